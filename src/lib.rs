@@ -2,42 +2,33 @@
 //! command line and MCP, and this crate offers nothing but its entry point.
 
 mod app;
+mod base;
 #[cfg(feature = "bench")]
 #[doc(hidden)]
 pub mod bench;
 mod cli;
 mod config;
-mod crash;
-mod dates;
-mod digest;
 mod discover;
 mod doctor;
-mod embed;
-mod error;
 mod export;
 mod extract;
-mod files;
 mod fixture;
-mod follow;
 mod index;
-mod language;
 mod library;
-mod limits;
-mod llm;
-mod matrix;
+mod math;
 mod mcp;
+mod model;
 mod note;
 mod search;
 mod self_test;
 mod setup;
-mod simd;
 mod store;
 mod sync;
 #[cfg(test)]
 mod testing;
+mod text;
 mod tools;
 mod web;
-mod words;
 mod write;
 
 use std::process::ExitCode;

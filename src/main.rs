@@ -2,7 +2,8 @@
 #[cfg(target_os = "macos")]
 #[used]
 #[unsafe(link_section = "__TEXT,__info_plist")]
-static INFO: [u8; include_bytes!("../packaging/Info.plist").len()] = *include_bytes!("../packaging/Info.plist");
+static INFO: [u8; include_bytes!("../packaging/Info.plist").len()] =
+    *include_bytes!("../packaging/Info.plist");
 
 fn main() -> std::process::ExitCode {
     // SAFETY: no other thread exists yet.

@@ -1,6 +1,6 @@
 //! Why a script failed. Messages are localised, so only numbers are read.
 
-use crate::error::{Code, Error};
+use crate::base::error::{Code, Error};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Failure {
@@ -38,7 +38,10 @@ impl Failure {
 
     /// osascript ends its message with the number in parentheses.
     pub fn in_message(message: &str) -> Self {
-        let number = message.trim_end().strip_suffix(')').and_then(|rest| rest.rsplit_once('(')?.1.parse().ok());
+        let number = message
+            .trim_end()
+            .strip_suffix(')')
+            .and_then(|rest| rest.rsplit_once('(')?.1.parse().ok());
         Self::of(number.filter(|number| *number < 0).unwrap_or(0))
     }
 
@@ -85,7 +88,9 @@ impl Failure {
     pub fn of_change(self) -> Error {
         let cause = match self {
             Self::Silent => "Notes did not answer in time".into(),
-            Self::Interrupted(number) | Self::Other(number) => format!("Notes failed with error {number}"),
+            Self::Interrupted(number) | Self::Other(number) => {
+                format!("Notes failed with error {number}")
+            }
             _ => return self.of_read(),
         };
         Error::new(

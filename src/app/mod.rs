@@ -16,7 +16,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::error::{Code, Error, Result};
+use crate::base::error::{Code, Error, Result};
 
 /// The Shortcut that appends without rewriting. docs/writing.md has its steps.
 pub const SHORTCUT: &str = "applenotes append";
@@ -90,14 +90,19 @@ impl App {
     pub fn new(is_apples_store: bool, timeout: Duration) -> Self {
         let programs = match (cfg!(target_os = "macos"), is_apples_store) {
             (false, _) => Err("This needs Notes.app, which runs only on macOS."),
-            (true, false) => Err("This goes through Notes.app, and the store in use is not that of Notes.app."),
+            (true, false) => {
+                Err("This goes through Notes.app, and the store in use is not that of Notes.app.")
+            }
             (true, true) => Ok("/usr/bin".into()),
         };
         Self { programs, timeout }
     }
 
     pub fn within(&self, timeout: Duration) -> Self {
-        Self { timeout, ..self.clone() }
+        Self {
+            timeout,
+            ..self.clone()
+        }
     }
 
     pub fn timeout(&self) -> Duration {
@@ -119,8 +124,15 @@ impl App {
         self.read(PROBE, &json!({}))
     }
 
-    pub fn read_notes(&self, ids: &[&str], with_images: bool) -> Result<Vec<Result<LiveNote, Failure>>> {
-        let notes: Vec<Outcome<LiveNote>> = self.read(READ_NOTES, &json!({ "ids": ids, "withImages": with_images }))?;
+    pub fn read_notes(
+        &self,
+        ids: &[&str],
+        with_images: bool,
+    ) -> Result<Vec<Result<LiveNote, Failure>>> {
+        let notes: Vec<Outcome<LiveNote>> = self.read(
+            READ_NOTES,
+            &json!({ "ids": ids, "withImages": with_images }),
+        )?;
         Ok(notes.into_iter().map(Outcome::result).collect())
     }
 
@@ -137,22 +149,39 @@ impl App {
         }
     }
 
-    pub fn change<T: DeserializeOwned>(&self, Change(script): Change, request: &Value) -> Result<T> {
+    pub fn change<T: DeserializeOwned>(
+        &self,
+        Change(script): Change,
+        request: &Value,
+    ) -> Result<T> {
         self.run(script, request)?.map_err(Failure::of_change)
     }
 
-    fn run<T: DeserializeOwned>(&self, script: &'static str, request: &Value) -> Result<Result<T, Failure>> {
+    fn run<T: DeserializeOwned>(
+        &self,
+        script: &'static str,
+        request: &Value,
+    ) -> Result<Result<T, Failure>> {
         let mut command = Command::new(self.check()?.join("osascript"));
         command.args(["-l", "JavaScript", "-e", script]);
-        Ok(process::run(command, request.to_string().as_bytes(), self.timeout)?
-            .and_then(|output| serde_json::from_slice::<Outcome<T>>(&output).map_err(|_| Failure::Other(0))?.result()))
+        Ok(
+            process::run(command, request.to_string().as_bytes(), self.timeout)?.and_then(
+                |output| {
+                    serde_json::from_slice::<Outcome<T>>(&output)
+                        .map_err(|_| Failure::Other(0))?
+                        .result()
+                },
+            ),
+        )
     }
 
     pub fn has_shortcut(&self) -> Result<bool> {
         let mut command = Command::new(self.check()?.join("shortcuts"));
         command.arg("list");
         let names = process::run(command, &[], self.timeout)?.unwrap_or_default();
-        Ok(String::from_utf8_lossy(&names).lines().any(|name| name.trim() == SHORTCUT))
+        Ok(String::from_utf8_lossy(&names)
+            .lines()
+            .any(|name| name.trim() == SHORTCUT))
     }
 
     /// Its exit status says nothing, so the caller must look at the note afterwards.

@@ -8,18 +8,31 @@ use std::time::Duration;
 use wait_timeout::ChildExt;
 
 use super::Failure;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// Its standard output. The outer error means that it never started.
-pub fn run(mut command: Command, input: &[u8], timeout: Duration) -> Result<Result<Vec<u8>, Failure>> {
-    let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+pub fn run(
+    mut command: Command,
+    input: &[u8],
+    timeout: Duration,
+) -> Result<Result<Vec<u8>, Failure>> {
+    let spawned = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
     let mut child = spawned.map_err(Error::io(Path::new(command.get_program())))?;
     let (mut stdin, input) = (child.stdin.take().expect("piped"), input.to_vec());
     std::thread::spawn(move || stdin.write_all(&input));
-    let (output, errors) = (drain(child.stdout.take().expect("piped")), drain(child.stderr.take().expect("piped")));
+    let (output, errors) = (
+        drain(child.stdout.take().expect("piped")),
+        drain(child.stderr.take().expect("piped")),
+    );
     Ok(match child.wait_timeout(timeout) {
         Ok(Some(status)) if status.success() => Ok(output.join().unwrap_or_default()),
-        Ok(Some(_)) => Err(Failure::in_message(&String::from_utf8_lossy(&errors.join().unwrap_or_default()))),
+        Ok(Some(_)) => Err(Failure::in_message(&String::from_utf8_lossy(
+            &errors.join().unwrap_or_default(),
+        ))),
         Ok(None) | Err(_) => {
             let _ = child.kill().and_then(|()| child.wait());
             Err(Failure::Silent)

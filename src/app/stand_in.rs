@@ -24,7 +24,9 @@ pub struct StandIn {
 impl StandIn {
     /// Starts with the notes that the world has now, and becomes its Notes.app.
     pub fn of(world: &mut World) -> Self {
-        let stand_in = Self { folder: world.path("stand-in") };
+        let stand_in = Self {
+            folder: world.path("stand-in"),
+        };
         std::fs::create_dir(&stand_in.folder).unwrap();
         for program in ["osascript", "shortcuts"] {
             symlink(
@@ -33,7 +35,7 @@ impl StandIn {
             )
             .unwrap();
         }
-        let store = &world.library.syncer.store;
+        let store = &world.library.store();
         let mut stored = Vec::new();
         let outline = store.scan(|note| stored.push(note)).unwrap().outline;
         let id = |id: &String| store.script_id(id).unwrap();
@@ -64,7 +66,13 @@ impl StandIn {
 
     pub fn settings(&self, world: &World, flags: Flags) -> Settings {
         let settings = testing::settings(&world.folder, "data", flags);
-        Settings { app: App { programs: Ok(self.folder.clone()), ..settings.app }, ..settings }
+        Settings {
+            app: App {
+                programs: Ok(self.folder.clone()),
+                ..settings.app
+            },
+            ..settings
+        }
     }
 
     /// As a new process would open it.
@@ -79,26 +87,40 @@ impl StandIn {
     }
 
     pub fn state(&self) -> Value {
-        crate::files::read_json(&self.folder.join("state.json")).unwrap()
+        crate::base::files::read_json(&self.folder.join("state.json")).unwrap()
     }
 
     fn write(&self, state: &Value) {
-        crate::files::write_json(&self.folder.join("state.json"), state).unwrap();
+        crate::base::files::write_json(&self.folder.join("state.json"), state).unwrap();
     }
 
     /// Sets a switch of the stand-in, or by a JSON pointer anything else.
     pub fn set(&self, key: &str, value: impl Into<Value>) {
         let mut state = self.state();
-        *if key.starts_with('/') { state.pointer_mut(key).unwrap() } else { &mut state[key] } = value.into();
+        *if key.starts_with('/') {
+            state.pointer_mut(key).unwrap()
+        } else {
+            &mut state[key]
+        } = value.into();
         self.write(&state);
     }
 
     pub fn select(&self, titles_or_ids: &[&str]) {
         let notes = self.state()["notes"].take();
-        let is_wanted = |note: &&Value| titles_or_ids.iter().any(|start| Self::text_of(note).starts_with(start));
+        let is_wanted = |note: &&Value| {
+            titles_or_ids
+                .iter()
+                .any(|start| Self::text_of(note).starts_with(start))
+        };
         self.set(
             "selection",
-            notes.as_array().unwrap().iter().filter(is_wanted).map(|note| note["id"].clone()).collect::<Value>(),
+            notes
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(is_wanted)
+                .map(|note| note["id"].clone())
+                .collect::<Value>(),
         );
     }
 
@@ -108,25 +130,51 @@ impl StandIn {
     }
 
     pub fn newest(&self) -> Value {
-        self.state()["notes"].as_array().unwrap().last().unwrap().clone()
+        self.state()["notes"]
+            .as_array()
+            .unwrap()
+            .last()
+            .unwrap()
+            .clone()
     }
 
     pub fn text_of(note: &Value) -> String {
         list(&note["lines"])
-            .map(|line| list(&line["runs"]).map(|run| run["text"].as_str().unwrap()).join(""))
+            .map(|line| {
+                list(&line["runs"])
+                    .map(|run| run["text"].as_str().unwrap())
+                    .join("")
+            })
             .join("\n")
     }
 
     pub fn save(&self, store: &StoreWriter) {
         let state = self.state();
-        let key = |id: &Value| id.as_str().unwrap().rsplit_once("/p").unwrap().1.parse::<i64>().unwrap();
+        let key = |id: &Value| {
+            id.as_str()
+                .unwrap()
+                .rsplit_once("/p")
+                .unwrap()
+                .1
+                .parse::<i64>()
+                .unwrap()
+        };
         let identifier = |entity: i64, object: &Value| -> fixture::Result<String> {
-            let (sql, row) = ("SELECT ZIDENTIFIER FROM ZICCLOUDSYNCINGOBJECT WHERE Z_PK = ?1", key(&object["id"]));
-            if let Some(known) = store.database.query_row(sql, [row], |row| row.get(0)).optional()? {
+            let (sql, row) = (
+                "SELECT ZIDENTIFIER FROM ZICCLOUDSYNCINGOBJECT WHERE Z_PK = ?1",
+                key(&object["id"]),
+            );
+            if let Some(known) = store
+                .database
+                .query_row(sql, [row], |row| row.get(0))
+                .optional()?
+            {
                 return Ok(known);
             }
             store.insert(entity, &format!("NEW-{row}"), &[("Z_PK", &row)])?;
-            store.database.execute("INSERT INTO ZICNOTEDATA (ZNOTE) VALUES (?1)", [row])?;
+            store
+                .database
+                .execute("INSERT INTO ZICNOTEDATA (ZNOTE) VALUES (?1)", [row])?;
             Ok(format!("NEW-{row}"))
         };
         let changes = || {
@@ -135,11 +183,17 @@ impl StandIn {
                 let parent = Some(key(&folder["parent"])).filter(|parent| *parent != account);
                 store.set(
                     &identifier(15, folder)?,
-                    &[("ZTITLE2", &folder["name"].as_str()), ("ZPARENT", &parent), ("ZOWNER", &account)],
+                    &[
+                        ("ZTITLE2", &folder["name"].as_str()),
+                        ("ZPARENT", &parent),
+                        ("ZOWNER", &account),
+                    ],
                 )?;
             }
             for note in list(&state["notes"]) {
-                let (id, date) = (identifier(12, note)?, |name: &str| note[name].as_i64().unwrap() - 978_307_200);
+                let (id, date) = (identifier(12, note)?, |name: &str| {
+                    note[name].as_i64().unwrap() - 978_307_200
+                });
                 store.set(
                     &id,
                     &[
@@ -149,11 +203,17 @@ impl StandIn {
                     ],
                 )?;
                 if note["edits"] != 0 {
-                    store.set(&id, &[("ZTITLE1", &Self::text_of(note).trim().lines().next())])?;
+                    store.set(
+                        &id,
+                        &[("ZTITLE1", &Self::text_of(note).trim().lines().next())],
+                    )?;
                     store.set_blob(&id, &fixture::pack(&stored_text(note)))?;
                 }
             }
-            let kept = list(&state["folders"]).chain(list(&state["notes"])).map(|object| key(&object["id"])).join(",");
+            let kept = list(&state["folders"])
+                .chain(list(&state["notes"]))
+                .map(|object| key(&object["id"]))
+                .join(",");
             let gone = format!(
                 "UPDATE ZICCLOUDSYNCINGOBJECT SET ZMARKEDFORDELETION = 1 WHERE Z_ENT IN (12, 15) AND Z_PK NOT IN ({kept})"
             );
@@ -170,12 +230,21 @@ fn list(value: &Value) -> impl Iterator<Item = &Value> {
 fn stored_text(note: &Value) -> Text {
     let mut text = Text::default();
     for line in list(&note["lines"]) {
-        let styles =
-            [("ul", style::BULLET), ("ol", style::NUMBERED), ("code", style::CODE), ("checklist", style::CHECKLIST)];
+        let styles = [
+            ("ul", style::BULLET),
+            ("ol", style::NUMBERED),
+            ("code", style::CODE),
+            ("checklist", style::CHECKLIST),
+        ];
         let paragraph = ParagraphStyle {
-            style: styles.iter().find(|(name, _)| line["style"] == *name).map(|(_, style)| *style),
+            style: styles
+                .iter()
+                .find(|(name, _)| line["style"] == *name)
+                .map(|(_, style)| *style),
             indent: line["indent"].as_i64().unwrap_or(0) as i32,
-            checklist: Some(Checklist { done: line["done"] == true }),
+            checklist: Some(Checklist {
+                done: line["done"] == true,
+            }),
             ..ParagraphStyle::default()
         };
         for run in list(&line["runs"]).chain([&json!({ "text": "\n" })]) {

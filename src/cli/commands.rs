@@ -4,11 +4,11 @@ use clap::{Parser, Subcommand};
 use serde_json::{Value, json};
 
 use crate::config::Flags;
-use crate::search::Place;
+use crate::library::Place;
 use crate::setup;
 use crate::tools::{
-    Target, Within, doctor, export_notes, feed, find_notes, get_note, index_notes, list_folders, list_notes,
-    list_topics, search_notes,
+    Target, Within, doctor, export_notes, feed, find_notes, get_note, index_notes, list_folders,
+    list_notes, list_topics, search_notes,
 };
 
 /// Search your Apple Notes by meaning, from an assistant or a terminal
@@ -137,9 +137,24 @@ impl Command {
             Self::Index(arguments) => ("index-notes", json!(arguments)),
             Self::Search { words, options } => ("search-notes", with(options, "query", words)),
             Self::Find(arguments) => ("find-notes", json!(arguments)),
-            Self::Get { words, place, format } => {
-                let target = Target { id: None, title: Some(words.join(" ")), place: place.clone() };
-                ("get-note", json!(get_note::Arguments { target, format: *format, ..Default::default() }))
+            Self::Get {
+                words,
+                place,
+                format,
+            } => {
+                let target = Target {
+                    id: None,
+                    title: Some(words.join(" ")),
+                    place: place.clone(),
+                };
+                (
+                    "get-note",
+                    json!(get_note::Arguments {
+                        target,
+                        format: *format,
+                        ..Default::default()
+                    }),
+                )
             }
             Self::List(arguments) => ("list-notes", json!(arguments)),
             Self::Folders(arguments) => ("list-folders", json!(arguments)),
@@ -147,7 +162,9 @@ impl Command {
             Self::Related { words, within } => ("related-notes", with(within, "title", words)),
             Self::Bridges(within) => ("bridge-notes", json!(within)),
             Self::Topics(arguments) => ("list-topics", json!(arguments)),
-            Self::Entities { words, within } if words.is_empty() => ("list-entities", json!(within)),
+            Self::Entities { words, within } if words.is_empty() => {
+                ("list-entities", json!(within))
+            }
             Self::Entities { words, within } => ("entity-notes", with(within, "entity", words)),
             Self::Feed(arguments) => ("feed", json!(arguments)),
             Self::Synthesize { words, place } => ("synthesize", with(place, "query", words)),

@@ -16,15 +16,21 @@ use tracing_subscriber::prelude::*;
 
 use self::commands::{Command, CommandLine};
 use self::progress::Bar;
+use crate::base::error::{Code, Error, Result};
+use crate::base::files;
 use crate::config::Settings;
-use crate::error::{Code, Error, Result};
+use crate::doctor;
+use crate::fixture;
 use crate::index::Index;
 use crate::library::Library;
+use crate::mcp;
 use crate::search::Mode;
+use crate::self_test;
+use crate::setup;
 use crate::store::Host;
 use crate::tools::{Caller, Reply, Toolbox};
+use crate::web;
 use crate::write::backup::Backup;
-use crate::{doctor, files, fixture, mcp, self_test, setup, web};
 
 pub fn run() -> ExitCode {
     let matches = CommandLine::command().get_matches();
@@ -34,7 +40,10 @@ pub fn run() -> ExitCode {
     match execute(line, &matches, as_json) {
         Ok((output, true)) => {
             let status = print(&output);
-            if matches.subcommand_name() == Some("setup") && !as_json && output.contains(setup::FULL_DISK_ACCESS_PANE) {
+            if matches.subcommand_name() == Some("setup")
+                && !as_json
+                && output.contains(setup::FULL_DISK_ACCESS_PANE)
+            {
                 offer_settings_pane();
             }
             status
@@ -56,7 +65,10 @@ pub fn run() -> ExitCode {
 /// A reader that has had enough, such as `head`, is no failure.
 fn print(output: &str) -> ExitCode {
     let mut stdout = std::io::stdout().lock();
-    match stdout.write_all(output.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout
+        .write_all(output.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             let _ = writeln!(std::io::stderr(), "Cannot write the output: {error}");
             ExitCode::FAILURE
@@ -73,7 +85,12 @@ fn execute(
 ) -> Result<(String, bool)> {
     if let Command::Completions { shell } = command {
         let mut script = Vec::new();
-        clap_complete::generate(shell, &mut CommandLine::command(), "applenotes", &mut script);
+        clap_complete::generate(
+            shell,
+            &mut CommandLine::command(),
+            "applenotes",
+            &mut script,
+        );
         return Ok((String::from_utf8_lossy(&script).into_owned(), true));
     }
     let settings = Settings::resolve(flags.clone())?;
@@ -98,7 +115,10 @@ fn execute(
         _ if as_json => format!("{value:#}\n"),
         _ => show::result(&command, &value),
     };
-    Ok((output, value["healthy"] != false || matches!(command, Command::Call { .. })))
+    Ok((
+        output,
+        value["healthy"] != false || matches!(command, Command::Call { .. }),
+    ))
 }
 
 /// Only our own messages: a dependency's could quote a note.
@@ -110,22 +130,34 @@ fn start_log(level: &str) {
         .with_target(false)
         .log_internal_errors(false);
     let level = level.parse().unwrap_or(LevelFilter::WARN);
-    tracing_subscriber::registry().with(log).with(Targets::new().with_target("applenotes", level)).init();
+    tracing_subscriber::registry()
+        .with(log)
+        .with(Targets::new().with_target("applenotes", level))
+        .init();
 }
 
 /// Only to a person at a Mac's terminal.
 fn offer_settings_pane() {
     if cfg!(target_os = "macos") && std::io::stdin().is_terminal() && console::user_attended() {
         print("Open the Full Disk Access pane now? [y/N] ");
-        if console::Term::stdout().read_line().is_ok_and(|answer| answer.trim().to_lowercase().starts_with('y')) {
-            let _ = std::process::Command::new("/usr/bin/open").arg(setup::FULL_DISK_ACCESS_PANE).status();
+        if console::Term::stdout()
+            .read_line()
+            .is_ok_and(|answer| answer.trim().to_lowercase().starts_with('y'))
+        {
+            let _ = std::process::Command::new("/usr/bin/open")
+                .arg(setup::FULL_DISK_ACCESS_PANE)
+                .status();
         }
     }
 }
 
 fn with_library(command: &Command, settings: Settings, allowed: Toolbox) -> Result<Value> {
     if settings.demo {
-        settings.data_dir.ancestors().take(2).try_for_each(files::private_folder)?;
+        settings
+            .data_dir
+            .ancestors()
+            .take(2)
+            .try_for_each(files::private_folder)?;
         fixture::install_sample(&settings.store).map_err(Error::io(&settings.store))?;
     }
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -136,7 +168,7 @@ fn with_library(command: &Command, settings: Settings, allowed: Toolbox) -> Resu
     let value = match command {
         Command::Mcp { .. } => return mcp::serve(library, allowed).map(|()| Value::Null),
         Command::Serve { port } => {
-            let port = port.unwrap_or(library.settings.port);
+            let port = port.unwrap_or(library.settings().port);
             return web::serve(library, allowed, port).map(|()| Value::Null);
         }
         Command::Purge { all, backups } => purge(&library, *all, *backups)?,
@@ -149,7 +181,13 @@ fn with_library(command: &Command, settings: Settings, allowed: Toolbox) -> Resu
                     r#"Write them as '{"query": "pricing"}'."#,
                 )
             };
-            call(&library, &allowed, Caller::PROGRAM, tool, serde_json::from_str(arguments).map_err(invalid)?)?
+            call(
+                &library,
+                &allowed,
+                Caller::PROGRAM,
+                tool,
+                serde_json::from_str(arguments).map_err(invalid)?,
+            )?
         }
         other => {
             let (tool, arguments) = other.as_tool_call();
@@ -157,7 +195,10 @@ fn with_library(command: &Command, settings: Settings, allowed: Toolbox) -> Resu
             call(
                 &library,
                 &Toolbox::everything(),
-                Caller { is_person: true, progress: &|progress| bar.show(progress) },
+                Caller {
+                    is_person: true,
+                    progress: &|progress| bar.show(progress),
+                },
                 tool,
                 arguments,
             )?
@@ -169,10 +210,20 @@ fn with_library(command: &Command, settings: Settings, allowed: Toolbox) -> Resu
 }
 
 /// No server need be running, so a command does the background work that it depends on, and pays any owed erase.
-fn call(library: &Library, toolbox: &Toolbox, caller: Caller, tool: &str, arguments: Value) -> Result<Value> {
+fn call(
+    library: &Library,
+    toolbox: &Toolbox,
+    caller: Caller,
+    tool: &str,
+    arguments: Value,
+) -> Result<Value> {
     match tool {
-        "search-notes" if toolbox.has(tool) => prepare_search(library, arguments["mode"] != json!(Mode::Keyword))?,
-        "related-notes" | "bridge-notes" | "list-topics" | "feed" | "synthesize" if toolbox.has(tool) => {
+        "search-notes" if toolbox.has(tool) => {
+            prepare_search(library, arguments["mode"] != json!(Mode::Keyword))?
+        }
+        "related-notes" | "bridge-notes" | "list-topics" | "feed" | "synthesize"
+            if toolbox.has(tool) =>
+        {
             prepare_search(library, true)?
         }
         "index-health" if caller.is_person => drop(library.view()?),
@@ -180,8 +231,11 @@ fn call(library: &Library, toolbox: &Toolbox, caller: Caller, tool: &str, argume
     }
     let reply = toolbox.call(library, caller, tool, arguments);
     // The call is done and may have changed a note, so it must not be reported as failed. The erase stays owed.
-    if let Some(synced) = library.syncer.last().filter(|synced| synced.failure.is_none())
-        && let Err(error) = library.syncer.erase(&synced.shape)
+    if let Some(synced) = library
+        .syncer
+        .last()
+        .filter(|synced| synced.failure.is_none())
+        && let Err(error) = library.syncer.erase(&synced.index_settings)
     {
         tracing::warn!("Text of locked or removed notes could not be erased yet. {error}");
     }
@@ -190,15 +244,15 @@ fn call(library: &Library, toolbox: &Toolbox, caller: Caller, tool: &str, argume
 
 /// Opens the model, the vectors and the text side by side, then embeds what is new for a second at most.
 fn prepare_search(library: &Library, by_meaning: bool) -> Result<()> {
-    let model = library.settings.file.shape()?.model();
+    let model = library.index_settings()?.model();
     let synced = std::thread::scope(|scope| {
         scope.spawn(|| library.syncer.index.vectors(model));
-        scope.spawn(|| by_meaning.then(|| library.models.get(model)));
+        scope.spawn(|| by_meaning.then(|| library.models().get(model)));
         library.syncer.text()
     })?;
     if by_meaning && synced.failure.is_none() {
         match library.syncer.embed(
-            &synced.shape,
+            &synced.index_settings,
             &library.models,
             library.cores,
             Instant::now() + Duration::from_millis(900),
@@ -226,12 +280,20 @@ fn backups(library: &Library) -> Result<Value> {
 }
 
 fn purge(library: &Library, all: bool, with_backups: bool) -> Result<Value> {
-    let backups = if with_backups { Backup::remove_all(library)? } else { 0 };
-    let indexes = Index::all(&library.settings.data_dir);
-    let (going, staying): (Vec<_>, Vec<_>) = indexes.iter().partition(|index| all || library.syncer.is_own(index));
+    let backups = if with_backups {
+        Backup::remove_all(library)?
+    } else {
+        0
+    };
+    let indexes = Index::all(&library.settings().data_dir);
+    let (going, staying): (Vec<_>, Vec<_>) = indexes
+        .iter()
+        .partition(|index| all || library.syncer.is_own(index));
     let bytes: u64 = going.iter().map(|index| index.bytes_on_disk()).sum();
     for index in &going {
         index.remove(&index.lock()?)?;
     }
-    Ok(json!({ "removed": going.len(), "bytes": bytes, "otherIndexes": staying.len(), "backupsRemoved": backups }))
+    Ok(
+        json!({ "removed": going.len(), "bytes": bytes, "otherIndexes": staying.len(), "backupsRemoved": backups }),
+    )
 }

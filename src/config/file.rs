@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{comma_separated, folder_paths};
-use crate::embed::Manifest;
-use crate::error::{Code, Error, Result, some_of};
-use crate::language::Language;
+use crate::base::error::{Code, Error, Result, some_of};
+use crate::model::Manifest;
 use crate::note::FolderPath;
+use crate::text::language::Language;
 
 /// The version of the file that this build reads.
 pub const FORMAT: u32 = 1;
@@ -52,13 +52,21 @@ pub struct File {
 impl File {
     /// Each key, and whether the file sets it.
     pub fn keys(&self) -> Vec<(String, bool)> {
-        let serde_json::Value::Object(fields) = serde_json::json!(self) else { unreachable!("a struct") };
-        fields.into_iter().map(|(key, value)| (key, !value.is_null())).collect()
+        let serde_json::Value::Object(fields) = serde_json::json!(self) else {
+            unreachable!("a struct")
+        };
+        fields
+            .into_iter()
+            .map(|(key, value)| (key, !value.is_null()))
+            .collect()
     }
 }
 
 #[derive(Debug, Deserialize, Serialize)]
-#[serde(untagged, expecting = "expected a quoted text or a list of them, such as [\"one\", \"two\"]")]
+#[serde(
+    untagged,
+    expecting = "expected a quoted text or a list of them, such as [\"one\", \"two\"]"
+)]
 pub enum List {
     One(String),
     Many(Vec<String>),
@@ -76,14 +84,14 @@ impl List {
 
 /// What shapes the index. All processes must agree on it, so it comes from the file alone.
 #[derive(Clone, Debug, PartialEq, Hash)]
-pub struct Shape {
+pub struct IndexSettings {
     model: &'static str,
     /// Empty means that they are detected.
     pub languages: Vec<Language>,
     pub exclude_folders: Vec<FolderPath>,
 }
 
-impl Shape {
+impl IndexSettings {
     pub fn model(&self) -> &'static Manifest {
         Manifest::named(self.model).expect("checked when the file was read")
     }
@@ -98,7 +106,11 @@ pub struct SettingsFile {
 
 /// The line, from 1, on which a parser's error starts.
 pub fn line_at(source: &str, span: Option<Range<usize>>) -> usize {
-    1 + source.bytes().take(span.map_or(0, |span| span.start)).filter(|byte| *byte == b'\n').count()
+    1 + source
+        .bytes()
+        .take(span.map_or(0, |span| span.start))
+        .filter(|byte| *byte == b'\n')
+        .count()
 }
 
 impl SettingsFile {
@@ -108,9 +120,12 @@ impl SettingsFile {
             Err(error) if error.kind() == ErrorKind::InvalidData => {
                 return Err(self.invalid("it is not UTF-8 text", "Save it as UTF-8."));
             }
-            other => other.map_err(|error| self.invalid(&error.to_string(), "Check the path given to --config."))?,
+            other => other.map_err(|error| {
+                self.invalid(&error.to_string(), "Check the path given to --config.")
+            })?,
         };
-        let file: File = toml::from_str(&source).map_err(|error| self.malformed(&source, &error))?;
+        let file: File =
+            toml::from_str(&source).map_err(|error| self.malformed(&source, &error))?;
         match file.version {
             Some(version) if version > FORMAT => {
                 Err(self.invalid(&format!("it has version {version}"), "Update applenotes."))
@@ -121,8 +136,10 @@ impl SettingsFile {
 
     fn malformed(&self, source: &str, error: &toml::de::Error) -> Error {
         let line = line_at(source, error.span());
-        if let Some((unknown, _)) =
-            error.message().strip_prefix("unknown field `").and_then(|rest| rest.split_once('`'))
+        if let Some((unknown, _)) = error
+            .message()
+            .strip_prefix("unknown field `")
+            .and_then(|rest| rest.split_once('`'))
         {
             let likeness = |key: &String| strsim::jaro_winkler(key, &unknown.to_lowercase());
             let nearest = File::default()
@@ -130,10 +147,17 @@ impl SettingsFile {
                 .into_iter()
                 .map(|(key, _)| key)
                 .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-            let hint = format!("Did you mean {}? docs/settings.md lists the keys.", nearest.unwrap_or_default());
+            let hint = format!(
+                "Did you mean {}? docs/settings.md lists the keys.",
+                nearest.unwrap_or_default()
+            );
             return self.invalid(&format!("line {line}: there is no key {unknown:?}"), &hint);
         }
-        let hint = match source.lines().nth(line - 1).is_some_and(|line| line.contains(['“', '”', '‘', '’'])) {
+        let hint = match source
+            .lines()
+            .nth(line - 1)
+            .is_some_and(|line| line.contains(['“', '”', '‘', '’']))
+        {
             true => "Replace the curly quotes with straight ones (\").",
             false => "Correct that line; docs/settings.md lists the keys.",
         };
@@ -141,9 +165,12 @@ impl SettingsFile {
     }
 
     /// Read anew at each sync, so that a running server obeys a new exclusion.
-    pub fn shape(&self) -> Result<Shape> {
+    pub fn index_settings(&self) -> Result<IndexSettings> {
         let file = self.read()?;
-        let names: Vec<&'static str> = Manifest::all().iter().map(|model| model.name.as_str()).collect();
+        let names: Vec<&'static str> = Manifest::all()
+            .iter()
+            .map(|model| model.name.as_str())
+            .collect();
         let language = |name: &String| {
             Language::named(name).ok_or_else(|| {
                 self.invalid(
@@ -152,13 +179,19 @@ impl SettingsFile {
                 )
             })
         };
-        Ok(Shape {
+        Ok(IndexSettings {
             model: file
                 .model
                 .as_deref()
                 .and_then(Manifest::named)
-                .map_or_else(|| self.choice("model", &file.model, &names), |model| Ok(&model.name))?,
-            languages: comma_separated(&List::items(file.languages)).iter().map(language).collect::<Result<_>>()?,
+                .map_or_else(
+                    || self.choice("model", &file.model, &names),
+                    |model| Ok(&model.name),
+                )?,
+            languages: comma_separated(&List::items(file.languages))
+                .iter()
+                .map(language)
+                .collect::<Result<_>>()?,
             exclude_folders: folder_paths(&List::items(file.exclude_folders), "exclude_folders")?,
         })
     }
@@ -168,18 +201,33 @@ impl SettingsFile {
     }
 
     /// One of a few words, in any letter case. The first is the default.
-    pub(super) fn choice(&self, key: &str, value: &Option<String>, words: &[&'static str]) -> Result<&'static str> {
-        let Some(value) = value else { return Ok(words[0]) };
-        let word = words.iter().find(|word| word.eq_ignore_ascii_case(value.trim()));
+    pub(super) fn choice(
+        &self,
+        key: &str,
+        value: &Option<String>,
+        words: &[&'static str],
+    ) -> Result<&'static str> {
+        let Some(value) = value else {
+            return Ok(words[0]);
+        };
+        let word = words
+            .iter()
+            .find(|word| word.eq_ignore_ascii_case(value.trim()));
         word.copied().ok_or_else(|| {
-            self.invalid(&format!("there is no {key} {value:?}"), &format!("Use one of: {}.", some_of(words)))
+            self.invalid(
+                &format!("there is no {key} {value:?}"),
+                &format!("Use one of: {}.", some_of(words)),
+            )
         })
     }
 
     pub(super) fn invalid(&self, cause: &str, next_step: &str) -> Error {
         Error::new(
             Code::InvalidSettings,
-            format!("The settings in {} cannot be used: {cause}.", self.path.display()),
+            format!(
+                "The settings in {} cannot be used: {cause}.",
+                self.path.display()
+            ),
             next_step,
         )
     }

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Settings, file};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::note::FolderPath;
 
 /// A key, and the id of the flag that outranks it.
@@ -22,10 +22,17 @@ impl Settings {
     pub fn described(&self, given: &dyn Fn(&str) -> Option<&'static str>) -> Result<Value> {
         let values = self.values()?;
         let describe = |(key, is_in_file): (String, bool)| {
-            let flag = FLAGS.iter().find(|(own, _)| *own == key).and_then(|(_, flag)| given(flag));
-            let demo = given("demo")
-                .filter(|_| self.demo && ["store", "mail_store", "data_dir", "backup_dir"].contains(&key.as_str()));
-            let origin = demo.or(flag).unwrap_or(if is_in_file { "file" } else { "default" });
+            let flag = FLAGS
+                .iter()
+                .find(|(own, _)| *own == key)
+                .and_then(|(_, flag)| given(flag));
+            let demo = given("demo").filter(|_| {
+                self.demo
+                    && ["store", "mail_store", "data_dir", "backup_dir"].contains(&key.as_str())
+            });
+            let origin = demo
+                .or(flag)
+                .unwrap_or(if is_in_file { "file" } else { "default" });
             let setting = json!({ "value": values[&key], "origin": origin });
             (key, setting)
         };
@@ -36,8 +43,9 @@ impl Settings {
     }
 
     fn values(&self) -> Result<Value> {
-        let (shape, llm) = (self.file.shape()?, self.llm.as_ref());
-        let paths = |paths: &[FolderPath]| paths.iter().map(FolderPath::to_string).collect::<Value>();
+        let (index_settings, llm) = (self.file.index_settings()?, self.llm.as_ref());
+        let paths =
+            |paths: &[FolderPath]| paths.iter().map(FolderPath::to_string).collect::<Value>();
         Ok(json!({
             "version": file::FORMAT,
             "store": self.store.to_string_lossy(),
@@ -51,9 +59,9 @@ impl Settings {
             "read_folders": paths(&self.read_folders),
             "write_folders": paths(&self.write_folders),
             "save_folders": self.save_folders.iter().map(|path| path.to_string_lossy()).collect::<Value>(),
-            "exclude_folders": paths(&shape.exclude_folders),
-            "model": shape.model().name,
-            "languages": shape.languages,
+            "exclude_folders": paths(&index_settings.exclude_folders),
+            "model": index_settings.model().name,
+            "languages": index_settings.languages,
             "device": if self.use_gpu { "auto" } else { "cpu" },
             "port": self.port,
             "model_idle_seconds": self.model_idle.as_secs(),

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::prose;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
-use crate::words;
+use crate::text::words;
 
 pub type WordId = u32;
 
@@ -49,8 +49,12 @@ pub struct Token {
 
 impl Corpus {
     pub fn of(view: &View) -> Result<Self> {
-        let mut reader =
-            Reader { corpus: Self::default(), view, spellings: FxHashMap::default(), words: FxHashMap::default() };
+        let mut reader = Reader {
+            corpus: Self::default(),
+            view,
+            spellings: FxHashMap::default(),
+            words: FxHashMap::default(),
+        };
         for note in view.in_stored_order() {
             let (text, mut tokens) = (view.text(note)?, Vec::new());
             for (paragraph, number) in prose::paragraphs(&text).into_iter().zip(0..) {
@@ -94,11 +98,14 @@ impl Reader<'_> {
             let core = inner.trim_end_matches(|letter: char| !letter.is_alphanumeric());
             let (before, after) = (
                 &label[..label.len() - inner.len()],
-                &piece[piece.trim_end_matches(|letter: char| !letter.is_alphanumeric()).len()..],
+                &piece[piece
+                    .trim_end_matches(|letter: char| !letter.is_alphanumeric())
+                    .len()..],
             );
             let owner = core.strip_suffix("'s").or(core.strip_suffix("’s"));
             let text = owner.unwrap_or(core);
-            let is_token = !was_code && is_word(text) && !before.contains(['#', '@', '/', '.', '-', '$', ':']);
+            let is_token =
+                !was_code && is_word(text) && !before.contains(['#', '@', '/', '.', '-', '$', ':']);
             if is_token {
                 let joint = match joint {
                     _ if before.contains(['"', '“', '‘', '\'', '«', '„']) => Joint::Start,
@@ -106,11 +113,20 @@ impl Reader<'_> {
                     joint => joint,
                 };
                 let is_label = number == 0 && after == ":";
-                tokens.push(Token { spelling: self.spelling(text), joint, is_in_title, is_label });
+                tokens.push(Token {
+                    spelling: self.spelling(text),
+                    joint,
+                    is_in_title,
+                    is_label,
+                });
             }
             let is_title = ["Dr", "Mr", "Mrs", "Ms", "Prof", "St"].contains(&text) && after == ".";
             joint = match after {
-                _ if is_token && (is_title || (after.is_empty() && owner.is_none() && label == piece)) => Joint::Space,
+                _ if is_token
+                    && (is_title || (after.is_empty() && owner.is_none() && label == piece)) =>
+                {
+                    Joint::Space
+                }
                 _ if after.chars().all(|sign| ",;)]`&_*".contains(sign))
                     && (joint != Joint::Start || is_word(text)) =>
                 {
@@ -121,9 +137,13 @@ impl Reader<'_> {
         }
         let line = &mut tokens[first..];
         let is_capital = |token: &Token| self.corpus.spelling(token).has_capital;
-        let telling = || line.iter().filter(|token| !self.corpus.word(token).is_plain);
-        let is_heading =
-            !paragraph.ends_with(['.', '!', '?']) && !paragraph.contains([',', ':']) && telling().all(is_capital);
+        let telling = || {
+            line.iter()
+                .filter(|token| !self.corpus.word(token).is_plain)
+        };
+        let is_heading = !paragraph.ends_with(['.', '!', '?'])
+            && !paragraph.contains([',', ':'])
+            && telling().all(is_capital);
         if is_heading && (is_in_title || line.len() > 2) {
             line.iter_mut().for_each(|token| token.joint = Joint::Start);
         }
@@ -133,21 +153,30 @@ impl Reader<'_> {
         if let Some(known) = self.spellings.get(text) {
             return *known;
         }
-        let Corpus { words, spellings, .. } = &mut self.corpus;
-        let word = *self.words.entry(words::of(text).join(" ")).or_insert_with_key(|folded| {
-            let is_plain = folded
-                .split(' ')
-                .all(|part| part.chars().nth(1).is_none() || prose::is_plain(part, &self.view.languages));
-            words.push(Word { text: folded.clone(), is_plain });
-            words.len() as WordId - 1
-        });
+        let Corpus {
+            words, spellings, ..
+        } = &mut self.corpus;
+        let word = *self
+            .words
+            .entry(words::of(text).join(" "))
+            .or_insert_with_key(|folded| {
+                let is_plain = folded.split(' ').all(|part| {
+                    part.chars().nth(1).is_none() || prose::is_plain(part, &self.view.languages)
+                });
+                words.push(Word {
+                    text: folded.clone(),
+                    is_plain,
+                });
+                words.len() as WordId - 1
+            });
         // "iPhone" is a name, and "useState" is code.
         spellings.push(Spelling {
             text: text.to_owned(),
             word,
             has_capital: text.chars().take(2).any(char::is_uppercase),
         });
-        self.spellings.insert(text.to_owned(), spellings.len() as u32 - 1);
+        self.spellings
+            .insert(text.to_owned(), spellings.len() as u32 - 1);
         spellings.len() as u32 - 1
     }
 }

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Slot;
 use super::space::{Neighbour, Space};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::index::View;
-use crate::simd;
+use crate::math::simd;
 
 const NEIGHBOURS_SHOWN: usize = 5;
 const ROUNDS: usize = 200;
@@ -35,10 +35,19 @@ pub fn find(view: &View) -> Result<Vec<Point>> {
     fit(&mut positions, 10.0);
     relax(&mut positions, &neighbours, &mut random);
     fit(&mut positions, 1.0);
-    let shown =
-        |others: Vec<Neighbour>| others.iter().take(NEIGHBOURS_SHOWN).map(|other| space.notes[other.at]).collect();
+    let shown = |others: Vec<Neighbour>| {
+        others
+            .iter()
+            .take(NEIGHBOURS_SHOWN)
+            .map(|other| space.notes[other.at])
+            .collect()
+    };
     Ok(itertools::izip!(&space.notes, positions, neighbours)
-        .map(|(&note, position, others)| Point { note, position, neighbours: shown(others) })
+        .map(|(&note, position, others)| Point {
+            note,
+            position,
+            neighbours: shown(others),
+        })
         .collect())
 }
 
@@ -47,16 +56,22 @@ fn main_axes(space: &Space, random: &mut fastrand::Rng) -> Vec<Position> {
     let mut positions = vec![[0.0; 2]; space.len()];
     let (mut earlier, mut along) = (vec![0.0; space.dimensions], vec![0.0; space.len()]);
     for side in 0..2 {
-        let mut axis = (0..space.dimensions).map(|_| random.f32() - 0.5).collect_vec();
+        let mut axis = (0..space.dimensions)
+            .map(|_| random.f32() - 0.5)
+            .collect_vec();
         for _ in 0..12 {
             let overlap = simd::dot(&axis, &earlier);
-            axis.iter_mut().zip(&earlier).for_each(|(value, other)| *value -= overlap * other);
+            axis.iter_mut()
+                .zip(&earlier)
+                .for_each(|(value, other)| *value -= overlap * other);
             simd::normalise(&mut axis);
             simd::dot_rows(&mut along, &space.values, &axis);
             let mean = along.iter().sum::<f32>() / along.len() as f32;
             axis.fill(0.0);
             for (at, distance) in along.iter().enumerate() {
-                axis.iter_mut().zip(space.vector(at)).for_each(|(value, own)| *value += (distance - mean) * own);
+                axis.iter_mut()
+                    .zip(space.vector(at))
+                    .for_each(|(value, own)| *value += (distance - mean) * own);
             }
         }
         positions
@@ -77,17 +92,29 @@ fn relax(positions: &mut [Position], neighbours: &[Vec<Neighbour>], random: &mut
     for round in 0..ROUNDS {
         let rate = 1.0 - round as f32 / ROUNDS as f32;
         let shift = |position: &mut Position, offset: Position, force: f32| {
-            position.iter_mut().zip(offset).for_each(|(value, part)| *value += rate * (force * part).clamp(-4.0, 4.0));
+            position
+                .iter_mut()
+                .zip(offset)
+                .for_each(|(value, part)| *value += rate * (force * part).clamp(-4.0, 4.0));
         };
         for (own, others) in neighbours.iter().enumerate() {
             // The nearest pulls in every round, the next in every second, and so on.
-            for (other, _) in others.iter().zip(1..).filter(|(_, rank)| (round + own) % rank == 0) {
+            for (other, _) in others
+                .iter()
+                .zip(1..)
+                .filter(|(_, rank)| (round + own) % rank == 0)
+            {
                 let (towards, square) = offset(positions[own], positions[other.at]);
                 shift(&mut positions[own], towards, 1.0 / (1.0 + square));
                 shift(&mut positions[other.at], towards, -1.0 / (1.0 + square));
                 for _ in 0..PUSHES_PER_PULL {
-                    let (towards, square) = offset(positions[own], positions[random.usize(..positions.len())]);
-                    shift(&mut positions[own], towards, -2.0 / ((0.001 + square) * (1.0 + square)));
+                    let (towards, square) =
+                        offset(positions[own], positions[random.usize(..positions.len())]);
+                    shift(
+                        &mut positions[own],
+                        towards,
+                        -2.0 / ((0.001 + square) * (1.0 + square)),
+                    );
                 }
             }
         }
@@ -97,7 +124,12 @@ fn relax(positions: &mut [Position], neighbours: &[Vec<Neighbour>], random: &mut
 /// Stretches the positions to fill a square of this side.
 fn fit(positions: &mut [Position], side: f32) {
     for axis in 0..2 {
-        let (low, high) = positions.iter().map(|position| position[axis]).minmax().into_option().unwrap_or_default();
+        let (low, high) = positions
+            .iter()
+            .map(|position| position[axis])
+            .minmax()
+            .into_option()
+            .unwrap_or_default();
         for position in &mut *positions {
             position[axis] = side * (position[axis] - low) / (high - low).max(f32::EPSILON);
         }

@@ -24,16 +24,28 @@ use crate::index::View;
 
 /// The notes that take part: a locked note has nothing to show.
 pub fn readable(view: &View) -> View {
-    view.narrowed(|record| !record.header.locked && !record.header.trashed && !record.passages.is_empty())
+    view.narrowed(|record| {
+        !record.header.locked && !record.header.trashed && !record.passages.is_empty()
+    })
 }
 
 /// Why there can be no connections among these notes, if that is so.
 pub fn too_few(view: &View) -> Option<&'static str> {
-    let keys = |record: &crate::index::Record| record.passages.iter().map(|passage| passage.key).collect_vec();
+    let keys = |record: &crate::index::Record| {
+        record
+            .passages
+            .iter()
+            .map(|passage| passage.key)
+            .collect_vec()
+    };
     match view.notes().take(2).count() {
         0 => Some("There are no readable notes here. Write some, or choose another folder."),
         1 => Some("There is only one readable note here, and a connection takes more."),
-        _ => view.notes().map(|(_, record)| keys(record)).all_equal().then_some(space::ALL_ALIKE),
+        _ => view
+            .notes()
+            .map(|(_, record)| keys(record))
+            .all_equal()
+            .then_some(space::ALL_ALIKE),
     }
 }
 

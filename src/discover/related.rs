@@ -3,10 +3,11 @@
 use itertools::Itertools;
 
 use super::space::DUPLICATE;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::index::{NoteNumber, Record, View};
-use crate::note::{Header, same_name};
-use crate::simd;
+use crate::math::simd;
+use crate::note::Header;
+use crate::text::case::same_name;
 
 /// Below this, meaning alone relates nothing.
 const SIMILAR: f32 = 0.2;
@@ -30,11 +31,24 @@ impl Related<'_> {
 
     pub fn reasons(&self) -> Vec<String> {
         let meaning = self.similarity.filter(|cosine| *cosine >= SIMILAR);
-        let meaning = meaning.map(|_| if self.is_duplicate() { "near-duplicate" } else { "similar meaning" });
-        let links =
-            [self.is_linked_to.then_some("linked from this note"), self.links_back.then_some("links to this note")];
+        let meaning = meaning.map(|_| {
+            if self.is_duplicate() {
+                "near-duplicate"
+            } else {
+                "similar meaning"
+            }
+        });
+        let links = [
+            self.is_linked_to.then_some("linked from this note"),
+            self.links_back.then_some("links to this note"),
+        ];
         let tags = self.tags.iter().map(|tag| format!("shares #{tag}"));
-        meaning.into_iter().chain(links.into_iter().flatten()).map(str::to_owned).chain(tags).collect()
+        meaning
+            .into_iter()
+            .chain(links.into_iter().flatten())
+            .map(str::to_owned)
+            .chain(tags)
+            .collect()
     }
 }
 
@@ -48,26 +62,45 @@ pub fn to(view: &View, note: NoteNumber, most: usize) -> Result<Vec<Related<'_>>
     let has = |record: &Record, tag: &str| record.tags.iter().any(|other| same_name(other, tag));
     let total = view.notes().count() as f32 + 1.0;
     let rarity = |tag: &str| {
-        (total / view.notes().filter(|(_, record)| has(record, tag)).count() as f32).ln() / (total / 2.0).ln()
+        (total / view.notes().filter(|(_, record)| has(record, tag)).count() as f32).ln()
+            / (total / 2.0).ln()
     };
-    let tags = own.tags.iter().map(|tag| (tag.as_str(), rarity(tag))).collect_vec();
+    let tags = own
+        .tags
+        .iter()
+        .map(|tag| (tag.as_str(), rarity(tag)))
+        .collect_vec();
     let own_mean = means.get(note as usize);
 
-    let others = view.notes().filter(|(other, _)| *other != note).filter_map(|(other, record)| {
-        let similarity = own_mean.zip(means.get(other as usize)).map(|(a, b)| simd::dot(a, b));
-        let (tags, rarities): (Vec<&str>, Vec<f32>) = tags.iter().copied().filter(|(tag, _)| has(record, tag)).unzip();
-        let (is_linked_to, links_back) = (links(own, &record.header), links(record, &own.header));
-        let ties = TAG_WORTH * rarities.iter().sum::<f32>().min(1.5)
-            + LINK_WORTH * f32::from(u8::from(is_linked_to || links_back));
-        let score = similarity.unwrap_or(0.0) + ties;
-        (ties > 0.0 || score >= SIMILAR).then_some(Related {
-            note: other,
-            score,
-            similarity,
-            tags,
-            is_linked_to,
-            links_back,
+    let others = view
+        .notes()
+        .filter(|(other, _)| *other != note)
+        .filter_map(|(other, record)| {
+            let similarity = own_mean
+                .zip(means.get(other as usize))
+                .map(|(a, b)| simd::dot(a, b));
+            let (tags, rarities): (Vec<&str>, Vec<f32>) = tags
+                .iter()
+                .copied()
+                .filter(|(tag, _)| has(record, tag))
+                .unzip();
+            let (is_linked_to, links_back) =
+                (links(own, &record.header), links(record, &own.header));
+            let ties = TAG_WORTH * rarities.iter().sum::<f32>().min(1.5)
+                + LINK_WORTH * f32::from(u8::from(is_linked_to || links_back));
+            let score = similarity.unwrap_or(0.0) + ties;
+            (ties > 0.0 || score >= SIMILAR).then_some(Related {
+                note: other,
+                score,
+                similarity,
+                tags,
+                is_linked_to,
+                links_back,
+            })
+        });
+    Ok(others
+        .k_smallest_by(most, |a, b| {
+            b.score.total_cmp(&a.score).then(a.note.cmp(&b.note))
         })
-    });
-    Ok(others.k_smallest_by(most, |a, b| b.score.total_cmp(&a.score).then(a.note.cmp(&b.note))).collect())
+        .collect())
 }

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
-use crate::matrix::{Matrix, multiply};
-use crate::simd;
+use crate::math::matrix::{Matrix, multiply};
+use crate::math::simd;
 
 /// Notes this close say the same thing.
 pub const DUPLICATE: f32 = 0.95;
@@ -34,9 +34,14 @@ impl Space {
     pub fn of_notes(view: &View) -> Result<Self> {
         let means = view.means()?;
         let by_id = view.notes().sorted_by_key(|(_, record)| &record.header.id);
-        let (notes, vectors): (Vec<_>, Vec<_>) =
-            by_id.filter_map(|(note, _)| Some((note, means.get(note as usize)?))).unzip();
-        Ok(Self { notes, values: vectors.concat(), dimensions: view.model.dimensions })
+        let (notes, vectors): (Vec<_>, Vec<_>) = by_id
+            .filter_map(|(note, _)| Some((note, means.get(note as usize)?)))
+            .unzip();
+        Ok(Self {
+            notes,
+            values: vectors.concat(),
+            dimensions: view.model.dimensions,
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -54,29 +59,52 @@ impl Space {
     /// Why these vectors can show no structure, if that is so.
     pub fn too_plain(&self) -> Option<&'static str> {
         match self.len() {
-            0 | 1 => Some("The notes are not embedded yet. Run `applenotes index`, or say \"index my notes\"."),
-            count => (1..count).all(|at| self.similarity(0, at) >= DUPLICATE).then_some(ALL_ALIKE),
+            0 | 1 => Some(
+                "The notes are not embedded yet. Run `applenotes index`, or say \"index my notes\".",
+            ),
+            count => (1..count)
+                .all(|at| self.similarity(0, at) >= DUPLICATE)
+                .then_some(ALL_ALIKE),
         }
     }
 
     /// For each vector the `most` nearest others that `accept` passes, nearest first.
-    pub fn neighbours(&self, most: usize, accept: impl Fn(usize, Neighbour) -> bool + Sync) -> Vec<Vec<Neighbour>> {
+    pub fn neighbours(
+        &self,
+        most: usize,
+        accept: impl Fn(usize, Neighbour) -> bool + Sync,
+    ) -> Vec<Vec<Neighbour>> {
         let of_block = |(block, rows): (usize, &[f32])| {
             let rows = Matrix::whole(rows, self.dimensions);
             let mut lists: Vec<Vec<Neighbour>> = vec![Vec::new(); rows.rows];
             let mut similarities = vec![0.0; rows.rows * BLOCK_COLUMNS];
-            for (columns, first) in
-                self.values.chunks(BLOCK_COLUMNS * self.dimensions).zip((0..).step_by(BLOCK_COLUMNS))
+            for (columns, first) in self
+                .values
+                .chunks(BLOCK_COLUMNS * self.dimensions)
+                .zip((0..).step_by(BLOCK_COLUMNS))
             {
                 let columns = Matrix::whole(columns, self.dimensions);
-                multiply(&mut similarities, columns.rows, rows, columns.transpose(), 1.0);
-                for ((list, row), own) in
-                    lists.iter_mut().zip(similarities.chunks(columns.rows)).zip(block * BLOCK_ROWS..)
+                multiply(
+                    &mut similarities,
+                    columns.rows,
+                    rows,
+                    columns.transpose(),
+                    1.0,
+                );
+                for ((list, row), own) in lists
+                    .iter_mut()
+                    .zip(similarities.chunks(columns.rows))
+                    .zip(block * BLOCK_ROWS..)
                 {
-                    let bar = |list: &[Neighbour]| list.get(most - 1).map_or(f32::MIN, |last| last.similarity);
+                    let bar = |list: &[Neighbour]| {
+                        list.get(most - 1).map_or(f32::MIN, |last| last.similarity)
+                    };
                     let mut least = bar(list);
                     for (&similarity, at) in row.iter().zip(first..) {
-                        if similarity > least && at != own && accept(own, Neighbour { at, similarity }) {
+                        if similarity > least
+                            && at != own
+                            && accept(own, Neighbour { at, similarity })
+                        {
                             list.truncate(most - 1);
                             list.insert(
                                 list.partition_point(|nearer| nearer.similarity >= similarity),
@@ -89,7 +117,11 @@ impl Space {
             }
             lists
         };
-        self.values.par_chunks(BLOCK_ROWS * self.dimensions).enumerate().flat_map_iter(of_block).collect()
+        self.values
+            .par_chunks(BLOCK_ROWS * self.dimensions)
+            .enumerate()
+            .flat_map_iter(of_block)
+            .collect()
     }
 }
 

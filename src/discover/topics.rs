@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::space::{DUPLICATE, Space};
 use super::{Slot, labels};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::index::View;
-use crate::matrix::{Matrix, multiply};
-use crate::simd;
+use crate::math::matrix::{Matrix, multiply};
+use crate::math::simd;
 
 const ROUNDS: usize = 30;
 
@@ -33,17 +33,32 @@ pub struct Topic {
 pub fn find(view: &View, wanted: Option<usize>) -> Result<Topics> {
     let space = Space::of_notes(view)?;
     if let Some(reason) = space.too_plain() {
-        return Ok(Topics { reason: Some(reason.into()), ..Topics::default() });
+        return Ok(Topics {
+            reason: Some(reason.into()),
+            ..Topics::default()
+        });
     }
-    let count = wanted.unwrap_or(((space.len() as f32).sqrt().round() as usize).clamp(2, 24)).min(space.len());
+    let count = wanted
+        .unwrap_or(((space.len() as f32).sqrt().round() as usize).clamp(2, 24))
+        .min(space.len());
     // Few notes have many poor clusterings, and each start costs little.
     let starts = (20_000 / space.len() as u64).clamp(10, 200);
-    let tries: Vec<_> = (0..starts).into_par_iter().map(|seed| cluster(&space, count, seed)).collect();
+    let tries: Vec<_> = (0..starts)
+        .into_par_iter()
+        .map(|seed| cluster(&space, count, seed))
+        .collect();
     let fit = |members: &Vec<(usize, f32)>| members.iter().map(|(_, cosine)| cosine).sum::<f32>();
-    let best = tries.into_iter().max_by(|a, b| fit(a).total_cmp(&fit(b))).unwrap_or_default();
+    let best = tries
+        .into_iter()
+        .max_by(|a, b| fit(a).total_cmp(&fit(b)))
+        .unwrap_or_default();
 
     let mut groups = vec![Vec::new(); count];
-    for (at, (topic, _)) in best.iter().enumerate().sorted_by(|a, b| b.1.1.total_cmp(&a.1.1)) {
+    for (at, (topic, _)) in best
+        .iter()
+        .enumerate()
+        .sorted_by(|a, b| b.1.1.total_cmp(&a.1.1))
+    {
         groups[*topic].push(space.notes[at]);
     }
     drop(space);
@@ -51,7 +66,11 @@ pub fn find(view: &View, wanted: Option<usize>) -> Result<Topics> {
     groups.sort_by_key(|notes| Reverse(notes.len()));
     let words = labels::of(view, &groups)?;
     Ok(Topics {
-        topics: groups.into_iter().zip(words).map(|(notes, words)| Topic { notes, words }).collect(),
+        topics: groups
+            .into_iter()
+            .zip(words)
+            .map(|(notes, words)| Topic { notes, words })
+            .collect(),
         reason: None,
     })
 }
@@ -69,10 +88,19 @@ fn cluster(space: &Space, count: usize, seed: u64) -> Vec<(usize, f32)> {
             Matrix::whole(&centres, width).transpose(),
             1.0,
         );
-        let nearest =
-            |row: &[f32]| row.iter().copied().enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+        let nearest = |row: &[f32]| {
+            row.iter()
+                .copied()
+                .enumerate()
+                .max_by(|a, b| a.1.total_cmp(&b.1))
+                .unwrap_or_default()
+        };
         let before = std::mem::replace(&mut members, cosines.chunks(count).map(nearest).collect());
-        if before.iter().map(|member| member.0).eq(members.iter().map(|member| member.0)) {
+        if before
+            .iter()
+            .map(|member| member.0)
+            .eq(members.iter().map(|member| member.0))
+        {
             break;
         }
         centres.fill(0.0);
@@ -88,7 +116,11 @@ fn cluster(space: &Space, count: usize, seed: u64) -> Vec<(usize, f32)> {
 /// `count` when all that is left are duplicates.
 fn first_centres(space: &Space, count: usize, seed: u64) -> Vec<f32> {
     let mut random = fastrand::Rng::with_seed(seed);
-    let (mut centres, mut distances, mut cosines) = (Vec::new(), vec![2.0_f32; space.len()], vec![0.0; space.len()]);
+    let (mut centres, mut distances, mut cosines) = (
+        Vec::new(),
+        vec![2.0_f32; space.len()],
+        vec![0.0; space.len()],
+    );
     for _ in 0..count {
         let mut lot = random.f32() * distances.iter().sum::<f32>();
         let Some(drawn) = distances.iter().position(|distance| {
@@ -100,7 +132,11 @@ fn first_centres(space: &Space, count: usize, seed: u64) -> Vec<f32> {
         centres.extend_from_slice(space.vector(drawn));
         simd::dot_rows(&mut cosines, &space.values, space.vector(drawn));
         for (distance, cosine) in distances.iter_mut().zip(&cosines) {
-            *distance = distance.min(if *cosine >= DUPLICATE { 0.0 } else { 1.0 - cosine });
+            *distance = distance.min(if *cosine >= DUPLICATE {
+                0.0
+            } else {
+                1.0 - cosine
+            });
         }
     }
     centres

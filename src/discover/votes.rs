@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
-use crate::files;
+use crate::base::error::{Error, Result};
+use crate::base::files;
 
 const FORMAT: u32 = 1;
 
@@ -27,12 +27,25 @@ pub struct Features {
 
 impl Features {
     fn values(&self) -> [f32; 6] {
-        [self.bridge, self.entity, self.pair, self.strength, self.folders, self.years]
+        [
+            self.bridge,
+            self.entity,
+            self.pair,
+            self.strength,
+            self.folders,
+            self.years,
+        ]
     }
 }
 
-const BEFORE_ANY_VOTE: Features =
-    Features { bridge: -0.8, entity: -1.1, pair: -0.7, strength: 1.5, folders: 0.3, years: 0.2 };
+const BEFORE_ANY_VOTE: Features = Features {
+    bridge: -0.8,
+    entity: -1.1,
+    pair: -0.7,
+    strength: 1.5,
+    folders: 0.3,
+    years: 0.2,
+};
 
 #[derive(Serialize, Deserialize)]
 struct Vote {
@@ -57,7 +70,9 @@ impl Votes {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
             read => read.map_err(Error::io(&path(data_dir)))?,
         };
-        let votes = log.rsplit(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Vote>(line).ok());
+        let votes = log
+            .rsplit(|byte| *byte == b'\n')
+            .filter_map(|line| serde_json::from_slice::<Vote>(line).ok());
         Ok(Self(
             votes
                 .filter(|vote| vote.format == FORMAT)
@@ -71,16 +86,30 @@ impl Votes {
         files::private_folder(data_dir)?;
         let append = || {
             // The line end comes first, so that no vote joins a broken line.
-            let line =
-                format!("\n{}", serde_json::to_string(&Vote { format: FORMAT, item: item.into(), vote, features })?);
-            let mut log = File::options().create(true).append(true).open(path(data_dir))?;
-            log.write_all(line.as_bytes()).and_then(|()| log.sync_data())
+            let line = format!(
+                "\n{}",
+                serde_json::to_string(&Vote {
+                    format: FORMAT,
+                    item: item.into(),
+                    vote,
+                    features
+                })?
+            );
+            let mut log = File::options()
+                .create(true)
+                .append(true)
+                .open(path(data_dir))?;
+            log.write_all(line.as_bytes())
+                .and_then(|()| log.sync_data())
         };
         append().map_err(Error::io(&path(data_dir)))
     }
 
     pub fn on(&self, item: &str) -> i8 {
-        self.0.iter().find(|vote| vote.item == item).map_or(0, |vote| vote.vote)
+        self.0
+            .iter()
+            .find(|vote| vote.item == item)
+            .map_or(0, |vote| vote.vote)
     }
 
     /// Logistic regression, held to the starting weights so that a few votes move it only a little.
@@ -88,12 +117,20 @@ impl Votes {
         let mut ranker = Ranker(BEFORE_ANY_VOTE.values());
         let rate = 1.0 / (1.0 + self.0.len() as f32);
         for _ in 0..50 {
-            let mut slope: [f32; 6] = std::array::from_fn(|at| BEFORE_ANY_VOTE.values()[at] - ranker.0[at]);
+            let mut slope: [f32; 6] =
+                std::array::from_fn(|at| BEFORE_ANY_VOTE.values()[at] - ranker.0[at]);
             for vote in &self.0 {
                 let miss = f32::from(u8::from(vote.vote > 0)) - ranker.score(&vote.features);
-                slope.iter_mut().zip(vote.features.values()).for_each(|(slope, value)| *slope += miss * value);
+                slope
+                    .iter_mut()
+                    .zip(vote.features.values())
+                    .for_each(|(slope, value)| *slope += miss * value);
             }
-            ranker.0.iter_mut().zip(slope).for_each(|(weight, slope)| *weight += rate * slope);
+            ranker
+                .0
+                .iter_mut()
+                .zip(slope)
+                .for_each(|(weight, slope)| *weight += rate * slope);
         }
         ranker
     }
@@ -104,6 +141,13 @@ pub struct Ranker([f32; 6]);
 impl Ranker {
     /// The chance of a vote up.
     pub fn score(&self, features: &Features) -> f32 {
-        1.0 / (1.0 + (-self.0.iter().zip(features.values()).map(|(weight, value)| weight * value).sum::<f32>()).exp())
+        1.0 / (1.0
+            + (-self
+                .0
+                .iter()
+                .zip(features.values())
+                .map(|(weight, value)| weight * value)
+                .sum::<f32>())
+            .exp())
     }
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::app::SHORTCUT;
-use crate::error::{Code, Error};
+use crate::base::error::{Code, Error};
 use crate::library::Library;
 use crate::setup;
 
@@ -38,19 +38,35 @@ struct Check {
 
 impl Check {
     fn ok(name: &'static str, detail: impl Into<String>) -> Self {
-        Self { name, status: Status::Ok, detail: detail.into(), fix: None }
+        Self {
+            name,
+            status: Status::Ok,
+            detail: detail.into(),
+            fix: None,
+        }
     }
 
     fn skipped(name: &'static str, detail: impl Into<String>) -> Self {
-        Self { status: Status::Skipped, ..Self::ok(name, detail) }
+        Self {
+            status: Status::Skipped,
+            ..Self::ok(name, detail)
+        }
     }
 
     fn warning(name: &'static str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { name, status: Status::Warning, detail: detail.into(), fix: Some(fix.into()) }
+        Self {
+            name,
+            status: Status::Warning,
+            detail: detail.into(),
+            fix: Some(fix.into()),
+        }
     }
 
     fn failed(name: &'static str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { status: Status::Failed, ..Self::warning(name, detail, fix) }
+        Self {
+            status: Status::Failed,
+            ..Self::warning(name, detail, fix)
+        }
     }
 
     fn of_error(name: &'static str, error: Error) -> Self {
@@ -81,7 +97,11 @@ pub fn report(library: &Library, with_speed: bool) -> Value {
         *text = text.replace(&home, "~/");
     }
     let system = sysinfo::System::long_os_version().unwrap_or_default();
-    let version = format!("applenotes {} on {system} ({})", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH);
+    let version = format!(
+        "applenotes {} on {system} ({})",
+        env!("CARGO_PKG_VERSION"),
+        std::env::consts::ARCH
+    );
     json!({ "healthy": checks.iter().all(|check| check.status != Status::Failed), "version": version, "checks": checks })
 }
 
@@ -90,18 +110,29 @@ fn store_and_index(library: &Library) -> Vec<Check> {
         "store",
         format!(
             "{} can be read.",
-            if library.settings.through_app { "Notes.app".into() } else { library.settings.store.to_string_lossy() }
+            if library.settings().through_app {
+                "Notes.app".into()
+            } else {
+                library.settings().store.to_string_lossy()
+            }
         ),
     );
     let known = Check::ok("schema", "It has every table and column that is needed.");
     let (synced, plan) = match library.syncer.pending() {
         Ok((_, synced, plan)) => (synced, plan),
-        Err(error) if error.code == Code::StoreSchema => return vec![readable, Check::of_error("schema", error)],
-        Err(error) if error.code == Code::IndexNewer => return vec![readable, known, Check::of_error("index", error)],
+        Err(error) if error.code == Code::StoreSchema => {
+            return vec![readable, Check::of_error("schema", error)];
+        }
+        Err(error) if error.code == Code::IndexNewer => {
+            return vec![readable, known, Check::of_error("index", error)];
+        }
         Err(error) => return vec![Check::of_error("store", error)],
     };
     let mut checks = vec![readable, known];
-    checks.extend(plan.mail_error.map(|error| Check::warning("mail store", error.cause, error.next_step)));
+    checks.extend(
+        plan.mail_error
+            .map(|error| Check::warning("mail store", error.cause, error.next_step)),
+    );
     if plan.exclusions.unmatched() > 0 {
         checks.push(Check::warning(
             "exclusions",
@@ -110,10 +141,17 @@ fn store_and_index(library: &Library) -> Vec<Check> {
         ));
     }
     let Some(view) = synced.map(|synced| library.view_of(&synced)) else {
-        checks.push(Check::warning("index", "There is no usable index yet.", "Run `applenotes index`."));
+        checks.push(Check::warning(
+            "index",
+            "There is no usable index yet.",
+            "Run `applenotes index`.",
+        ));
         return checks;
     };
-    let problems = view.notes().filter_map(|(_, record)| record.problem.as_ref()).collect_vec();
+    let problems = view
+        .notes()
+        .filter_map(|(_, record)| record.problem.as_ref())
+        .collect_vec();
     checks.push(match problems.len() {
         0 => Check::ok("notes", "None is skipped."),
         count => Check::warning(
@@ -123,8 +161,12 @@ fn store_and_index(library: &Library) -> Vec<Check> {
         ),
     });
     let coverage = view.coverage();
-    let detail =
-        format!("{} notes; {} of {} passages embedded.", view.notes().count(), coverage.embedded, coverage.chunks);
+    let detail = format!(
+        "{} notes; {} of {} passages embedded.",
+        view.notes().count(),
+        coverage.embedded,
+        coverage.chunks
+    );
     checks.push(if coverage.is_complete() {
         Check::ok("index", detail)
     } else {
@@ -134,42 +176,53 @@ fn store_and_index(library: &Library) -> Vec<Check> {
 }
 
 fn model(library: &Library) -> Vec<Check> {
-    let model = match library.settings.file.shape() {
-        Ok(shape) => shape.model(),
+    let model = match library.index_settings() {
+        Ok(index_settings) => index_settings.model(),
         Err(error) => return vec![Check::of_error("settings", error)],
     };
-    let files = match library.models.check(model) {
+    let files = match library.models().check(model) {
         Ok(()) => Check::ok("model", format!("{} is here.", model.title())),
         Err(error) => Check::warning("model", error.cause, error.next_step),
     };
-    let device = match library.models.device(model) {
+    let device = match library.models().device(model) {
         (_, Some(reason)) => Check::warning(
             "device",
             format!("The CPU is used. {reason}"),
             "Search works the same; only indexing is slower.",
         ),
-        (device, None) => Check::ok("device", if device == "metal" { "Metal is used." } else { "The CPU is used." }),
+        (device, None) => Check::ok(
+            "device",
+            if device == "metal" {
+                "Metal is used."
+            } else {
+                "The CPU is used."
+            },
+        ),
     };
     vec![files, device]
 }
 
 fn automation(library: &Library) -> Check {
-    match library.settings.app.within(APP_PATIENCE).probe() {
+    match library.app().within(APP_PATIENCE).probe() {
         Ok(_) => Check::ok("automation", "Notes.app answers."),
-        Err(error) if error.code == Code::AppUnavailable => Check::skipped("automation", error.cause),
+        Err(error) if error.code == Code::AppUnavailable => {
+            Check::skipped("automation", error.cause)
+        }
         Err(error) if error.code == Code::AutomationUnanswered => Check::warning(
             "automation",
             "Notes.app did not answer at once. It may be starting, or macOS may be asking for permission.",
             "Answer any prompt, and run this again.",
         ),
-        Err(error) => {
-            Check::warning("automation", format!("Notes cannot be shown or changed. {}", error.cause), error.next_step)
-        }
+        Err(error) => Check::warning(
+            "automation",
+            format!("Notes cannot be shown or changed. {}", error.cause),
+            error.next_step,
+        ),
     }
 }
 
 fn shortcut(library: &Library) -> Check {
-    match library.settings.app.within(APP_PATIENCE).has_shortcut() {
+    match library.app().within(APP_PATIENCE).has_shortcut() {
         Ok(true) => Check::ok("shortcut", format!("\"{SHORTCUT}\" is installed.")),
         Ok(false) => Check {
             fix: Some(
@@ -184,9 +237,14 @@ fn shortcut(library: &Library) -> Check {
 
 fn clients() -> Check {
     let survey = setup::survey();
-    let registered =
-        survey.iter().filter_map(|client| client["name"].as_str().zip(client["command"].as_str())).collect_vec();
-    match registered.iter().find(|(_, command)| command.starts_with('/') && !std::path::Path::new(command).exists()) {
+    let registered = survey
+        .iter()
+        .filter_map(|client| client["name"].as_str().zip(client["command"].as_str()))
+        .collect_vec();
+    match registered
+        .iter()
+        .find(|(_, command)| command.starts_with('/') && !std::path::Path::new(command).exists())
+    {
         Some((name, command)) => Check::failed(
             "clients",
             format!("{name} starts {command}, which is gone."),
@@ -197,8 +255,12 @@ fn clients() -> Check {
             "No client's settings name the server.",
             "Unless you use a plugin, run `applenotes setup`.",
         ),
-        None => {
-            Check::ok("clients", format!("Registered with {}.", registered.iter().map(|(name, _)| name).join(", ")))
-        }
+        None => Check::ok(
+            "clients",
+            format!(
+                "Registered with {}.",
+                registered.iter().map(|(name, _)| name).join(", ")
+            ),
+        ),
     }
 }

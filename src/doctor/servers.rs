@@ -7,11 +7,12 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::Check;
+use crate::base::digest;
+use crate::base::error::{Error, Result};
+use crate::base::files;
 use crate::config::Settings;
-use crate::error::{Error, Result};
 use crate::library::Library;
 use crate::store::Host;
-use crate::{digest, files};
 
 /// After this the client is taken to be out of use.
 const REMEMBERED: SignedDuration = SignedDuration::from_hours(14 * 24);
@@ -45,13 +46,19 @@ pub fn forget(settings: &Settings, host: &Host) -> Result<()> {
 }
 
 pub fn record(library: &Library, host: &Host, failure: Option<&Error>) -> Result<()> {
-    let (store, path) = (library.settings.store.clone(), file(&library.settings, &host.name));
+    let (store, path) = (
+        library.settings().store.clone(),
+        file(&library.settings, &host.name),
+    );
     let granted = match failure {
-        None => host.needs_own_grant.then(|| signature(&host.binary)).flatten(),
+        None => host
+            .needs_own_grant
+            .then(|| signature(&host.binary))
+            .flatten(),
         Some(_) => files::read_json::<Report>(&path).and_then(|earlier| earlier.granted),
     };
     let failure = failure.map(|error| (error.cause.clone(), error.next_step.clone()));
-    files::private_folder(&library.settings.data_dir)?;
+    files::private_folder(&library.settings().data_dir)?;
     files::private_folder(&folder(&library.settings))?;
     files::write_json(
         &path,
@@ -70,29 +77,55 @@ pub fn record(library: &Library, host: &Host, failure: Option<&Error>) -> Result
 /// What macOS ties a grant to: the designated requirement, which for an ad-hoc signature is the binary's hash.
 fn signature(binary: &Path) -> Option<String> {
     if cfg!(all(target_os = "macos", not(test))) {
-        let output = std::process::Command::new("/usr/bin/codesign").args(["-d", "-r-"]).arg(binary).output().ok()?;
+        let output = std::process::Command::new("/usr/bin/codesign")
+            .args(["-d", "-r-"])
+            .arg(binary)
+            .output()
+            .ok()?;
         return Some(String::from_utf8_lossy(&output.stdout).into_owned());
     }
-    files::Identity::of(binary).ok().map(|identity| format!("{identity:?}"))
+    files::Identity::of(binary)
+        .ok()
+        .map(|identity| format!("{identity:?}"))
 }
 
 pub(super) fn checks(library: &Library) -> Vec<Check> {
-    let mut reports: Vec<Report> =
-        files::children(&folder(&library.settings)).iter().filter_map(|path| files::read_json(path)).collect();
+    let mut reports: Vec<Report> = files::children(&folder(&library.settings))
+        .iter()
+        .filter_map(|path| files::read_json(path))
+        .collect();
     reports.retain(|report| {
-        report.store == library.settings.store && Timestamp::now().duration_since(report.at) < REMEMBERED
+        report.store == library.settings().store
+            && Timestamp::now().duration_since(report.at) < REMEMBERED
     });
     reports.sort_by(|a, b| a.host.cmp(&b.host));
-    let access = |Report { host, at, failure, .. }: &Report| match failure {
-        None => Check::ok("server", format!("Under {host} it could read the store on {}.", at.strftime("%F"))),
+    let access = |Report {
+                      host, at, failure, ..
+                  }: &Report| match failure {
+        None => Check::ok(
+            "server",
+            format!(
+                "Under {host} it could read the store on {}.",
+                at.strftime("%F")
+            ),
+        ),
         Some((cause, fix)) => Check::failed(
             "server",
-            format!("Under {host} it could not read the store on {}. {cause}", at.strftime("%F")),
-            format!("{fix} If you no longer use it there, delete {}.", file(&library.settings, host).display()),
+            format!(
+                "Under {host} it could not read the store on {}. {cause}",
+                at.strftime("%F")
+            ),
+            format!(
+                "{fix} If you no longer use it there, delete {}.",
+                file(&library.settings, host).display()
+            ),
         ),
     };
     let mut checks: Vec<Check> = reports.iter().map(access).collect();
-    let mut own_grants = reports.iter().filter(|report| report.granted.is_some()).peekable();
+    let mut own_grants = reports
+        .iter()
+        .filter(|report| report.granted.is_some())
+        .peekable();
     let has_own_grant = own_grants.peek().is_some();
     checks.push(match own_grants.find(|report| signature(&report.binary) != report.granted) {
         Some(Report { binary, host, .. }) => Check::failed(
@@ -109,14 +142,18 @@ pub(super) fn checks(library: &Library) -> Vec<Check> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::error::Code;
+    use crate::base::error::Code;
     use crate::testing::World;
 
     #[test]
     fn a_terminal_sees_another_servers_denial_and_a_changed_binary() {
         let world = World::with(&["One"]);
-        let host =
-            Host { name: "Claude".into(), needs_own_grant: true, binary: world.path("binary"), program: String::new() };
+        let host = Host {
+            name: "Claude".into(),
+            needs_own_grant: true,
+            binary: world.path("binary"),
+            program: String::new(),
+        };
         let failed = || {
             checks(&world.library)
                 .iter()
@@ -129,11 +166,21 @@ mod tests {
         assert!(failed().is_empty());
         std::fs::write(&host.binary, "another").unwrap();
         assert_eq!(failed(), ["signature"]);
-        record(&world.library, &host, Some(&Error::new(Code::StoreDenied, "No.", "Grant it."))).unwrap();
+        record(
+            &world.library,
+            &host,
+            Some(&Error::new(Code::StoreDenied, "No.", "Grant it.")),
+        )
+        .unwrap();
         assert_eq!(failed(), ["server", "signature"]);
         record(&world.library, &host, None).unwrap();
         assert!(failed().is_empty());
-        record(&world.library, &host, Some(&Error::new(Code::StoreDenied, "No.", "Grant it."))).unwrap();
+        record(
+            &world.library,
+            &host,
+            Some(&Error::new(Code::StoreDenied, "No.", "Grant it.")),
+        )
+        .unwrap();
         forget(&world.library.settings, &host).unwrap();
         assert!(failed().is_empty());
     }

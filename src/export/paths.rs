@@ -6,15 +6,22 @@ use std::path::{Component, Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::{Code, Error, Result, some_of};
+use crate::base::error::{Code, Error, Result, some_of};
 use crate::note::Attachment;
 
 /// The real path that a write to `path` would reach, links resolved, if that lies in one of the
 /// `allowed` folders (anywhere, for `None`) and not among Apple's files.
-pub fn destination(path: &Path, allowed: Option<&[PathBuf]>, notes_folder: &Path) -> Result<PathBuf> {
+pub fn destination(
+    path: &Path,
+    allowed: Option<&[PathBuf]>,
+    notes_folder: &Path,
+) -> Result<PathBuf> {
     let path = PathBuf::from(&*shellexpand::tilde(&path.to_string_lossy()));
     if !path.is_absolute() {
-        return Err(Error::argument("The path is not absolute.", "Start it with / or ~, as in ~/Downloads."));
+        return Err(Error::argument(
+            "The path is not absolute.",
+            "Start it with / or ~, as in ~/Downloads.",
+        ));
     }
     let real = resolved(&path).ok_or_else(|| {
         Error::argument(
@@ -26,7 +33,11 @@ pub fn destination(path: &Path, allowed: Option<&[PathBuf]>, notes_folder: &Path
     if is_inside(&notes_folder.join("Accounts"))
         || (is_inside(notes_folder) && notes_folder.ends_with("group.com.apple.notes"))
     {
-        return Err(Error::new(Code::NotAllowed, "That path is among the files of Notes.", "Choose another folder."));
+        return Err(Error::new(
+            Code::NotAllowed,
+            "That path is among the files of Notes.",
+            "Choose another folder.",
+        ));
     }
     match allowed {
         Some(folders) if !folders.iter().any(|folder| is_inside(folder)) => Err(Error::new(
@@ -43,10 +54,21 @@ pub fn destination(path: &Path, allowed: Option<&[PathBuf]>, notes_folder: &Path
 
 /// Resolves the part of a path that exists, and adds the rest.
 fn resolved(path: &Path) -> Option<PathBuf> {
-    let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
+    let existing = path
+        .ancestors()
+        .find(|ancestor| ancestor.symlink_metadata().is_ok())?;
     let rest = path.strip_prefix(existing).ok()?.components();
-    rest.clone().all(|part| matches!(part, Component::Normal(_))).then_some(())?;
-    Some(existing.canonicalize().ok()?.components().chain(rest).collect())
+    rest.clone()
+        .all(|part| matches!(part, Component::Normal(_)))
+        .then_some(())?;
+    Some(
+        existing
+            .canonicalize()
+            .ok()?
+            .components()
+            .chain(rest)
+            .collect(),
+    )
 }
 
 /// A title as a file name that any file system, and Obsidian, takes.
@@ -57,7 +79,10 @@ pub fn safe_name(title: &str) -> String {
             || "/\\:*?\"<>|#^[]".contains(letter)
             || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    let name: String = title.nfc().map(|letter| if is_unsafe(letter) { ' ' } else { letter }).collect();
+    let name: String = title
+        .nfc()
+        .map(|letter| if is_unsafe(letter) { ' ' } else { letter })
+        .collect();
     let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
     let name = name.trim_start_matches(['.', ' ']);
     let name = name[..name.floor_char_boundary(LONGEST)].trim_end_matches(['.', ' ']);
@@ -66,7 +91,10 @@ pub fn safe_name(title: &str) -> String {
 
 /// The attachment's own name, with the extension of its file.
 pub fn attachment_file_name(attachment: &Attachment, file: &Path) -> String {
-    let Some(extension) = file.extension().map(|extension| safe_name(&extension.to_string_lossy())) else {
+    let Some(extension) = file
+        .extension()
+        .map(|extension| safe_name(&extension.to_string_lossy()))
+    else {
         return safe_name(&attachment.name);
     };
     let stem = attachment
@@ -74,14 +102,20 @@ pub fn attachment_file_name(attachment: &Attachment, file: &Path) -> String {
         .rsplit_once('.')
         .filter(|(_, own)| own.eq_ignore_ascii_case(&extension))
         .map_or(&*attachment.name, |(stem, _)| stem);
-    format!("{}.{}", safe_name(stem), &extension[..extension.floor_char_boundary(16)])
+    format!(
+        "{}.{}",
+        safe_name(stem),
+        &extension[..extension.floor_char_boundary(16)]
+    )
 }
 
 /// The file of a scan's later page, beside that of its first.
 pub fn page_file(first: &Path, page: usize) -> PathBuf {
     let mut name = first.file_stem().unwrap_or_default().to_owned();
     name.push(format!(" page {page}"));
-    first.with_file_name(name).with_added_extension(first.extension().unwrap_or_default())
+    first
+        .with_file_name(name)
+        .with_added_extension(first.extension().unwrap_or_default())
 }
 
 pub fn copy_to_new_file(source: &Path, destination: &Path) -> Result<u64> {

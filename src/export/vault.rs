@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::paths::safe_name;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// It gains a line with each file, so that an export which is cut short still knows its own.
 const LEDGER: &str = ".applenotes-export.jsonl";
@@ -40,15 +40,25 @@ pub struct Vault {
 impl Vault {
     pub fn open(root: &Path) -> Result<Self> {
         let lines = fs::read(root.join(LEDGER)).unwrap_or_default();
-        let slots = lines.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Slot>(line).ok());
+        let slots = lines
+            .split(|byte| *byte == b'\n')
+            .filter_map(|line| serde_json::from_slice::<Slot>(line).ok());
         // Anyone may have edited the ledger, so it gives only a name beside the one wanted.
-        let is_beside =
-            |slot: &Slot| slot.path.file_name().is_some_and(|name| slot.owner.1.with_file_name(name) == slot.path);
-        let earlier: BTreeMap<_, _> = slots.filter(is_beside).map(|slot| (slot.owner.clone(), slot)).collect();
+        let is_beside = |slot: &Slot| {
+            slot.path
+                .file_name()
+                .is_some_and(|name| slot.owner.1.with_file_name(name) == slot.path)
+        };
+        let earlier: BTreeMap<_, _> = slots
+            .filter(is_beside)
+            .map(|slot| (slot.owner.clone(), slot))
+            .collect();
         let rewrite = || -> io::Result<File> {
             fs::create_dir_all(root)?;
             let mut ledger = tempfile::NamedTempFile::new_in(root)?;
-            earlier.values().try_for_each(|slot| slot.add_to(&mut ledger))?;
+            earlier
+                .values()
+                .try_for_each(|slot| slot.add_to(&mut ledger))?;
             Ok(ledger.persist(root.join(LEDGER))?)
         };
         Ok(Self {
@@ -80,7 +90,9 @@ impl Vault {
     pub fn reserve(&mut self, id: &str, folder: &Path, name: &str) -> Slot {
         let owner = (id.to_owned(), folder.join(name));
         match self.earlier.get(&owner) {
-            Some(slot) if self.is_unedited(slot) && self.taken.insert(folded(&slot.path)) => slot.clone(),
+            Some(slot) if self.is_unedited(slot) && self.taken.insert(folded(&slot.path)) => {
+                slot.clone()
+            }
             _ => {
                 let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
                 Slot {
@@ -93,11 +105,25 @@ impl Vault {
         }
     }
 
-    fn free_name(&mut self, folder: &Path, stem: &str, extension: &str, may_use: fn(&fs::Metadata) -> bool) -> PathBuf {
+    fn free_name(
+        &mut self,
+        folder: &Path,
+        stem: &str,
+        extension: &str,
+        may_use: fn(&fs::Metadata) -> bool,
+    ) -> PathBuf {
         let plain = folder.join(format!("{stem}{extension}"));
         loop {
-            let number = self.numbers.entry(folded(&plain)).and_modify(|number| *number += 1).or_insert(1);
-            let path = if *number == 1 { plain.clone() } else { folder.join(format!("{stem} {number}{extension}")) };
+            let number = self
+                .numbers
+                .entry(folded(&plain))
+                .and_modify(|number| *number += 1)
+                .or_insert(1);
+            let path = if *number == 1 {
+                plain.clone()
+            } else {
+                folder.join(format!("{stem} {number}{extension}"))
+            };
             let there = self.root.join(&path).symlink_metadata().ok();
             if there.as_ref().is_none_or(may_use) && self.taken.insert(folded(&path)) {
                 return path;
@@ -107,7 +133,9 @@ impl Vault {
 
     fn is_unedited(&self, slot: &Slot) -> bool {
         let whole = self.root.join(&slot.path);
-        !slot.hash.is_empty() && !whole.is_symlink() && hash(&whole).is_ok_and(|now| now == slot.hash)
+        !slot.hash.is_empty()
+            && !whole.is_symlink()
+            && hash(&whole).is_ok_and(|now| now == slot.hash)
     }
 
     pub fn write(&mut self, slot: &Slot, content: &mut dyn Read) -> Result<()> {
@@ -117,7 +145,11 @@ impl Vault {
                 fs::remove_file(&whole)?;
             }
             io::copy(content, &mut File::create_new(&whole)?)?;
-            Slot { hash: hash(&whole)?, ..slot.clone() }.add_to(&mut self.ledger)
+            Slot {
+                hash: hash(&whole)?,
+                ..slot.clone()
+            }
+            .add_to(&mut self.ledger)
         };
         write().map_err(Error::io(&whole))
     }
@@ -130,9 +162,17 @@ impl Slot {
 }
 
 fn folded(path: &Path) -> String {
-    path.to_string_lossy().to_uppercase().to_lowercase().nfc().collect()
+    path.to_string_lossy()
+        .to_uppercase()
+        .to_lowercase()
+        .nfc()
+        .collect()
 }
 
 fn hash(path: &Path) -> io::Result<String> {
-    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_hex()[..32].to_owned())
+    Ok(blake3::Hasher::new()
+        .update_reader(File::open(path)?)?
+        .finalize()
+        .to_hex()[..32]
+        .to_owned())
 }

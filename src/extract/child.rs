@@ -13,7 +13,7 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use wait_timeout::ChildExt;
 
 use super::pdf;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::note::FileState;
 
 const MEMORY_BYTES: u64 = 1 << 30;
@@ -29,14 +29,25 @@ impl Job {
     pub const VARIABLE: &str = "APPLENOTES_INTERNAL_PDF_JOB";
 }
 
-pub fn run<T: DeserializeOwned>(job: Job, file: &Path, timeout: Duration) -> Result<Result<T, FileState>> {
-    let Ok(input) = File::open(file) else { return Ok(Err(FileState::Damaged)) };
+pub fn run<T: DeserializeOwned>(
+    job: Job,
+    file: &Path,
+    timeout: Duration,
+) -> Result<Result<T, FileState>> {
+    let Ok(input) = File::open(file) else {
+        return Ok(Err(FileState::Damaged));
+    };
     if cfg!(test) {
-        return Err(Error::internal("The child would run every test again, so PDFs belong in tests/it"));
+        return Err(Error::internal(
+            "The child would run every test again, so PDFs belong in tests/it",
+        ));
     }
     let program = std::env::current_exe().map_err(Error::internal)?;
     let mut child = Command::new(&program)
-        .env(Job::VARIABLE, serde_json::to_string(&(job, timeout.as_secs())).map_err(Error::internal)?)
+        .env(
+            Job::VARIABLE,
+            serde_json::to_string(&(job, timeout.as_secs())).map_err(Error::internal)?,
+        )
         .stdin(input)
         .stdout(Stdio::piped())
         .stderr(Stdio::null())
@@ -57,14 +68,22 @@ pub fn run<T: DeserializeOwned>(job: Job, file: &Path, timeout: Duration) -> Res
 
 /// The parent watches the memory, since macOS enforces no limit on it.
 fn ends_within_limits(child: &mut Child, timeout: Duration) -> std::io::Result<bool> {
-    let (deadline, pid, mut system) = (Instant::now() + timeout, Pid::from_u32(child.id()), System::new());
+    let (deadline, pid, mut system) = (
+        Instant::now() + timeout,
+        Pid::from_u32(child.id()),
+        System::new(),
+    );
     while child.wait_timeout(Duration::from_millis(25))?.is_none() {
         system.refresh_processes_specifics(
             ProcessesToUpdate::Some(&[pid]),
             true,
             ProcessRefreshKind::nothing().with_memory(),
         );
-        if Instant::now() > deadline || system.process(pid).is_some_and(|process| process.memory() > MEMORY_BYTES) {
+        if Instant::now() > deadline
+            || system
+                .process(pid)
+                .is_some_and(|process| process.memory() > MEMORY_BYTES)
+        {
             return Ok(false);
         }
     }
@@ -75,7 +94,13 @@ fn ends_within_limits(child: &mut Child, timeout: Duration) -> std::io::Result<b
 pub fn serve(request: &str) -> std::io::Result<()> {
     let (job, seconds): (Job, u64) = serde_json::from_str(request)?;
     // Should the parent be killed, this still ends an endless loop.
-    setrlimit(Resource::Cpu, Rlimit { current: Some(seconds + 5), maximum: Some(seconds + 5) })?;
+    setrlimit(
+        Resource::Cpu,
+        Rlimit {
+            current: Some(seconds + 5),
+            maximum: Some(seconds + 5),
+        },
+    )?;
     let mut file = Vec::new();
     std::io::stdin().read_to_end(&mut file)?;
     let output = std::io::stdout().lock();

@@ -13,10 +13,10 @@ use std::time::Duration;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::digest;
-use crate::error::{Error, Result};
-use crate::files::{self, Identity};
-use crate::limits::{ATTACHMENT_BYTES, ATTACHMENT_TEXT_BYTES};
+use crate::base::digest;
+use crate::base::error::{Error, Result};
+use crate::base::files::{self, Identity};
+use crate::base::limits::{ATTACHMENT_BYTES, ATTACHMENT_TEXT_BYTES};
 use crate::note::{Attachment, AttachmentKind, FileState};
 
 /// Raise it, with the chunker's, when the same file would give other text.
@@ -33,15 +33,24 @@ impl Content {
     fn of(pages: Vec<String>) -> Self {
         match pages.iter().map(String::len).sum::<usize>() {
             bytes if bytes > ATTACHMENT_TEXT_BYTES => FileState::TooLarge.into(),
-            _ if pages.iter().all(|page| page.trim().is_empty()) => Self { state: FileState::NoText, pages },
-            _ => Self { state: FileState::Ready, pages },
+            _ if pages.iter().all(|page| page.trim().is_empty()) => Self {
+                state: FileState::NoText,
+                pages,
+            },
+            _ => Self {
+                state: FileState::Ready,
+                pages,
+            },
         }
     }
 }
 
 impl From<FileState> for Content {
     fn from(state: FileState) -> Self {
-        Self { state, pages: Vec::new() }
+        Self {
+            state,
+            pages: Vec::new(),
+        }
     }
 }
 
@@ -53,7 +62,11 @@ pub struct Extractor {
 
 impl Extractor {
     pub fn new(notes_folder: PathBuf, cache: PathBuf, timeout: Duration) -> Self {
-        Self { notes_folder, cache, timeout }
+        Self {
+            notes_folder,
+            cache,
+            timeout,
+        }
     }
 
     /// Whether we read text from files of this kind. For the others, Notes' own recognition is all there is.
@@ -65,7 +78,8 @@ impl Extractor {
     pub fn locate(&self, paths: &[PathBuf]) -> Option<(PathBuf, u64)> {
         paths.iter().filter(|path| path.is_file()).find_map(|path| {
             let path = path.canonicalize().ok()?;
-            path.starts_with(self.notes_folder.canonicalize().ok()?).then_some(())?;
+            path.starts_with(self.notes_folder.canonicalize().ok()?)
+                .then_some(())?;
             let key = digest::of(&Identity::of(&path).ok()?);
             Some((path, key))
         })
@@ -74,8 +88,13 @@ impl Extractor {
     /// The key of the attachment's file, and its content as far as that is known without reading it.
     pub fn known(&self, attachment: &Attachment) -> (Option<u64>, Content) {
         if Self::reads(attachment.kind()) {
-            let Some((_, key)) = self.locate(&attachment.files) else { return (None, FileState::NotDownloaded.into()) };
-            return (Some(key), self.cached(key).unwrap_or(FileState::Pending.into()));
+            let Some((_, key)) = self.locate(&attachment.files) else {
+                return (None, FileState::NotDownloaded.into());
+            };
+            return (
+                Some(key),
+                self.cached(key).unwrap_or(FileState::Pending.into()),
+            );
         }
         let state = match attachment.kind() {
             _ if !attachment.recognised.trim().is_empty() => FileState::Ready,
@@ -89,7 +108,13 @@ impl Extractor {
     /// As `known`, but it reads the file if need be, and says when any kind of file is missing.
     pub fn content(&self, attachment: &Attachment) -> Result<Content> {
         match (self.known(attachment).1, self.locate(&attachment.files)) {
-            (Content { state: FileState::Pending, .. }, Some((path, _))) => self.extract(attachment.kind(), &path),
+            (
+                Content {
+                    state: FileState::Pending,
+                    ..
+                },
+                Some((path, _)),
+            ) => self.extract(attachment.kind(), &path),
             (_, None) if !attachment.files.is_empty() => Ok(FileState::NotDownloaded.into()),
             (content, _) => Ok(content),
         }
@@ -97,21 +122,38 @@ impl Extractor {
 
     /// A bad file gives a state. Only a fault on our side is an error.
     pub fn extract(&self, kind: AttachmentKind, path: &Path) -> Result<Content> {
-        let limit = if kind == AttachmentKind::Pdf { ATTACHMENT_BYTES } else { ATTACHMENT_TEXT_BYTES as u64 };
+        let limit = if kind == AttachmentKind::Pdf {
+            ATTACHMENT_BYTES
+        } else {
+            ATTACHMENT_TEXT_BYTES as u64
+        };
         if Identity::of(path).is_ok_and(|file| file.bytes > limit) {
             return Ok(FileState::TooLarge.into());
         }
         if kind == AttachmentKind::Pdf {
-            return Ok(child::run(Job::Text, path, self.timeout)?.map_or_else(Content::from, Content::of));
+            return Ok(
+                child::run(Job::Text, path, self.timeout)?.map_or_else(Content::from, Content::of)
+            );
         }
-        let text = |bytes: Vec<u8>| Content::of(vec![encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n")]);
+        let text = |bytes: Vec<u8>| {
+            Content::of(vec![
+                encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n"),
+            ])
+        };
         Ok(std::fs::read(path).map_or(FileState::Damaged.into(), text))
     }
 
     /// A picture that a model can see: an image or drawing, or a page of a PDF.
-    pub fn picture(&self, kind: AttachmentKind, path: &Path, page: usize) -> Result<Result<Picture, FileState>> {
+    pub fn picture(
+        &self,
+        kind: AttachmentKind,
+        path: &Path,
+        page: usize,
+    ) -> Result<Result<Picture, FileState>> {
         match kind {
-            _ if Identity::of(path).map_err(Error::io(path))?.bytes > ATTACHMENT_BYTES => Ok(Err(FileState::TooLarge)),
+            _ if Identity::of(path).map_err(Error::io(path))?.bytes > ATTACHMENT_BYTES => {
+                Ok(Err(FileState::TooLarge))
+            }
             AttachmentKind::Pdf => child::run(Job::Picture { page }, path, self.timeout),
             AttachmentKind::Image | AttachmentKind::Drawing => Ok(picture::from_file(path)),
             _ => Ok(Err(FileState::Unsupported)),
@@ -119,7 +161,8 @@ impl Extractor {
     }
 
     pub fn cached(&self, key: u64) -> Option<Content> {
-        let (timeout, content): (Duration, Content) = files::read_json(&self.cache.join(cache_name(key)))?;
+        let (timeout, content): (Duration, Content) =
+            files::read_json(&self.cache.join(cache_name(key)))?;
         // With more time allowed, it gets another try.
         (content.state != FileState::TooLarge || timeout >= self.timeout).then_some(content)
     }

@@ -3,8 +3,8 @@
 use hayro::hayro_interpret::font::{Glyph, GlyphRun};
 use hayro::hayro_interpret::hayro_cmap::BfString;
 use hayro::hayro_interpret::{
-    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
-    InterpreterSettings, SoftMask, TransformExt, interpret_page,
+    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps,
+    InterpreterCache, InterpreterSettings, SoftMask, TransformExt, interpret_page,
 };
 use hayro::hayro_syntax::{LoadPdfError, Pdf};
 use hayro::kurbo::{BezPath, Point, Rect, Vec2};
@@ -13,7 +13,7 @@ use hayro::{PixmapSettings, RenderCache, RenderSettings};
 use unicode_normalization::UnicodeNormalization;
 
 use super::picture::{LONGEST_SIDE, Picture};
-use crate::limits::ATTACHMENT_TEXT_BYTES;
+use crate::base::limits::ATTACHMENT_TEXT_BYTES;
 use crate::note::FileState;
 
 fn open(file: Vec<u8>) -> Result<Pdf, FileState> {
@@ -54,11 +54,23 @@ pub fn picture(file: Vec<u8>, page: usize) -> Result<Picture, FileState> {
     let page = pdf.pages().get(page - 1).ok_or(FileState::Damaged)?;
     let (width, height) = page.render_dimensions();
     let scale = LONGEST_SIDE as f32 / width.max(height);
-    let size = PixmapSettings { x_scale: scale, y_scale: scale, bg_color: WHITE };
-    let pixels =
-        hayro::render(page, &RenderCache::new(), &InterpreterSettings::default(), &RenderSettings::default(), &size);
-    let image =
-        image::RgbaImage::from_raw(pixels.width().into(), pixels.height().into(), pixels.data_as_u8_slice().to_vec());
+    let size = PixmapSettings {
+        x_scale: scale,
+        y_scale: scale,
+        bg_color: WHITE,
+    };
+    let pixels = hayro::render(
+        page,
+        &RenderCache::new(),
+        &InterpreterSettings::default(),
+        &RenderSettings::default(),
+        &size,
+    );
+    let image = image::RgbaImage::from_raw(
+        pixels.width().into(),
+        pixels.height().into(),
+        pixels.data_as_u8_slice().to_vec(),
+    );
     Picture::new(image.ok_or(FileState::Damaged)?.into())
 }
 
@@ -82,20 +94,26 @@ impl Typist {
         if let Some(last) = &self.last {
             let size = last.em.hypot().max(glyph.em.hypot());
             let (step, direction) = (glyph.origin - last.end, last.em.normalize());
-            let (along, across) = (step.dot(direction) / size, step.cross(direction).abs() / size);
+            let (along, across) = (
+                step.dot(direction) / size,
+                step.cross(direction).abs() / size,
+            );
             // Text that is both filled and stroked, or made bold by overprinting, comes twice.
             if glyph.origin.distance(last.origin) < 0.05 * size && self.text.ends_with(letters) {
                 return;
             }
             if across > 0.6 {
                 self.break_line(letters);
-            } else if !(-1.5..0.15).contains(&along) && !self.text.ends_with(' ') && letters != " " {
+            } else if !(-1.5..0.15).contains(&along) && !self.text.ends_with(' ') && letters != " "
+            {
                 self.text.push(' ');
             }
         }
         for letter in letters.chars().filter(|letter| !letter.is_control()) {
             match letter {
-                '\u{fb00}'..='\u{fb06}' | '\u{2e80}'..='\u{2fdf}' => self.text.extend(letter.nfkc()),
+                '\u{fb00}'..='\u{fb06}' | '\u{2e80}'..='\u{2fdf}' => {
+                    self.text.extend(letter.nfkc())
+                }
                 _ => self.text.push(letter),
             }
         }
@@ -105,8 +123,10 @@ impl Typist {
     /// A word that was hyphenated at the end of a line is joined again.
     fn break_line(&mut self, next: &str) {
         self.text.truncate(self.text.trim_end_matches(' ').len());
-        let stem =
-            self.text.strip_suffix(['-', '\u{ad}', '\u{2010}']).filter(|stem| stem.ends_with(char::is_lowercase));
+        let stem = self
+            .text
+            .strip_suffix(['-', '\u{ad}', '\u{2010}'])
+            .filter(|stem| stem.ends_with(char::is_lowercase));
         match stem.filter(|_| next.starts_with(char::is_lowercase)) {
             Some(stem) => self.text.truncate(stem.len()),
             None => self.text.push('\n'),
@@ -131,7 +151,11 @@ impl<'a> Device<'a> for Typist {
             let at = |x: f64| transform * Point::new(x, 0.0);
             self.add(
                 &letters,
-                Placed { origin: at(0.0), end: at(advance.map_or(EM / 2.0, f64::from)), em: at(EM) - at(0.0) },
+                Placed {
+                    origin: at(0.0),
+                    end: at(advance.map_or(EM / 2.0, f64::from)),
+                    em: at(EM) - at(0.0),
+                },
             );
         }
     }

@@ -33,8 +33,14 @@ impl Picture {
         let mut paper = RgbaImage::from_pixel(image.width(), image.height(), Rgba([255; 4]));
         imageops::overlay(&mut paper, &image.into_rgba8(), 0, 0);
         let (image, mut jpeg) = (DynamicImage::from(paper).into_rgb8(), Vec::new());
-        image.write_with_encoder(JpegEncoder::new_with_quality(&mut jpeg, 85)).map_err(state)?;
-        Ok(Self { base64: BASE64_STANDARD.encode(jpeg), width: image.width(), height: image.height() })
+        image
+            .write_with_encoder(JpegEncoder::new_with_quality(&mut jpeg, 85))
+            .map_err(state)?;
+        Ok(Self {
+            base64: BASE64_STANDARD.encode(jpeg),
+            width: image.width(),
+            height: image.height(),
+        })
     }
 }
 
@@ -47,7 +53,9 @@ pub fn from_file(path: &Path) -> Result<Picture, FileState> {
 }
 
 fn upright(path: &Path) -> Result<DynamicImage, FileState> {
-    let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(|_| FileState::Damaged)?;
+    let reader = ImageReader::open(path)
+        .and_then(ImageReader::with_guessed_format)
+        .map_err(|_| FileState::Damaged)?;
     let mut decoder = reader.into_decoder().map_err(state)?;
     if decoder.total_bytes() > 512 << 20 {
         return Err(FileState::TooLarge);
@@ -64,8 +72,15 @@ fn through_sips(path: &Path) -> Result<DynamicImage, FileState> {
         let folder = tempfile::tempdir()?;
         let converted = folder.path().join("picture.jpg");
         let mut sips = Command::new("/usr/bin/sips");
-        sips.args(["-s", "format", "jpeg"]).arg(path).arg("--out").arg(&converted);
-        let mut sips = sips.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        sips.args(["-s", "format", "jpeg"])
+            .arg(path)
+            .arg("--out")
+            .arg(&converted);
+        let mut sips = sips
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
         if sips.wait_timeout(Duration::from_secs(30))?.is_none() {
             sips.kill().and_then(|()| sips.wait())?;
         }

@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Commit, Index, Lock};
-use crate::error::Result;
-use crate::files;
+use crate::base::error::Result;
+use crate::base::files;
 
 const MOST_KEPT: usize = 24;
 
@@ -23,15 +23,23 @@ impl Index {
 
     /// Only while `commit` is the latest, or the result could bring back text that was erased since.
     pub(super) fn cache(&self, commit: &Commit, name: &str, value: &impl Serialize) -> Result<()> {
-        let Some(_lock) = self.try_lock()? else { return Ok(()) };
-        if !std::fs::read(self.text_folder().join("meta.json")).is_ok_and(|meta| meta == commit.meta) {
+        let Some(_lock) = self.try_lock()? else {
+            return Ok(());
+        };
+        if !std::fs::read(self.text_folder().join("meta.json"))
+            .is_ok_and(|meta| meta == commit.meta)
+        {
             return Ok(());
         }
         files::private_folder(&self.cache_folder())?;
         files::write_json(&self.cache_folder().join(name), value)?;
         let mut kept = files::children(&self.cache_folder());
-        kept.sort_by_cached_key(|path| Reverse(path.metadata().and_then(|file| file.modified()).ok()));
-        kept.iter().skip(MOST_KEPT).try_for_each(|path| files::remove(path))
+        kept.sort_by_cached_key(|path| {
+            Reverse(path.metadata().and_then(|file| file.modified()).ok())
+        });
+        kept.iter()
+            .skip(MOST_KEPT)
+            .try_for_each(|path| files::remove(path))
     }
 
     pub fn clear_cache(&self, _: &Lock) -> Result<()> {

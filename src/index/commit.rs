@@ -14,7 +14,7 @@ use tantivy::{DocSet, InvertedIndexReader, SegmentReader, TERMINATED, TantivyDoc
 
 use super::record::{Record, State};
 use super::schema::{self, PASSAGES, RECORD, TEXT, damaged};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// A note's place in one commit, where notes are ordered newest first.
 pub type NoteNumber = u32;
@@ -54,30 +54,48 @@ impl Commit {
     pub(super) fn open(folder: &Path, meta: Vec<u8>, previous: Option<&Self>) -> Result<Self> {
         let index = schema::open(folder).map_err(damaged)?;
         let metas = index.load_metas().map_err(damaged)?;
-        let state = serde_json::from_str(metas.payload.as_deref().unwrap_or_default()).map_err(damaged)?;
+        let state =
+            serde_json::from_str(metas.payload.as_deref().unwrap_or_default()).map_err(damaged)?;
         let open = |meta: &SegmentMeta| {
-            let known = previous.and_then(|previous| previous.segments.iter().find(|segment| segment.id == meta.id()));
+            let known = previous.and_then(|previous| {
+                previous
+                    .segments
+                    .iter()
+                    .find(|segment| segment.id == meta.id())
+            });
             Segment::open(&index, meta, known).map_err(damaged)
         };
         let mut segments: Vec<Segment> = metas.segments.iter().map(open).collect::<Result<_>>()?;
 
         let mut notes = Vec::new();
         for (segment, Segment { records, .. }) in segments.iter().enumerate() {
-            notes.extend(
-                records
-                    .iter()
-                    .zip(0..)
-                    .filter_map(|(record, document)| Some(Entry { record: record.clone()?, segment, document })),
-            );
+            notes.extend(records.iter().zip(0..).filter_map(|(record, document)| {
+                Some(Entry {
+                    record: record.clone()?,
+                    segment,
+                    document,
+                })
+            }));
         }
         notes.sort_unstable_by(|a, b| {
-            (b.record.header.modified, &a.record.header.id).cmp(&(a.record.header.modified, &b.record.header.id))
+            (b.record.header.modified, &a.record.header.id)
+                .cmp(&(a.record.header.modified, &b.record.header.id))
         });
         for (entry, number) in notes.iter().zip(0..) {
             segments[entry.segment].numbers[entry.document as usize] = Some(number);
         }
-        let by_id = notes.iter().map(|entry| entry.record.header.id.clone()).zip(0..).collect();
-        Ok(Self { state, meta, segments, notes, by_id })
+        let by_id = notes
+            .iter()
+            .map(|entry| entry.record.header.id.clone())
+            .zip(0..)
+            .collect();
+        Ok(Self {
+            state,
+            meta,
+            segments,
+            notes,
+            by_id,
+        })
     }
 
     pub fn records(&self) -> impl ExactSizeIterator<Item = &Record> {
@@ -94,13 +112,22 @@ impl Commit {
 
     pub fn text(&self, note: NoteNumber) -> Result<String> {
         let entry = &self.notes[note as usize];
-        let document: TantivyDocument = self.segments[entry.segment].store.get(entry.document).map_err(damaged)?;
-        Ok(document.get_first(TEXT).and_then(|text| text.as_str()).unwrap_or_default().to_owned())
+        let document: TantivyDocument = self.segments[entry.segment]
+            .store
+            .get(entry.document)
+            .map_err(damaged)?;
+        Ok(document
+            .get_first(TEXT)
+            .and_then(|text| text.as_str())
+            .unwrap_or_default()
+            .to_owned())
     }
 
     /// The notes in the order of their text on disk, which is the fast order to read them all in.
     pub fn in_stored_order(&self) -> impl Iterator<Item = NoteNumber> {
-        self.segments.iter().flat_map(|segment| segment.numbers.iter().flatten().copied())
+        self.segments
+            .iter()
+            .flat_map(|segment| segment.numbers.iter().flatten().copied())
     }
 
     /// Adds each place where the word stands in a wanted note, in no order.
@@ -108,13 +135,23 @@ impl Commit {
         let term = Term::from_field_text(TEXT, word);
         let mut positions = Vec::new();
         for segment in &self.segments {
-            let postings =
-                segment.words.read_postings(&term, IndexRecordOption::WithFreqsAndPositions).map_err(damaged)?;
-            let Some(mut postings) = postings else { continue };
+            let postings = segment
+                .words
+                .read_postings(&term, IndexRecordOption::WithFreqsAndPositions)
+                .map_err(damaged)?;
+            let Some(mut postings) = postings else {
+                continue;
+            };
             while postings.doc() != TERMINATED {
-                if let Some(note) = segment.numbers[postings.doc() as usize].filter(|note| wanted[*note as usize]) {
+                if let Some(note) =
+                    segment.numbers[postings.doc() as usize].filter(|note| wanted[*note as usize])
+                {
                     postings.positions(&mut positions);
-                    found.extend(positions.iter().map(|&position| Occurrence { note, position }));
+                    found.extend(
+                        positions
+                            .iter()
+                            .map(|&position| Occurrence { note, position }),
+                    );
                 }
                 postings.advance();
             }
@@ -127,13 +164,18 @@ impl Commit {
         let term = Term::from_field_text(TEXT, word);
         let mut count = 0;
         for segment in &self.segments {
-            let Some(mut postings) = segment.words.read_postings(&term, IndexRecordOption::Basic).map_err(damaged)?
+            let Some(mut postings) = segment
+                .words
+                .read_postings(&term, IndexRecordOption::Basic)
+                .map_err(damaged)?
             else {
                 continue;
             };
             while postings.doc() != TERMINATED && count < enough {
-                count +=
-                    usize::from(segment.numbers[postings.doc() as usize].is_some_and(|note| wanted[note as usize]));
+                count += usize::from(
+                    segment.numbers[postings.doc() as usize]
+                        .is_some_and(|note| wanted[note as usize]),
+                );
                 postings.advance();
             }
         }
@@ -145,7 +187,14 @@ impl Commit {
         let past = [prefix.as_bytes(), &[0xff]].concat();
         let mut words = BTreeSet::new();
         for segment in &self.segments {
-            let mut stream = segment.words.terms().range().ge(prefix).lt(&past).into_stream().map_err(damaged)?;
+            let mut stream = segment
+                .words
+                .terms()
+                .range()
+                .ge(prefix)
+                .lt(&past)
+                .into_stream()
+                .map_err(damaged)?;
             while stream.advance() {
                 words.insert(String::from_utf8_lossy(stream.key()).into_owned());
             }
@@ -158,7 +207,12 @@ impl Commit {
         let automaton = query.automaton().map_err(damaged)?;
         let mut words = BTreeSet::new();
         for segment in &self.segments {
-            let mut stream = segment.words.terms().search(&automaton).into_stream().map_err(damaged)?;
+            let mut stream = segment
+                .words
+                .terms()
+                .search(&automaton)
+                .into_stream()
+                .map_err(damaged)?;
             while stream.advance() {
                 words.insert(String::from_utf8_lossy(stream.key()).into_owned());
             }
@@ -175,9 +229,11 @@ impl Segment {
     ) -> Result<Self, Box<dyn std::error::Error>> {
         // tantivy checks nothing when it opens a file, and can panic on a damaged one.
         if known.is_none() {
-            let files =
-                tantivy::IndexMeta { segments: vec![meta.clone()], ..tantivy::IndexMeta::with_schema(index.schema()) }
-                    .list_segment_files();
+            let files = tantivy::IndexMeta {
+                segments: vec![meta.clone()],
+                ..tantivy::IndexMeta::with_schema(index.schema())
+            }
+            .list_segment_files();
             for file in files.iter().filter(|file| is_required(file, meta)) {
                 if !index.directory().validate_checksum(file)? {
                     return Err(format!("{} has the wrong checksum", file.display()).into());
@@ -189,11 +245,15 @@ impl Segment {
         let record = |document: u32| -> Result<_, Box<dyn std::error::Error>> {
             Ok(match known {
                 _ if reader.is_deleted(document) => None,
-                Some(known) if known.records[document as usize].is_some() => known.records[document as usize].clone(),
+                Some(known) if known.records[document as usize].is_some() => {
+                    known.records[document as usize].clone()
+                }
                 _ => Some(Arc::new(parse(&store.get(document)?)?)),
             })
         };
-        let records: Vec<_> = (0..reader.max_doc()).map(record).collect::<Result<_, _>>()?;
+        let records: Vec<_> = (0..reader.max_doc())
+            .map(record)
+            .collect::<Result<_, _>>()?;
         Ok(Self {
             id: meta.id(),
             words: reader.inverted_index(TEXT)?,
@@ -214,6 +274,14 @@ fn is_required(file: &Path, segment: &SegmentMeta) -> bool {
 }
 
 fn parse(document: &TantivyDocument) -> serde_json::Result<Record> {
-    let bytes = |field| document.get_first(field).and_then(|value| value.as_bytes()).unwrap_or_default();
-    Ok(Record { passages: bytemuck::pod_collect_to_vec(bytes(PASSAGES)), ..serde_json::from_slice(bytes(RECORD))? })
+    let bytes = |field| {
+        document
+            .get_first(field)
+            .and_then(|value| value.as_bytes())
+            .unwrap_or_default()
+    };
+    Ok(Record {
+        passages: bytemuck::pod_collect_to_vec(bytes(PASSAGES)),
+        ..serde_json::from_slice(bytes(RECORD))?
+    })
 }

@@ -7,7 +7,7 @@ use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::error::{Code, Error, Result};
+use crate::base::error::{Code, Error, Result};
 
 pub struct Lock {
     _held: File,
@@ -32,14 +32,20 @@ impl Lock {
             }
         }
         turnstile.unlock().map_err(Error::io(stem))?;
-        Ok(Self { _held: held, turnstile })
+        Ok(Self {
+            _held: held,
+            turnstile,
+        })
     }
 
     /// For background work: `None` if anyone has the lock or waits for it.
     pub(super) fn try_take(stem: &Path) -> Result<Option<Self>> {
         let (held, turnstile) = open(stem)?;
         let is_ours = !is_occupied(&turnstile) && acquired(held.try_lock(), stem)?;
-        Ok(is_ours.then_some(Self { _held: held, turnstile }))
+        Ok(is_ours.then_some(Self {
+            _held: held,
+            turnstile,
+        }))
     }
 
     pub fn is_wanted(&self) -> bool {
@@ -48,12 +54,19 @@ impl Lock {
 }
 
 fn is_occupied(turnstile: &File) -> bool {
-    turnstile.try_lock_shared().map(|()| turnstile.unlock()).is_err()
+    turnstile
+        .try_lock_shared()
+        .map(|()| turnstile.unlock())
+        .is_err()
 }
 
 fn open(stem: &Path) -> Result<(File, File)> {
     let file = |extension| {
-        File::options().create(true).append(true).open(stem.with_extension(extension)).map_err(Error::io(stem))
+        File::options()
+            .create(true)
+            .append(true)
+            .open(stem.with_extension(extension))
+            .map_err(Error::io(stem))
     };
     Ok((file("lock")?, file("turnstile")?))
 }

@@ -5,21 +5,21 @@ pub mod audit;
 mod cache;
 mod commit;
 mod lock;
-mod meanings;
 mod record;
 mod schema;
 mod stamp;
 mod table;
+mod vector_reader;
 mod vectors;
 mod view;
 mod writer;
 
 pub use commit::{Commit, NoteNumber, Occurrence};
 pub use lock::Lock;
-pub use meanings::{Coverage, Meanings, Units};
 pub use record::{AttachmentRecord, Feature, Passage, Record, State};
 pub use stamp::Stamp;
 pub use table::Rows;
+pub use vector_reader::{Coverage, Embeddings, VectorReader};
 pub use vectors::Vectors;
 pub use view::View;
 pub use writer::TextWriter;
@@ -31,9 +31,10 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::embed::Manifest;
-use crate::error::Result;
-use crate::{digest, files};
+use crate::base::digest;
+use crate::base::error::Result;
+use crate::base::files;
+use crate::model::Manifest;
 
 /// Longer than any one step of a healthy writer.
 const PATIENCE: Duration = Duration::from_secs(if cfg!(test) { 5 } else { 40 });
@@ -44,7 +45,7 @@ pub struct Index {
     vector_memory: usize,
     commit: Mutex<Option<Arc<Commit>>>,
     vectors: Mutex<Option<Arc<Vectors>>>,
-    meanings: Mutex<Option<Arc<Meanings>>>,
+    vector_reader: Mutex<Option<Arc<VectorReader>>>,
 }
 
 /// What there is on disk.
@@ -65,7 +66,8 @@ impl Found {
     }
 
     pub fn is(&self, commit: &Arc<Commit>) -> bool {
-        self.commit().is_some_and(|found| Arc::ptr_eq(found, commit))
+        self.commit()
+            .is_some_and(|found| Arc::ptr_eq(found, commit))
     }
 }
 
@@ -79,7 +81,10 @@ impl Index {
             .ok()
             .or_else(|| Some(real_folder?.join(store.file_name()?)))
             .unwrap_or_else(|| store.to_owned());
-        let name = format!("{:016x}", digest::of_bytes(store.as_os_str().as_encoded_bytes()));
+        let name = format!(
+            "{:016x}",
+            digest::of_bytes(store.as_os_str().as_encoded_bytes())
+        );
         Self::at(data_dir, data_dir.join("indexes").join(name), vector_memory)
     }
 
@@ -90,14 +95,18 @@ impl Index {
             vector_memory,
             commit: Mutex::default(),
             vectors: Mutex::default(),
-            meanings: Mutex::default(),
+            vector_reader: Mutex::default(),
         }
     }
 
     /// Every index in a data folder.
     pub fn all(data_dir: &Path) -> Vec<Self> {
-        let folders = files::children(&data_dir.join("indexes")).into_iter().filter(|path| path.is_dir());
-        folders.map(|folder| Self::at(data_dir, folder, 0)).collect()
+        let folders = files::children(&data_dir.join("indexes"))
+            .into_iter()
+            .filter(|path| path.is_dir());
+        folders
+            .map(|folder| Self::at(data_dir, folder, 0))
+            .collect()
     }
 
     pub fn folder(&self) -> &Path {
@@ -157,7 +166,11 @@ impl Index {
 
     /// Makes the next read check every file again.
     pub fn forget(&self) {
-        (*self.commit.lock(), *self.meanings.lock(), *self.vectors.lock()) = (None, None, None);
+        (
+            *self.commit.lock(),
+            *self.vector_reader.lock(),
+            *self.vectors.lock(),
+        ) = (None, None, None);
     }
 
     fn stamp_on_disk(&self) -> serde_json::Value {
@@ -173,7 +186,9 @@ impl Index {
     }
 
     pub fn has_more_than_text(&self) -> bool {
-        files::children(&self.folder).iter().any(|path| path.is_dir() && *path != self.text_folder())
+        files::children(&self.folder)
+            .iter()
+            .any(|path| path.is_dir() && *path != self.text_folder())
     }
 
     pub fn write_text(&self, _: &Lock) -> Result<TextWriter> {
@@ -204,17 +219,22 @@ impl Index {
 
     pub fn bytes_on_disk(&self) -> u64 {
         let entries = walkdir::WalkDir::new(&self.folder).into_iter().flatten();
-        entries.filter_map(|entry| entry.metadata().ok()).filter(|file| file.is_file()).map(|file| file.len()).sum()
+        entries
+            .filter_map(|entry| entry.metadata().ok())
+            .filter(|file| file.is_file())
+            .map(|file| file.len())
+            .sum()
     }
 
     pub fn vectors(&self, model: &Manifest) -> Arc<Vectors> {
         let mut cached = self.vectors.lock();
         let folder = self.folder.join("vectors").join(model.id());
         cached.take_if(|vectors| vectors.folder() != folder);
-        let vectors =
-            cached.get_or_insert_with(|| Arc::new(Vectors::empty(folder, model.dimensions, self.vector_memory)));
+        let vectors = cached.get_or_insert_with(|| {
+            Arc::new(Vectors::empty(folder, model.dimensions, self.vector_memory))
+        });
         if !vectors.is_current() {
-            *self.meanings.lock() = None;
+            *self.vector_reader.lock() = None;
             Arc::make_mut(vectors).refresh();
         }
         vectors.clone()
@@ -224,24 +244,35 @@ impl Index {
         self.change_vectors(model, |vectors| vectors.append(rows))
     }
 
-    pub fn keep_vectors(&self, _: &Lock, model: &Manifest, keep: &dyn Fn(u64) -> bool) -> Result<()> {
+    pub fn keep_vectors(
+        &self,
+        _: &Lock,
+        model: &Manifest,
+        keep: &dyn Fn(u64) -> bool,
+    ) -> Result<()> {
         self.change_vectors(model, |vectors| vectors.rewrite(keep))
     }
 
     /// Works on a copy that shares the rows, so that searches go on meanwhile.
-    fn change_vectors(&self, model: &Manifest, change: impl FnOnce(&mut Vectors) -> Result<()>) -> Result<()> {
+    fn change_vectors(
+        &self,
+        model: &Manifest,
+        change: impl FnOnce(&mut Vectors) -> Result<()>,
+    ) -> Result<()> {
         let mut vectors = Vectors::clone(&self.vectors(model));
         change(&mut vectors).inspect_err(|_| self.forget())?;
         *self.vectors.lock() = Some(Arc::new(vectors));
-        *self.meanings.lock() = None;
+        *self.vector_reader.lock() = None;
         Ok(())
     }
 
     /// The vectors, matched to the passages of a commit.
-    pub fn meanings(&self, commit: &Arc<Commit>, model: &Manifest) -> Arc<Meanings> {
+    pub fn vector_reader(&self, commit: &Arc<Commit>, model: &Manifest) -> Arc<VectorReader> {
         let vectors = self.vectors(model);
-        let mut cached = self.meanings.lock();
-        cached.take_if(|meanings| !meanings.is_of(commit, &vectors));
-        cached.get_or_insert_with(|| Arc::new(Meanings::new(commit.clone(), vectors))).clone()
+        let mut cached = self.vector_reader.lock();
+        cached.take_if(|vector_reader| !vector_reader.is_of(commit, &vectors));
+        cached
+            .get_or_insert_with(|| Arc::new(VectorReader::new(commit.clone(), vectors)))
+            .clone()
     }
 }

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::language::Detected;
 use crate::note::{AttachmentKind, FileState, Header, LinkTarget, Outline};
+use crate::text::language::Detected;
 
 /// Everything about a note but its text. All records are held in memory.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,20 +42,35 @@ impl Record {
     /// The text that a passage is embedded as: the title, its heading, then the passage.
     pub fn chunk(&self, passage: &Passage, text: &str) -> String {
         const CONTEXT_BYTES: usize = 200;
-        let title = if passage.start == 0 { 0..0 } else { 0..self.title_bytes as usize };
-        let heading = if passage.heading_start < passage.start { passage.heading() } else { 0..0 };
-        let context = [&text[title], &text[heading]].map(|line| &line[..line.floor_char_boundary(CONTEXT_BYTES)]);
-        let lines = context.into_iter().chain([text[passage.span()].trim()]).filter(|line| !line.is_empty());
+        let title = if passage.start == 0 {
+            0..0
+        } else {
+            0..self.title_bytes as usize
+        };
+        let heading = if passage.heading_start < passage.start {
+            passage.heading()
+        } else {
+            0..0
+        };
+        let context = [&text[title], &text[heading]]
+            .map(|line| &line[..line.floor_char_boundary(CONTEXT_BYTES)]);
+        let lines = context
+            .into_iter()
+            .chain([text[passage.span()].trim()])
+            .filter(|line| !line.is_empty());
         lines.collect::<Vec<_>>().join("\n")
     }
 
     pub fn attachment_of(&self, passage: &Passage) -> Option<&AttachmentRecord> {
-        self.attachments.get((passage.part as usize).checked_sub(1)?)
+        self.attachments
+            .get((passage.part as usize).checked_sub(1)?)
     }
 
     /// The number of the passage that holds the word at `position`.
     pub fn passage_at(&self, position: u32) -> usize {
-        self.passages.partition_point(|passage| passage.first_word <= position).saturating_sub(1)
+        self.passages
+            .partition_point(|passage| passage.first_word <= position)
+            .saturating_sub(1)
     }
 }
 
@@ -87,7 +102,9 @@ impl Passage {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Feature {
     Attachment,

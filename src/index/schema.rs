@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use tantivy::schema::{Field, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions};
+use tantivy::schema::{
+    Field, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions,
+};
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
-use crate::error::{Code, Error};
-use crate::words::Words;
+use crate::base::error::{Code, Error};
+use crate::text::words::Words;
 
 pub const ID: Field = Field::from_field_id(0);
 pub const RECORD: Field = Field::from_field_id(1);
@@ -15,13 +17,19 @@ pub const TEXT: Field = Field::from_field_id(3);
 pub const ANALYZER: &str = "words";
 
 pub fn schema() -> Schema {
-    let indexing =
-        TextFieldIndexing::default().set_tokenizer(ANALYZER).set_index_option(IndexRecordOption::WithFreqsAndPositions);
+    let indexing = TextFieldIndexing::default()
+        .set_tokenizer(ANALYZER)
+        .set_index_option(IndexRecordOption::WithFreqsAndPositions);
     let mut schema = Schema::builder();
     schema.add_text_field("id", STRING);
     schema.add_bytes_field("record", STORED);
     schema.add_bytes_field("passages", STORED);
-    schema.add_text_field("text", TextOptions::default().set_indexing_options(indexing).set_stored());
+    schema.add_text_field(
+        "text",
+        TextOptions::default()
+            .set_indexing_options(indexing)
+            .set_stored(),
+    );
     schema.build()
 }
 
@@ -54,13 +62,18 @@ impl Tokenizer for Analyzer {
     type TokenStream<'a> = Stream<'a>;
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> Stream<'a> {
-        Stream { words: Words::new(text), token: Token::default() }
+        Stream {
+            words: Words::new(text),
+            token: Token::default(),
+        }
     }
 }
 
 impl TokenStream for Stream<'_> {
     fn advance(&mut self) -> bool {
-        let Some(word) = self.words.advance() else { return false };
+        let Some(word) = self.words.advance() else {
+            return false;
+        };
         self.token.text.clone_from(&word.text);
         self.token.position = word.position as usize;
         true

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Code, Error, Result};
+use crate::base::error::{Code, Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
@@ -20,14 +20,27 @@ impl Stamp {
     /// Which part of a stamp found on disk makes its text index useless to us, if any. It is read
     /// as loose JSON, so that a later format is recognised whatever else it changes.
     pub(super) fn outdates(&self, found: &serde_json::Value) -> Result<Option<&'static str>> {
-        let parts = [("format", self.format), ("analyzer", self.analyzer), ("chunker", self.chunker)];
-        if let Some((name, _)) = parts.iter().find(|(name, ours)| found[name].as_u64() > Some(u64::from(*ours))) {
+        let parts = [
+            ("format", self.format),
+            ("analyzer", self.analyzer),
+            ("chunker", self.chunker),
+        ];
+        if let Some((name, _)) = parts
+            .iter()
+            .find(|(name, ours)| found[name].as_u64() > Some(u64::from(*ours)))
+        {
             return Err(Error::new(
                 Code::IndexNewer,
-                format!("A newer applenotes wrote this index ({name} {}), so this one leaves it alone.", found[name]),
+                format!(
+                    "A newer applenotes wrote this index ({name} {}), so this one leaves it alone.",
+                    found[name]
+                ),
                 "Update applenotes and restart your assistant, or use another --data-dir.",
             ));
         }
-        Ok(parts.iter().find(|(name, ours)| found[name] != *ours).map(|(name, _)| *name))
+        Ok(parts
+            .iter()
+            .find(|(name, ours)| found[name] != *ours)
+            .map(|(name, _)| *name))
     }
 }

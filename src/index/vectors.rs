@@ -12,8 +12,10 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::table::{BATCH_ROWS, Rows, Table};
-use crate::error::Result;
-use crate::{crash, files, simd};
+use crate::base::crash;
+use crate::base::error::Result;
+use crate::base::files;
+use crate::math::simd;
 
 const HEAD: &str = "head.json";
 
@@ -74,7 +76,10 @@ impl Vectors {
         // A table that fails because it was just replaced is not damaged.
         for _ in 0..3 {
             let head = self.read_head();
-            if self.damaged || self.head.as_ref().map(|head| &head.table) != head.as_ref().map(|head| &head.table) {
+            if self.damaged
+                || self.head.as_ref().map(|head| &head.table)
+                    != head.as_ref().map(|head| &head.table)
+            {
                 self.clear();
             }
             self.head = head;
@@ -103,7 +108,12 @@ impl Vectors {
 
     fn absorb(&mut self, rows: Rows) {
         self.damaged |= rows.keys.contains(&None);
-        self.rows.extend(rows.keys.iter().zip(self.total as u32..).filter_map(|(key, row)| Some(((*key)?, row))));
+        self.rows.extend(
+            rows.keys
+                .iter()
+                .zip(self.total as u32..)
+                .filter_map(|(key, row)| Some(((*key)?, row))),
+        );
         self.total += rows.keys.len();
         if self.total * self.dimensions * size_of::<f32>() <= self.budget {
             self.resident.push(Arc::new(rows.values));
@@ -135,13 +145,23 @@ impl Vectors {
             simd::dot_rows(&mut products, values, query);
             products
         };
-        let pieces: Vec<&[f32]> = self.resident.iter().flat_map(|block| block.chunks(2048 * self.dimensions)).collect();
-        let mut similarities = pieces.into_par_iter().map(score).collect::<Vec<_>>().concat();
+        let pieces: Vec<&[f32]> = self
+            .resident
+            .iter()
+            .flat_map(|block| block.chunks(2048 * self.dimensions))
+            .collect();
+        let mut similarities = pieces
+            .into_par_iter()
+            .map(score)
+            .collect::<Vec<_>>()
+            .concat();
         if let Some(table) = &self.table {
             let streamed = batches(similarities.len()..self.total).collect::<Vec<_>>();
             for pair in streamed.chunks(2) {
-                let scored: Result<Vec<_>> =
-                    pair.par_iter().map(|range| Ok(score(&table.read(range.clone())?.values))).collect();
+                let scored: Result<Vec<_>> = pair
+                    .par_iter()
+                    .map(|range| Ok(score(&table.read(range.clone())?.values)))
+                    .collect();
                 similarities.extend(scored?.concat());
             }
         }
@@ -153,19 +173,37 @@ impl Vectors {
     }
 
     /// Gives `visit` the vector of each wanted row, with the number that came with it.
-    pub(super) fn visit(&self, mut wanted: Vec<(u32, usize)>, mut visit: impl FnMut(usize, &[f32])) -> Result<()> {
+    pub(super) fn visit(
+        &self,
+        mut wanted: Vec<(u32, usize)>,
+        mut visit: impl FnMut(usize, &[f32]),
+    ) -> Result<()> {
         wanted.sort_unstable();
-        let mut wanted = wanted.into_iter().map(|(row, number)| (row as usize, number)).peekable();
+        let mut wanted = wanted
+            .into_iter()
+            .map(|(row, number)| (row as usize, number))
+            .peekable();
         let mut pass = |wanted: &mut std::iter::Peekable<_>, first: usize, values: &[f32]| {
             let end = first + values.len() / self.dimensions;
             while let Some((row, number)) = wanted.next_if(|(row, _): &(usize, usize)| *row < end) {
-                visit(number, &values[(row - first) * self.dimensions..][..self.dimensions]);
+                visit(
+                    number,
+                    &values[(row - first) * self.dimensions..][..self.dimensions],
+                );
             }
             end
         };
-        self.resident.iter().fold(0, |first, block| pass(&mut wanted, first, block));
+        self.resident
+            .iter()
+            .fold(0, |first, block| pass(&mut wanted, first, block));
         while let Some((table, &(first, _))) = self.table.as_ref().zip(wanted.peek()) {
-            pass(&mut wanted, first, &table.read(first..self.total.min(first + BATCH_ROWS))?.values);
+            pass(
+                &mut wanted,
+                first,
+                &table
+                    .read(first..self.total.min(first + BATCH_ROWS))?
+                    .values,
+            );
         }
         Ok(())
     }
@@ -188,18 +226,30 @@ impl Vectors {
 
     /// Keeps one copy of each good row whose key passes, and leaves no other file behind.
     pub(super) fn rewrite(&mut self, keep: &dyn Fn(u64) -> bool) -> Result<()> {
-        let sources = self.head.as_ref().map_or_else(|| self.tables(), |head| vec![head.table.clone()]);
+        let sources = self
+            .head
+            .as_ref()
+            .map_or_else(|| self.tables(), |head| vec![head.table.clone()]);
         self.clear();
         files::private_folder(&self.folder)?;
-        let head = Head { table: format!("v{:016x}", fastrand::u64(..)), appends: 0 };
+        let head = Head {
+            table: format!("v{:016x}", fastrand::u64(..)),
+            appends: 0,
+        };
         let table = Table::create(&self.folder, &head.table, self.dimensions)?;
         let mut copy = Self::empty(self.folder.clone(), self.dimensions, self.budget);
         let mut copy_all = || -> Result<()> {
             for (source, count) in sources.iter().filter_map(|name| self.newest_readable(name)) {
                 for rows in batches(0..count).map(|range| source.salvage(range)) {
                     let mut kept = Rows::default();
-                    for (key, vector) in rows.keys.iter().zip(rows.values.chunks_exact(self.dimensions)) {
-                        if let Some(key) = key.filter(|key| keep(*key) && copy.rows.insert(*key, 0).is_none()) {
+                    for (key, vector) in rows
+                        .keys
+                        .iter()
+                        .zip(rows.values.chunks_exact(self.dimensions))
+                    {
+                        if let Some(key) =
+                            key.filter(|key| keep(*key) && copy.rows.insert(*key, 0).is_none())
+                        {
                             kept.push(key, vector);
                         }
                     }
@@ -215,24 +265,48 @@ impl Vectors {
         crash::point()?;
         files::write_json(&self.folder.join(HEAD), &head)?;
         crash::point()?;
-        files::sweep(&self.folder, |name| name == HEAD || Path::new(name) == Table::path(Path::new(""), &head.table))?;
-        *self = Self { head: Some(head), table: Some(table), ..copy };
+        files::sweep(&self.folder, |name| {
+            name == HEAD || Path::new(name) == Table::path(Path::new(""), &head.table)
+        })?;
+        *self = Self {
+            head: Some(head),
+            table: Some(table),
+            ..copy
+        };
         Ok(())
     }
 
     fn tables(&self) -> Vec<String> {
         let paths = files::children(&self.folder);
-        paths.iter().filter_map(|path| Some(path.file_name()?.to_str()?.strip_suffix(".lance")?.to_owned())).collect()
+        paths
+            .iter()
+            .filter_map(|path| {
+                Some(
+                    path.file_name()?
+                        .to_str()?
+                        .strip_suffix(".lance")?
+                        .to_owned(),
+                )
+            })
+            .collect()
     }
 
     /// Opens a table, dropping its newest versions while they are unreadable.
     fn newest_readable(&self, name: &str) -> Option<(Table, usize)> {
         let mut versions = files::children(&Table::path(&self.folder, name).join("_versions"));
         // Any hint file first, then the manifests, which Lance names so that the newest sorts first.
-        versions.sort_by_key(|path| (path.extension().is_some_and(|extension| extension == "manifest"), path.clone()));
+        versions.sort_by_key(|path| {
+            (
+                path.extension()
+                    .is_some_and(|extension| extension == "manifest"),
+                path.clone(),
+            )
+        });
         let mut versions = versions.iter();
         loop {
-            match Table::open(&self.folder, name, self.dimensions).and_then(|table| Ok((table.count()?, table))) {
+            match Table::open(&self.folder, name, self.dimensions)
+                .and_then(|table| Ok((table.count()?, table)))
+            {
                 Ok((count, table)) => return Some((table, count)),
                 Err(_) => files::remove(versions.next()?).ok()?,
             }
@@ -241,5 +315,7 @@ impl Vectors {
 }
 
 fn batches(rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    rows.clone().step_by(BATCH_ROWS).map(move |start| start..rows.end.min(start + BATCH_ROWS))
+    rows.clone()
+        .step_by(BATCH_ROWS)
+        .map(move |start| start..rows.end.min(start + BATCH_ROWS))
 }

@@ -8,11 +8,11 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Commit, Coverage, Index, Meanings, NoteNumber, Occurrence, Record, Units};
-use crate::embed::Manifest;
-use crate::error::Result;
-use crate::language::{Detected, Language};
+use super::{Commit, Coverage, Embeddings, Index, NoteNumber, Occurrence, Record, VectorReader};
+use crate::base::error::Result;
+use crate::model::Manifest;
 use crate::note::{FolderPath, Outline};
+use crate::text::language::{Detected, Language};
 
 #[derive(Clone)]
 pub struct View {
@@ -41,28 +41,54 @@ impl View {
         let in_scope = |path: &FolderPath| path.is_in_scope(scope);
         let is_withheld = |id: &String| !withheld.is_empty() && withheld.contains(id);
         let mut outline = commit.state.outline.clone();
-        outline
-            .folders
-            .retain(|folder| in_scope(&folder.path) && !is_withheld(&folder.id) && (scope.is_empty() || !folder.trash));
+        outline.folders.retain(|folder| {
+            in_scope(&folder.path)
+                && !is_withheld(&folder.id)
+                && (scope.is_empty() || !folder.trash)
+        });
         outline.accounts.retain(|account| {
             !is_withheld(&account.id)
-                && (scope.is_empty() || outline.folders.iter().any(|folder| folder.account == account.name))
+                && (scope.is_empty()
+                    || outline
+                        .folders
+                        .iter()
+                        .any(|folder| folder.account == account.name))
         });
-        let visible =
-            commit.records().map(|record| in_scope(&record.header.folder) && !is_withheld(&record.header.id)).collect();
+        let visible = commit
+            .records()
+            .map(|record| in_scope(&record.header.folder) && !is_withheld(&record.header.id))
+            .collect();
         let languages = commit.state.detected.languages.clone();
-        Self { index, commit, visible, outline, model, languages, warnings: Vec::new(), not_downloaded: 0 }
+        Self {
+            index,
+            commit,
+            visible,
+            outline,
+            model,
+            languages,
+            warnings: Vec::new(),
+            not_downloaded: 0,
+        }
     }
 
     /// The notes of this view that pass a test. It is a view like any other, and counts only its own notes.
     pub fn narrowed(&self, keep: impl Fn(&Record) -> bool) -> Self {
-        let visible = self.commit.records().zip(&self.visible).map(|(record, visible)| *visible && keep(record));
-        Self { visible: visible.collect(), ..self.clone() }
+        let visible = self
+            .commit
+            .records()
+            .zip(&self.visible)
+            .map(|(record, visible)| *visible && keep(record));
+        Self {
+            visible: visible.collect(),
+            ..self.clone()
+        }
     }
 
     /// Newest first.
     pub fn notes(&self) -> impl Iterator<Item = (NoteNumber, &Record)> {
-        (0..).zip(self.commit.records()).filter(|(note, _)| self.has(*note))
+        (0..)
+            .zip(self.commit.records())
+            .filter(|(note, _)| self.has(*note))
     }
 
     pub fn has(&self, note: NoteNumber) -> bool {
@@ -90,7 +116,10 @@ impl View {
     }
 
     /// Every place where one of the words stands, in order.
-    pub fn occurrences<'a>(&self, words: impl IntoIterator<Item = &'a str>) -> Result<Vec<Occurrence>> {
+    pub fn occurrences<'a>(
+        &self,
+        words: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Vec<Occurrence>> {
         let mut found = Vec::new();
         for word in words {
             self.commit.find(word, &self.visible, &mut found)?;
@@ -107,7 +136,11 @@ impl View {
         self.commit.count(word, &self.visible, usize::MAX)
     }
 
-    pub fn words_starting(&self, prefix: &str, wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+    pub fn words_starting(
+        &self,
+        prefix: &str,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<String>> {
         let mut words = self.commit.words_starting(prefix)?;
         words.retain(|word| wanted(word));
         self.only_visible(words)
@@ -118,7 +151,14 @@ impl View {
     }
 
     fn only_visible(&self, words: BTreeSet<String>) -> Result<Vec<String>> {
-        words.into_iter().filter_map(|word| self.has_word(&word).map(|has| has.then_some(word)).transpose()).collect()
+        words
+            .into_iter()
+            .filter_map(|word| {
+                self.has_word(&word)
+                    .map(|has| has.then_some(word))
+                    .transpose()
+            })
+            .collect()
     }
 
     pub fn detected(&self) -> &Detected {
@@ -130,7 +170,9 @@ impl View {
     }
 
     pub fn coverage(&self) -> Coverage {
-        self.index.meanings(&self.commit, self.model).coverage(|note| self.has(note))
+        self.index
+            .vector_reader(&self.commit, self.model)
+            .coverage(|note| self.has(note))
     }
 
     /// Gives `visit` each note with the cosine of the query to each of its passages, `None` where
@@ -140,28 +182,41 @@ impl View {
         query: &[f32],
         mut visit: impl FnMut(NoteNumber, &mut dyn Iterator<Item = Option<f32>>),
     ) -> Result<()> {
-        let (meanings, similarities) =
-            self.with_meanings(|meanings| Ok((meanings.clone(), meanings.vectors.similarities(query)?)))?;
+        let (vector_reader, similarities) = self.with_vector_reader(|vector_reader| {
+            Ok((
+                vector_reader.clone(),
+                vector_reader.vectors.similarities(query)?,
+            ))
+        })?;
         for note in (0..self.visible.len() as NoteNumber).filter(|note| self.has(*note)) {
-            visit(note, &mut meanings.rows(note).iter().map(|row| row.map(|row| similarities[row as usize])));
+            visit(
+                note,
+                &mut vector_reader
+                    .rows(note)
+                    .iter()
+                    .map(|row| row.map(|row| similarities[row as usize])),
+            );
         }
         Ok(())
     }
 
     /// The mean vector of each note, by its number. Ask it only for notes of this view.
-    pub fn means(&self) -> Result<Arc<Units>> {
-        self.with_meanings(|meanings| meanings.means())
+    pub fn means(&self) -> Result<Arc<Embeddings>> {
+        self.with_vector_reader(|vector_reader| vector_reader.means())
     }
 
     /// The vectors of these passages, each a note and its passage's number.
-    pub fn passage_vectors(&self, passages: &[(NoteNumber, usize)]) -> Result<Units> {
-        assert!(passages.iter().all(|(note, _)| self.has(*note)), "a note outside the view");
-        self.with_meanings(|meanings| meanings.of_passages(passages))
+    pub fn passage_vectors(&self, passages: &[(NoteNumber, usize)]) -> Result<Embeddings> {
+        assert!(
+            passages.iter().all(|(note, _)| self.has(*note)),
+            "a note outside the view"
+        );
+        self.with_vector_reader(|vector_reader| vector_reader.of_passages(passages))
     }
 
     /// A table that is being streamed can be replaced meanwhile, so a failure gets a second try.
-    fn with_meanings<T>(&self, read: impl Fn(&Arc<Meanings>) -> Result<T>) -> Result<T> {
-        let attempt = || read(&self.index.meanings(&self.commit, self.model));
+    fn with_vector_reader<T>(&self, read: impl Fn(&Arc<VectorReader>) -> Result<T>) -> Result<T> {
+        let attempt = || read(&self.index.vector_reader(&self.commit, self.model));
         attempt().or_else(|_| attempt())
     }
 

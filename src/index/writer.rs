@@ -8,8 +8,8 @@ use tantivy::{IndexWriter, TantivyDocument, Term};
 
 use super::record::{Record, State};
 use super::schema::{self, ID, PASSAGES, RECORD, TEXT};
-use crate::error::{Error, Result};
-use crate::files;
+use crate::base::error::{Error, Result};
+use crate::base::files;
 
 const BUFFER_BYTES: usize = 24 << 20;
 /// Each segment costs every search a lookup for each word.
@@ -30,9 +30,14 @@ impl TextWriter {
 
     pub(super) fn open(folder: &Path) -> Result<Self> {
         let index = schema::open(folder).map_err(Error::io(folder))?;
-        let writer = index.writer_with_num_threads(1, BUFFER_BYTES).map_err(Error::io(folder))?;
+        let writer = index
+            .writer_with_num_threads(1, BUFFER_BYTES)
+            .map_err(Error::io(folder))?;
         writer.set_merge_policy(Box::new(NoMergePolicy));
-        let writer = Self { folder: folder.to_owned(), writer };
+        let writer = Self {
+            folder: folder.to_owned(),
+            writer,
+        };
         // A file left by a killed writer can have the very name that the next commit needs.
         writer.sweep()?;
         Ok(writer)
@@ -45,23 +50,37 @@ impl TextWriter {
     pub fn put(&self, record: &Record, text: &str) -> Result<()> {
         let mut document = TantivyDocument::new();
         document.add_text(ID, &record.header.id);
-        document.add_bytes(RECORD, &serde_json::to_vec(record).map_err(Error::internal)?);
+        document.add_bytes(
+            RECORD,
+            &serde_json::to_vec(record).map_err(Error::internal)?,
+        );
         document.add_bytes(PASSAGES, bytemuck::cast_slice(&record.passages));
         document.add_text(TEXT, text);
         self.remove(&record.header.id);
-        self.writer.add_document(document).map(drop).map_err(Error::io(&self.folder))
+        self.writer
+            .add_document(document)
+            .map(drop)
+            .map_err(Error::io(&self.folder))
     }
 
     /// The one point at which the index changes.
     pub fn commit(&mut self, state: &State) -> Result<()> {
-        let mut commit = self.writer.prepare_commit().map_err(Error::io(&self.folder))?;
+        let mut commit = self
+            .writer
+            .prepare_commit()
+            .map_err(Error::io(&self.folder))?;
         commit.set_payload(&serde_json::to_string(state).map_err(Error::internal)?);
         commit.commit().map(drop).map_err(Error::io(&self.folder))
     }
 
     /// Rewrites the segments that hold deleted notes, so that nothing of those is left.
     pub fn erase_deleted(&mut self) -> Result<()> {
-        self.merge(self.segments()?.into_iter().filter(SegmentMeta::has_deletes).collect())
+        self.merge(
+            self.segments()?
+                .into_iter()
+                .filter(SegmentMeta::has_deletes)
+                .collect(),
+        )
     }
 
     /// Keeps the segments few, and mostly alive, with as little rewriting as possible.
@@ -71,30 +90,46 @@ impl TextWriter {
         let mut merging = Vec::new();
         if segments.len() > MOST_SEGMENTS {
             merging = segments.split_off(MOST_SEGMENTS - 2);
-            let size = |segments: &[SegmentMeta]| segments.iter().map(SegmentMeta::max_doc).sum::<u32>();
+            let size =
+                |segments: &[SegmentMeta]| segments.iter().map(SegmentMeta::max_doc).sum::<u32>();
             while let Some(next) = segments.pop_if(|next| next.max_doc() <= 4 * size(&merging)) {
                 merging.push(next);
             }
         }
-        merging.extend(segments.into_iter().filter(|segment| segment.num_deleted_docs() * 5 > segment.max_doc()));
+        merging.extend(
+            segments
+                .into_iter()
+                .filter(|segment| segment.num_deleted_docs() * 5 > segment.max_doc()),
+        );
         self.merge(merging)
     }
 
     fn segments(&self) -> Result<Vec<SegmentMeta>> {
-        self.writer.index().searchable_segment_metas().map_err(Error::io(&self.folder))
+        self.writer
+            .index()
+            .searchable_segment_metas()
+            .map_err(Error::io(&self.folder))
     }
 
     fn merge(&mut self, segments: Vec<SegmentMeta>) -> Result<()> {
         if !segments.is_empty() {
             let ids: Vec<_> = segments.iter().map(SegmentMeta::id).collect();
-            self.writer.merge(&ids).wait().map_err(Error::io(&self.folder))?;
+            self.writer
+                .merge(&ids)
+                .wait()
+                .map_err(Error::io(&self.folder))?;
         }
         self.sweep()
     }
 
     /// tantivy deletes only the files on its own list, which a crash or damage can leave short.
     fn sweep(&self) -> Result<()> {
-        let in_use = self.writer.index().load_metas().map_err(Error::io(&self.folder))?.list_segment_files();
+        let in_use = self
+            .writer
+            .index()
+            .load_metas()
+            .map_err(Error::io(&self.folder))?
+            .list_segment_files();
         files::sweep(&self.folder, |name| {
             in_use.contains(Path::new(name))
                 || ["meta.json", ".managed.json"].contains(&name)
@@ -103,6 +138,8 @@ impl TextWriter {
     }
 
     pub fn close(self) -> Result<()> {
-        self.writer.wait_merging_threads().map_err(Error::io(&self.folder))
+        self.writer
+            .wait_merging_threads()
+            .map_err(Error::io(&self.folder))
     }
 }

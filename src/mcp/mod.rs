@@ -9,10 +9,11 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
-    GetPromptResponse, Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult,
-    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams,
-    ReadResourceResponse, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
+    GetPromptRequestParams, GetPromptResponse, Implementation, ListPromptsResult,
+    ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
+    ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::transport::async_rw::AsyncRwTransport;
@@ -20,10 +21,10 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::limits::MESSAGE_BYTES;
 use crate::extract::Picture;
 use crate::library::Library;
-use crate::limits::MESSAGE_BYTES;
 use crate::tools::{self, Caller, Group, Progress, Reply, Stage, Toolbox};
 
 /// Some clients show only the first 512 characters, so those stand alone.
@@ -40,15 +41,20 @@ const WRITING: &str = "\nTo add to a note use append-note, not update-note. Conf
 
 pub fn serve(library: Library, toolbox: Toolbox) -> Result<()> {
     let library = Arc::new(library);
-    crate::follow::start(&library);
+    crate::library::follow::start(&library);
     let runtime = runtime()?;
-    let served = runtime.block_on(Server { library, toolbox }.talk(tokio::io::stdin(), tokio::io::stdout()));
+    let served =
+        runtime.block_on(Server { library, toolbox }.talk(tokio::io::stdin(), tokio::io::stdout()));
     runtime.shutdown_background();
     served
 }
 
 pub fn runtime() -> Result<tokio::runtime::Runtime> {
-    tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(16).build().map_err(Error::internal)
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .max_blocking_threads(16)
+        .build()
+        .map_err(Error::internal)
 }
 
 #[derive(Clone)]
@@ -64,7 +70,10 @@ impl Server {
         input: impl AsyncRead + Send + Unpin + 'static,
         output: impl AsyncWrite + Send + Unpin + 'static,
     ) -> Result<()> {
-        match self.serve(AsyncRwTransport::new_server(input, output).with_max_line_length(MESSAGE_BYTES)).await {
+        match self
+            .serve(AsyncRwTransport::new_server(input, output).with_max_line_length(MESSAGE_BYTES))
+            .await
+        {
             Ok(service) => service.waiting().await.map(drop).map_err(Error::internal),
             Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(Error::argument(
@@ -75,22 +84,43 @@ impl Server {
     }
 
     /// Tools block, so each call gets a thread.
-    async fn call(&self, name: String, arguments: Value, request: RequestContext<RoleServer>) -> Result<Reply> {
+    async fn call(
+        &self,
+        name: String,
+        arguments: Value,
+        request: RequestContext<RoleServer>,
+    ) -> Result<Reply> {
         let (server, runtime) = (self.clone(), tokio::runtime::Handle::current());
         let call = move || {
             let sent = Cell::new(-1.0);
             let progress = |progress: Progress| {
                 let (percent, message) = overall(progress);
-                if let Some(token) = request.meta.get_progress_token().filter(|_| percent >= sent.get() + 0.1) {
+                if let Some(token) = request
+                    .meta
+                    .get_progress_token()
+                    .filter(|_| percent >= sent.get() + 0.1)
+                {
                     sent.set(percent);
-                    let notice = ProgressNotificationParam::new(token, percent).with_total(100.0).with_message(message);
+                    let notice = ProgressNotificationParam::new(token, percent)
+                        .with_total(100.0)
+                        .with_message(message);
                     let _ = runtime.block_on(request.peer.notify_progress(notice));
                 }
                 !request.ct.is_cancelled()
             };
-            server.toolbox.call(&server.library, Caller { is_person: false, progress: &progress }, &name, arguments)
+            server.toolbox.call(
+                &server.library,
+                Caller {
+                    is_person: false,
+                    progress: &progress,
+                },
+                &name,
+                arguments,
+            )
         };
-        tokio::task::spawn_blocking(call).await.map_err(Error::internal)?
+        tokio::task::spawn_blocking(call)
+            .await
+            .map_err(Error::internal)?
     }
 }
 
@@ -99,11 +129,19 @@ fn overall(Progress { stage, done, total }: Progress) -> (f64, String) {
     let share = done as f64 / total.max(1) as f64;
     match stage {
         Stage::Reading => (0.0, "Reading notes".into()),
-        Stage::Downloading => {
-            (10.0 * share, format!("Downloading the model: {} of {} MB", done / 1_000_000, total / 1_000_000))
-        }
+        Stage::Downloading => (
+            10.0 * share,
+            format!(
+                "Downloading the model: {} of {} MB",
+                done / 1_000_000,
+                total / 1_000_000
+            ),
+        ),
         Stage::Embedding if done == 0 => (0.0, "Embedding".into()),
-        Stage::Embedding => (10.0 + 90.0 * share, format!("Embedded {done} of {total} passages")),
+        Stage::Embedding => (
+            10.0 + 90.0 * share,
+            format!("Embedded {done} of {total} passages"),
+        ),
         Stage::Exporting => (100.0 * share, format!("Exported {done} of {total} notes")),
     }
 }
@@ -112,19 +150,26 @@ fn described(tool: &tools::Tool) -> Tool {
     let annotations = ToolAnnotations::with_title(tool.title)
         .read_only(matches!(tool.group, Group::Read | Group::App))
         .destructive(matches!(tool.group, Group::Rewrite | Group::Destructive))
-        .idempotent(!matches!(tool.group, Group::Write { repeatable: false } | Group::Rewrite))
+        .idempotent(!matches!(
+            tool.group,
+            Group::Write { repeatable: false } | Group::Rewrite
+        ))
         .open_world(false);
-    let mut described =
-        Tool::new(tool.name, tool.description, (tool.schema)()).with_title(tool.title).with_annotations(annotations);
+    let mut described = Tool::new(tool.name, tool.description, (tool.schema)())
+        .with_title(tool.title)
+        .with_annotations(annotations);
     described.output_schema = Some(Arc::new(tool.output_schema()));
     if tool.group == Group::Destructive {
-        described.meta.get_or_insert_default().insert("anthropic/requiresUserInteraction".into(), true.into());
-    }
-    if tool.name == progress_view::TOOL {
         described
             .meta
             .get_or_insert_default()
-            .insert("ui".into(), serde_json::json!({ "resourceUri": progress_view::ADDRESS }));
+            .insert("anthropic/requiresUserInteraction".into(), true.into());
+    }
+    if tool.name == progress_view::TOOL {
+        described.meta.get_or_insert_default().insert(
+            "ui".into(),
+            serde_json::json!({ "resourceUri": progress_view::ADDRESS }),
+        );
     }
     described
 }
@@ -144,10 +189,20 @@ impl ServerHandler for Server {
                 "\nSwitched off: {off}. The user switches tools on in this server's arguments, and restarts it: --allow write to create and change notes, --allow all to delete too, or --allow read,app,TOOL."
             );
         }
-        let mut capabilities = ServerCapabilities::builder().enable_tools().enable_resources().enable_prompts().build();
-        capabilities.extensions.get_or_insert_default().insert(progress_view::EXTENSION.into(), Default::default());
+        let mut capabilities = ServerCapabilities::builder()
+            .enable_tools()
+            .enable_resources()
+            .enable_prompts()
+            .build();
+        capabilities
+            .extensions
+            .get_or_insert_default()
+            .insert(progress_view::EXTENSION.into(), Default::default());
         ServerConfig::new(capabilities)
-            .with_server_info(Implementation::new("apple-notes", env!("CARGO_PKG_VERSION")).with_title("Apple Notes"))
+            .with_server_info(
+                Implementation::new("apple-notes", env!("CARGO_PKG_VERSION"))
+                    .with_title("Apple Notes"),
+            )
             .with_instructions(instructions)
     }
 
@@ -156,8 +211,15 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self.toolbox.tools().iter().map(|tool| described(tool)).collect();
-        Ok(ListToolsResult::with_all_items(tools).with_ttl_ms(LIST_TTL_MS).with_cache_scope(CacheScope::Private))
+        let tools = self
+            .toolbox
+            .tools()
+            .iter()
+            .map(|tool| described(tool))
+            .collect();
+        Ok(ListToolsResult::with_all_items(tools)
+            .with_ttl_ms(LIST_TTL_MS)
+            .with_cache_scope(CacheScope::Private))
     }
 
     async fn call_tool(
@@ -165,17 +227,25 @@ impl ServerHandler for Server {
         call: CallToolRequestParams,
         request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let result =
-            match self.call(call.name.into_owned(), call.arguments.map_or(Value::Null, Value::Object), request).await {
-                Ok(Reply { value, pictures }) => {
-                    let mut result = CallToolResult::structured(value);
-                    result.content.extend(
-                        pictures.into_iter().map(|picture| ContentBlock::image(picture.base64, Picture::MIME_TYPE)),
-                    );
-                    result
-                }
-                Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
-            };
+        let result = match self
+            .call(
+                call.name.into_owned(),
+                call.arguments.map_or(Value::Null, Value::Object),
+                request,
+            )
+            .await
+        {
+            Ok(Reply { value, pictures }) => {
+                let mut result = CallToolResult::structured(value);
+                result.content.extend(
+                    pictures
+                        .into_iter()
+                        .map(|picture| ContentBlock::image(picture.base64, Picture::MIME_TYPE)),
+                );
+                result
+            }
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+        };
         Ok(result.into())
     }
 
@@ -184,9 +254,11 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        Ok(ListResourcesResult::with_all_items(resources::list(&self.toolbox))
-            .with_ttl_ms(LIST_TTL_MS)
-            .with_cache_scope(CacheScope::Private))
+        Ok(
+            ListResourcesResult::with_all_items(resources::list(&self.toolbox))
+                .with_ttl_ms(LIST_TTL_MS)
+                .with_cache_scope(CacheScope::Private),
+        )
     }
 
     async fn list_resource_templates(
@@ -194,9 +266,11 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
-        Ok(ListResourceTemplatesResult::with_all_items(resources::templates(&self.toolbox))
-            .with_ttl_ms(LIST_TTL_MS)
-            .with_cache_scope(CacheScope::Private))
+        Ok(
+            ListResourceTemplatesResult::with_all_items(resources::templates(&self.toolbox))
+                .with_ttl_ms(LIST_TTL_MS)
+                .with_cache_scope(CacheScope::Private),
+        )
     }
 
     async fn read_resource(
@@ -205,11 +279,17 @@ impl ServerHandler for Server {
         request: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
         if read.uri == progress_view::ADDRESS {
-            return Ok(progress_view::contents().with_ttl_ms(LIST_TTL_MS).with_cache_scope(CacheScope::Private).into());
+            return Ok(progress_view::contents()
+                .with_ttl_ms(LIST_TTL_MS)
+                .with_cache_scope(CacheScope::Private)
+                .into());
         }
         let (tool, arguments) = resources::call_for(&read.uri)?;
         let reply = self.call(tool.into(), arguments, request).await;
-        Ok(resources::contents(&read.uri, reply)?.with_ttl_ms(0).with_cache_scope(CacheScope::Private).into())
+        Ok(resources::contents(&read.uri, reply)?
+            .with_ttl_ms(0)
+            .with_cache_scope(CacheScope::Private)
+            .into())
     }
 
     async fn list_prompts(
@@ -227,6 +307,11 @@ impl ServerHandler for Server {
         prompt: GetPromptRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
-        Ok(prompts::get(&prompt.name, &prompt.arguments.unwrap_or_default(), &(self.library.clock)())?.into())
+        Ok(prompts::get(
+            &prompt.name,
+            &prompt.arguments.unwrap_or_default(),
+            &(self.library.clock)(),
+        )?
+        .into())
     }
 }

@@ -26,7 +26,11 @@ const TEMPLATES: [Template; 3] = [
         name: "weekly-review",
         description: "Review a period: what changed, its themes, and what is still open",
         arguments: &[
-            ("period", "Such as \"last week\" or \"March\"", Some("the past 7 days")),
+            (
+                "period",
+                "Such as \"last week\" or \"March\"",
+                Some("the past 7 days"),
+            ),
             ("folder", "Only this folder", Some("any")),
         ],
         request: "Review my notes of the period below. Call list-notes with modifiedAfter and modifiedBefore, and read the notes that matter with \
@@ -39,7 +43,11 @@ const TEMPLATES: [Template; 3] = [
         arguments: &[
             ("subject", "What the meeting is about", None),
             ("attendees", "Who takes part", Some("not given")),
-            ("folder", "Where the note belongs", Some("the default folder")),
+            (
+                "folder",
+                "Where the note belongs",
+                Some("the default folder"),
+            ),
         ],
         request: "Draft a note for the meeting below. First look for earlier notes on its subject and attendees with search-notes, and carry over \
             what is still open. Give it a title with today's date, and the sections Attendees, Agenda, Notes, Decisions and Actions. \
@@ -50,26 +58,49 @@ const TEMPLATES: [Template; 3] = [
 pub fn list() -> Vec<Prompt> {
     let prompt = |template: &Template| {
         let arguments = template.arguments.iter().map(|(name, about, usual)| {
-            PromptArgument::new(*name).with_description(*about).with_required(usual.is_none())
+            PromptArgument::new(*name)
+                .with_description(*about)
+                .with_required(usual.is_none())
         });
-        Prompt::new(template.name, Some(template.description), Some(arguments.collect()))
+        Prompt::new(
+            template.name,
+            Some(template.description),
+            Some(arguments.collect()),
+        )
     };
     TEMPLATES.iter().map(prompt).collect()
 }
 
-pub fn get(name: &str, given: &Map<String, Value>, now: &ZonedDateTime) -> Result<GetPromptResult, ErrorData> {
+pub fn get(
+    name: &str,
+    given: &Map<String, Value>,
+    now: &ZonedDateTime,
+) -> Result<GetPromptResult, ErrorData> {
     let template = TEMPLATES.iter().find(|template| template.name == name);
-    let template = template
-        .ok_or_else(|| ErrorData::invalid_params("There is no such prompt. List them with prompts/list.", None))?;
+    let template = template.ok_or_else(|| {
+        ErrorData::invalid_params(
+            "There is no such prompt. List them with prompts/list.",
+            None,
+        )
+    })?;
     let mut text = format!("{}\n\ntoday: {}", template.request, now.strftime("%A %F"));
     for (name, _, usual) in template.arguments {
-        let value = given.get(*name).and_then(Value::as_str).filter(|value| !value.trim().is_empty()).or(*usual);
+        let value = given
+            .get(*name)
+            .and_then(Value::as_str)
+            .filter(|value| !value.trim().is_empty())
+            .or(*usual);
         text.extend([
             "\n",
             name,
             ": ",
-            value.ok_or_else(|| ErrorData::invalid_params(format!("The argument {name} is missing."), None))?,
+            value.ok_or_else(|| {
+                ErrorData::invalid_params(format!("The argument {name} is missing."), None)
+            })?,
         ]);
     }
-    Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).with_description(template.description))
+    Ok(
+        GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)])
+            .with_description(template.description),
+    )
 }

@@ -38,25 +38,37 @@ pub enum AttachmentKind {
 impl Attachment {
     /// Where each of its files may be.
     pub fn each_file(&self) -> impl Iterator<Item = &[PathBuf]> {
-        std::iter::once(&self.files).chain(&self.later_pages).map(Vec::as_slice)
+        std::iter::once(&self.files)
+            .chain(&self.later_pages)
+            .map(Vec::as_slice)
     }
 
     pub fn kind(&self) -> AttachmentKind {
         use AttachmentKind::*;
-        let extension = self.files.first().and_then(|file| file.extension()).unwrap_or_default();
-        match (self.uti.as_str(), extension.to_string_lossy().to_lowercase().as_str()) {
+        let extension = self
+            .files
+            .first()
+            .and_then(|file| file.extension())
+            .unwrap_or_default();
+        match (
+            self.uti.as_str(),
+            extension.to_string_lossy().to_lowercase().as_str(),
+        ) {
             ("public.url", _) => Link,
             ("com.apple.paper" | "com.apple.drawing" | "com.apple.drawing.2", _) => Drawing,
             ("com.adobe.pdf", _) | (_, "pdf") => Pdf,
             ("public.jpeg" | "public.png" | "public.heic" | "com.apple.notes.gallery", _)
-            | (_, "jpg" | "jpeg" | "png" | "heic" | "heif" | "gif" | "tif" | "tiff" | "webp") => Image,
-            ("com.apple.m4a-audio" | "public.mp3", _) | (_, "m4a" | "mp3" | "wav" | "aiff" | "caf") => Audio,
+            | (_, "jpg" | "jpeg" | "png" | "heic" | "heif" | "gif" | "tif" | "tiff" | "webp") => {
+                Image
+            }
+            ("com.apple.m4a-audio" | "public.mp3", _)
+            | (_, "m4a" | "mp3" | "wav" | "aiff" | "caf") => Audio,
             (_, "mov" | "mp4" | "m4v") => Video,
             ("public.plain-text" | "public.utf8-plain-text", _)
             | (
                 _,
-                "txt" | "text" | "md" | "markdown" | "csv" | "tsv" | "json" | "log" | "xml" | "yaml" | "yml" | "ics"
-                | "vcf",
+                "txt" | "text" | "md" | "markdown" | "csv" | "tsv" | "json" | "log" | "xml"
+                | "yaml" | "yml" | "ics" | "vcf",
             ) => Text,
             _ => Other,
         }

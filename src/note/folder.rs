@@ -4,7 +4,8 @@ use std::fmt;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
+
+use crate::text::case::same_name;
 
 /// The accounts and folders of a library.
 #[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
@@ -49,7 +50,13 @@ impl FolderPath {
                 names.push(String::new());
             }
         }
-        Self(names.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect())
+        Self(
+            names
+                .iter()
+                .map(|name| name.trim().to_owned())
+                .filter(|name| !name.is_empty())
+                .collect(),
+        )
     }
 
     /// Whether this is `root` or lies below it, in any letter case.
@@ -63,7 +70,8 @@ impl FolderPath {
     }
 
     pub fn ends_with(&self, end: &Self) -> bool {
-        !end.0.is_empty() && Self(self.0[self.0.len().saturating_sub(end.0.len())..].to_vec()).is(end)
+        !end.0.is_empty()
+            && Self(self.0[self.0.len().saturating_sub(end.0.len())..].to_vec()).is(end)
     }
 
     /// An empty scope is the whole library.
@@ -74,7 +82,10 @@ impl FolderPath {
     /// Whether `part` is a stretch of this path, in any letter case.
     pub fn passes_through(&self, part: &Self) -> bool {
         !part.0.is_empty()
-            && self.0.windows(part.0.len()).any(|names| names.iter().zip(&part.0).all(|(a, b)| same_name(a, b)))
+            && self
+                .0
+                .windows(part.0.len())
+                .any(|names| names.iter().zip(&part.0).all(|(a, b)| same_name(a, b)))
     }
 }
 
@@ -82,13 +93,4 @@ impl fmt::Display for FolderPath {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.pad(&self.0.iter().map(|name| name.replace('/', "\\/")).join("/"))
     }
-}
-
-/// Equal but for letter case, outer spaces and the way that accents are encoded.
-pub fn same_name(a: &str, b: &str) -> bool {
-    let (a, b) = (a.trim(), b.trim());
-    if a.is_ascii() && b.is_ascii() {
-        return a.eq_ignore_ascii_case(b);
-    }
-    a.to_lowercase().nfc().eq(b.to_lowercase().nfc())
 }

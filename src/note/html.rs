@@ -29,7 +29,12 @@ struct Page {
 
 impl Page {
     fn enter(&mut self, wanted: &[&'static str]) {
-        let shared = self.open.iter().zip(wanted).take_while(|(open, wanted)| open == wanted).count();
+        let shared = self
+            .open
+            .iter()
+            .zip(wanted)
+            .take_while(|(open, wanted)| open == wanted)
+            .count();
         for element in self.open.drain(shared..).rev() {
             let _ = writeln!(self.html, "</{element}>");
         }
@@ -45,9 +50,18 @@ impl Page {
             Style::Code => around.push("pre"),
             style if style.is_list() => {
                 for _ in 0..paragraph.indent {
-                    around.push(self.open.get(around.len()).filter(|open| **open == "ol").unwrap_or(&"ul"));
+                    around.push(
+                        self.open
+                            .get(around.len())
+                            .filter(|open| **open == "ol")
+                            .unwrap_or(&"ul"),
+                    );
                 }
-                around.push(if matches!(style, Style::Numbered(_)) { "ol" } else { "ul" });
+                around.push(if matches!(style, Style::Numbered(_)) {
+                    "ol"
+                } else {
+                    "ul"
+                });
             }
             _ => {}
         }
@@ -55,10 +69,15 @@ impl Page {
         let text = inline(&paragraph.spans);
         let _ = match (paragraph.style, paragraph.style.heading_level()) {
             (Style::Code, _) => writeln!(self.html, "{text}"),
-            (Style::Numbered(number), _) => writeln!(self.html, r#"<li value="{number}">{text}</li>"#),
+            (Style::Numbered(number), _) => {
+                writeln!(self.html, r#"<li value="{number}">{text}</li>"#)
+            }
             (Style::Checklist { done }, _) => {
                 let tick = if done { " checked" } else { "" };
-                writeln!(self.html, r#"<li><input type="checkbox" disabled{tick}> {text}</li>"#)
+                writeln!(
+                    self.html,
+                    r#"<li><input type="checkbox" disabled{tick}> {text}</li>"#
+                )
             }
             (Style::Bullet | Style::Dash, _) => writeln!(self.html, "<li>{text}</li>"),
             _ if text.is_empty() => writeln!(self.html, "<div><br></div>"),
@@ -69,7 +88,11 @@ impl Page {
 
     fn table(&mut self, table: &Table) {
         self.enter(&[]);
-        self.html.push_str(if table.right_to_left { "<table dir=\"rtl\">\n" } else { "<table>\n" });
+        self.html.push_str(if table.right_to_left {
+            "<table dir=\"rtl\">\n"
+        } else {
+            "<table>\n"
+        });
         for row in &table.rows {
             self.html.push_str("<tr>");
             for cell in row {
@@ -102,8 +125,12 @@ fn span(span: &Span) -> String {
         }
     }
     match &span.role {
-        Role::Link(url) if is_safe_link(url) => format!(r#"<a href="{}">{html}</a>"#, attribute(url)),
-        Role::Attachment(id) => format!(r#"<span data-attachment="{}">{html}</span>"#, attribute(id)),
+        Role::Link(url) if is_safe_link(url) => {
+            format!(r#"<a href="{}">{html}</a>"#, attribute(url))
+        }
+        Role::Attachment(id) => {
+            format!(r#"<span data-attachment="{}">{html}</span>"#, attribute(id))
+        }
         Role::Tag => format!(r#"<span class="tag">{html}</span>"#),
         Role::Mention => format!(r#"<span class="mention">{html}</span>"#),
         Role::Link(_) | Role::Text => html,

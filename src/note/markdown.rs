@@ -22,7 +22,15 @@ impl Body {
 
     /// `addresses` may redirect any link, and says where attachments are.
     pub fn to_markdown_with(&self, addresses: Addresses) -> String {
-        let is_code = |block: &Block| matches!(block, Block::Paragraph(Paragraph { style: Style::Code, .. }));
+        let is_code = |block: &Block| {
+            matches!(
+                block,
+                Block::Paragraph(Paragraph {
+                    style: Style::Code,
+                    ..
+                })
+            )
+        };
         let mut lines = Vec::new();
         let mut previous = Kind::Blank;
         let mut push = |kind: Kind, text: String| {
@@ -38,7 +46,9 @@ impl Body {
             match &group[0] {
                 block if is_code(block) => push(Kind::Line, fenced(group)),
                 Block::Table(table) => push(Kind::Table, pipe_table(table, addresses)),
-                Block::Paragraph(paragraph) => push(Kind::of(paragraph), line(paragraph, addresses)),
+                Block::Paragraph(paragraph) => {
+                    push(Kind::of(paragraph), line(paragraph, addresses))
+                }
             }
         }
         lines.join("\n").trim_matches('\n').to_owned()
@@ -73,28 +83,50 @@ fn fenced(blocks: &[Block]) -> String {
             Block::Table(_) => None,
         })
         .join("\n");
-    let longest_run = code.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let longest_run = code
+        .split(|letter| letter != '`')
+        .map(str::len)
+        .max()
+        .unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
     format!("{fence}\n{code}\n{fence}")
 }
 
 fn line(paragraph: &Paragraph, addresses: Addresses) -> String {
     let quote = "> ".repeat(paragraph.quote as usize);
-    let text = inline(&paragraph.spans, paragraph.style.heading_level().is_some(), addresses);
-    let indent = if paragraph.style.is_list() { "    ".repeat(paragraph.indent as usize) } else { String::new() };
+    let text = inline(
+        &paragraph.spans,
+        paragraph.style.heading_level().is_some(),
+        addresses,
+    );
+    let indent = if paragraph.style.is_list() {
+        "    ".repeat(paragraph.indent as usize)
+    } else {
+        String::new()
+    };
     let marker = match paragraph.style.heading_level() {
         Some(_) if text.is_empty() => String::new(),
         Some(level) => format!("{} ", "#".repeat(level)),
         None => marker(paragraph.style),
     };
-    let line_break = format!("  \n{quote}{indent}{}", if paragraph.style.is_list() { "  " } else { "" });
+    let line_break = format!(
+        "  \n{quote}{indent}{}",
+        if paragraph.style.is_list() { "  " } else { "" }
+    );
     format!("{quote}{indent}{marker}{}", text.replace('\n', &line_break))
 }
 
 fn pipe_table(table: &Table, addresses: Addresses) -> String {
-    let cell = |spans: &Vec<Span>| inline(spans, false, addresses).replace('|', "\\|").replace('\n', "<br>");
-    let mut rows: Vec<String> =
-        table.rows.iter().map(|row| format!("| {} |", row.iter().map(cell).join(" | "))).collect();
+    let cell = |spans: &Vec<Span>| {
+        inline(spans, false, addresses)
+            .replace('|', "\\|")
+            .replace('\n', "<br>")
+    };
+    let mut rows: Vec<String> = table
+        .rows
+        .iter()
+        .map(|row| format!("| {} |", row.iter().map(cell).join(" | ")))
+        .collect();
     if let Some(first) = table.rows.first() {
         rows.insert(1, format!("|{}", " --- |".repeat(first.len())));
     }
@@ -109,7 +141,10 @@ fn inline(spans: &[Span], in_heading: bool, addresses: Addresses) -> String {
             Role::Link(url) if is_safe_link(url) => Some(url.clone()),
             _ => None,
         });
-        let label: String = group.iter().map(|span| marked(span, in_heading, address.is_some())).collect();
+        let label: String = group
+            .iter()
+            .map(|span| marked(span, in_heading, address.is_some()))
+            .collect();
         match address {
             Some(address) => text.extend(["[", &label, "](", &destination(&address), ")"]),
             None => text.push_str(&label),
@@ -119,14 +154,18 @@ fn inline(spans: &[Span], in_heading: bool, addresses: Addresses) -> String {
 }
 
 fn destination(address: &str) -> String {
-    let is_plain = |letter: char| !letter.is_whitespace() && !letter.is_control() && !"()<>\\".contains(letter);
+    let is_plain = |letter: char| {
+        !letter.is_whitespace() && !letter.is_control() && !"()<>\\".contains(letter)
+    };
     address
         .chars()
-        .map(
-            |letter| {
-                if is_plain(letter) { letter.into() } else { urlencoding::encode(&letter.to_string()).into_owned() }
-            },
-        )
+        .map(|letter| {
+            if is_plain(letter) {
+                letter.into()
+            } else {
+                urlencoding::encode(&letter.to_string()).into_owned()
+            }
+        })
         .collect::<Vec<String>>()
         .concat()
 }
@@ -138,7 +177,12 @@ fn marked(span: &Span, in_heading: bool, in_link: bool) -> String {
         return span.text.clone();
     }
     let (before, after) = span.text.split_once(words).unwrap_or_default();
-    let mut text = if in_link { escape(words) } else { defuse(words) }.into_owned();
+    let mut text = if in_link {
+        escape(words)
+    } else {
+        defuse(words)
+    }
+    .into_owned();
     let marks = span.marks;
     for (is_set, open, close) in [
         (marks.italic, "*", "*"),
@@ -165,6 +209,7 @@ pub fn escape(text: &str) -> Cow<'_, str> {
 /// Keeps typed text from becoming HTML, a link or a remote image. The rest stays as typed, since
 /// many people write Markdown in their notes, and backslashes everywhere would spoil quotations.
 fn defuse(text: &str) -> Cow<'_, str> {
-    static LIVE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\\*)(<[A-Za-z/!?]|<$|\][(:])").unwrap());
+    static LIVE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(\\*)(<[A-Za-z/!?]|<$|\][(:])").unwrap());
     LIVE.replace_all(text, r"${1}${1}\${2}")
 }

@@ -8,7 +8,7 @@ mod text;
 mod typed;
 
 pub use attachment::{Attachment, AttachmentKind, FileState};
-pub use folder::{Account, Folder, FolderPath, Outline, same_name};
+pub use folder::{Account, Folder, FolderPath, Outline};
 pub use markdown::escape as escape_markdown;
 pub use text::PlainText;
 pub use typed::LinkTarget;
@@ -37,15 +37,22 @@ pub struct Header {
 impl Header {
     /// Opens the note in Notes.app.
     pub fn link(&self) -> String {
-        format!("notes://showNote?identifier={}", urlencoding::encode(&self.id))
+        format!(
+            "notes://showNote?identifier={}",
+            urlencoding::encode(&self.id)
+        )
     }
 }
 
 /// The id in any of the links that Notes makes to a note.
 pub fn id_in_link(link: &str) -> Option<&str> {
     let (scheme, rest) = link.split_once(':')?;
-    ["notes", "mobilenotes", "applenotes"].contains(&scheme.to_lowercase().as_str()).then_some(())?;
-    let (_, id) = rest.split_once("identifier=").or_else(|| rest.split_once("note/"))?;
+    ["notes", "mobilenotes", "applenotes"]
+        .contains(&scheme.to_lowercase().as_str())
+        .then_some(())?;
+    let (_, id) = rest
+        .split_once("identifier=")
+        .or_else(|| rest.split_once("note/"))?;
     id.split(['&', '?']).next()
 }
 
@@ -100,11 +107,17 @@ pub enum Style {
 
 impl Style {
     pub fn heading_level(self) -> Option<usize> {
-        [Self::Title, Self::Heading, Self::Subheading].iter().position(|style| *style == self).map(|at| at + 1)
+        [Self::Title, Self::Heading, Self::Subheading]
+            .iter()
+            .position(|style| *style == self)
+            .map(|at| at + 1)
     }
 
     pub fn is_list(self) -> bool {
-        matches!(self, Self::Bullet | Self::Dash | Self::Numbered(_) | Self::Checklist { .. })
+        matches!(
+            self,
+            Self::Bullet | Self::Dash | Self::Numbered(_) | Self::Checklist { .. }
+        )
     }
 }
 
@@ -118,7 +131,10 @@ pub struct Span {
 
 impl Span {
     pub fn plain(text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
     }
 }
 
@@ -155,7 +171,10 @@ pub struct Table {
 
 impl Table {
     pub fn strings(&self) -> Vec<Vec<String>> {
-        self.rows.iter().map(|row| row.iter().map(|cell| plain(cell)).collect()).collect()
+        self.rows
+            .iter()
+            .map(|row| row.iter().map(|cell| plain(cell)).collect())
+            .collect()
     }
 }
 
@@ -181,7 +200,10 @@ impl Body {
     /// Changes with the note's date or words. Styling is left out, since Notes alters that of what we write.
     pub fn revision(&self, note: &Header) -> String {
         let words = self.to_text().split_whitespace().join(" ");
-        format!("{:016x}", crate::digest::of_bytes(format!("{}\n{words}", note.modified).as_bytes()))
+        format!(
+            "{:016x}",
+            crate::base::digest::of_bytes(format!("{}\n{words}", note.modified).as_bytes())
+        )
     }
 
     /// Every span, table cells included.
@@ -191,15 +213,32 @@ impl Body {
 
     /// Every span outside code, table cells included.
     fn prose(&self) -> impl Iterator<Item = &Span> {
-        let is_code = |block: &&Block| matches!(block, Block::Paragraph(Paragraph { style: Style::Code, .. }));
-        self.blocks.iter().filter(move |block| !is_code(block)).flat_map(Block::spans)
+        let is_code = |block: &&Block| {
+            matches!(
+                block,
+                Block::Paragraph(Paragraph {
+                    style: Style::Code,
+                    ..
+                })
+            )
+        };
+        self.blocks
+            .iter()
+            .filter(move |block| !is_code(block))
+            .flat_map(Block::spans)
     }
 
     pub fn checklist(&self) -> impl Iterator<Item = ChecklistItem> {
         self.paragraphs().filter_map(|paragraph| {
-            let Style::Checklist { done } = paragraph.style else { return None };
+            let Style::Checklist { done } = paragraph.style else {
+                return None;
+            };
             let text = plain(&paragraph.spans).trim().to_owned();
-            (!text.is_empty()).then_some(ChecklistItem { text, done, indent: paragraph.indent })
+            (!text.is_empty()).then_some(ChecklistItem {
+                text,
+                done,
+                indent: paragraph.indent,
+            })
         })
     }
 
@@ -220,7 +259,11 @@ impl Body {
             _ => None,
         });
         linked
-            .chain(self.attachments.iter().filter_map(|attachment| attachment.url.as_ref()))
+            .chain(
+                self.attachments
+                    .iter()
+                    .filter_map(|attachment| attachment.url.as_ref()),
+            )
             .map(|url| match id_in_link(url) {
                 Some(id) => LinkTarget::Note(id.to_owned()),
                 None => LinkTarget::Url(url.clone()),
@@ -238,8 +281,18 @@ impl Body {
 
 /// Whether a link may be made live. Anything else, such as `javascript:`, is shown as text.
 pub fn is_safe_link(url: &str) -> bool {
-    const SCHEMES: [&str; 8] = ["http", "https", "mailto", "tel", "message", "notes", "applenotes", "mobilenotes"];
-    url.split_once(':').is_some_and(|(scheme, _)| SCHEMES.contains(&scheme.to_lowercase().as_str()))
+    const SCHEMES: [&str; 8] = [
+        "http",
+        "https",
+        "mailto",
+        "tel",
+        "message",
+        "notes",
+        "applenotes",
+        "mobilenotes",
+    ];
+    url.split_once(':')
+        .is_some_and(|(scheme, _)| SCHEMES.contains(&scheme.to_lowercase().as_str()))
 }
 
 #[cfg(test)]

@@ -4,12 +4,15 @@ use super::*;
 use crate::testing::World;
 
 fn body(source: &str) -> Body {
-    World::with(&[source]).store_note(source.lines().next().unwrap()).body().unwrap()
+    World::with(&[source])
+        .store_note(source.lines().next().unwrap())
+        .body()
+        .unwrap()
 }
 
 impl World {
     pub fn store_note(&self, id: &str) -> crate::store::StoredNote {
-        self.library.syncer.store.note(id).unwrap().unwrap()
+        self.library.store().note(id).unwrap().unwrap()
     }
 }
 
@@ -26,8 +29,16 @@ fn a_body_renders_as_markdown() {
 #[test]
 fn a_body_renders_as_text_and_html() {
     let body = body(RICH);
-    assert!(body.to_text().starts_with("Plan\nSteps\n1. one\n  1. inner\n2. two\n- [x] done\n  - [ ] open\nsaid\n"));
-    assert!(body.searchable().text.ends_with("text (https://example.com/a) #trip @Sam\n"));
+    assert!(
+        body.to_text().starts_with(
+            "Plan\nSteps\n1. one\n  1. inner\n2. two\n- [x] done\n  - [ ] open\nsaid\n"
+        )
+    );
+    assert!(
+        body.searchable()
+            .text
+            .ends_with("text (https://example.com/a) #trip @Sam\n")
+    );
     let html = body.to_html();
     for part in [
         "<h1>Plan</h1>",
@@ -43,8 +54,9 @@ fn a_body_renders_as_text_and_html() {
 
 #[test]
 fn typed_markup_never_becomes_live() {
-    let mut body =
-        body("T\n<script>x</script> \\<img src=x> [click](javascript:evil) [q](https://e.com/\"onclick=\"x)");
+    let mut body = body(
+        "T\n<script>x</script> \\<img src=x> [click](javascript:evil) [q](https://e.com/\"onclick=\"x)",
+    );
     body.blocks.push(Block::Paragraph(Paragraph {
         spans: vec![Span::plain("![](https://e.com/pixel)")],
         ..Paragraph::default()
@@ -71,14 +83,24 @@ fn typed_tags_and_links_count_outside_code_addresses_and_colours() {
         "T\n#Idea {#idea} #to-do #1234 #fff #a1b2c3 #cafe a#b https://e.com/#part `x #inline`\n$ #code [[no]]\n```\n#fenced\n```\n[[Other note|see]]",
     );
     assert_eq!(body.tags(), ["idea", "to-do", "cafe"]);
-    assert_eq!(body.links(), [LinkTarget::Url("https://e.com/#part".into()), LinkTarget::Title("Other note".into())]);
+    assert_eq!(
+        body.links(),
+        [
+            LinkTarget::Url("https://e.com/#part".into()),
+            LinkTarget::Title("Other note".into())
+        ]
+    );
 }
 
 #[test]
 fn typed_tables_need_two_lines_that_agree() {
-    let body = body("T\nName | Age\n--- | ---\nAl\\|x | 3\n\na\tb\nc\td\n\nls | wc\n\n$ a | b\n$ c | d");
+    let body =
+        body("T\nName | Age\n--- | ---\nAl\\|x | 3\n\na\tb\nc\td\n\nls | wc\n\n$ a | b\n$ c | d");
     let tables: Vec<_> = body.tables().iter().map(Table::strings).collect();
-    assert_eq!(json!(tables), json!([[["Name", "Age"], ["Al|x", "3"]], [["a", "b"], ["c", "d"]]]));
+    assert_eq!(
+        json!(tables),
+        json!([[["Name", "Age"], ["Al|x", "3"]], [["a", "b"], ["c", "d"]]])
+    );
 }
 
 #[test]

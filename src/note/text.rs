@@ -26,7 +26,10 @@ impl Body {
     }
 
     fn flatten(&self, markers: bool, words: fn(&[Span]) -> String) -> PlainText {
-        let PlainText { mut text, mut headings } = PlainText::default();
+        let PlainText {
+            mut text,
+            mut headings,
+        } = PlainText::default();
         for block in &self.blocks {
             match block {
                 Block::Paragraph(paragraph) => {
@@ -43,7 +46,11 @@ impl Body {
                 }
                 Block::Table(table) => {
                     for row in &table.rows {
-                        text.push_str(&row.iter().map(|cell| words(cell).replace('\n', " ")).join(" | "));
+                        text.push_str(
+                            &row.iter()
+                                .map(|cell| words(cell).replace('\n', " "))
+                                .join(" | "),
+                        );
                         text.push('\n');
                     }
                 }
@@ -70,7 +77,9 @@ fn with_addresses(spans: &[Span]) -> String {
         text.push_str(&label);
         if let Role::Link(url) = role
             && super::id_in_link(url).is_none()
-            && !url.trim_end_matches('/').ends_with(label.trim().trim_end_matches('/'))
+            && !url
+                .trim_end_matches('/')
+                .ends_with(label.trim().trim_end_matches('/'))
         {
             let _ = write!(text, " ({url})");
         }

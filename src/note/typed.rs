@@ -29,9 +29,16 @@ impl LinkTarget {
 /// Each block, and whether it is code: in Notes' monospaced style, or between typed fences.
 fn with_code_flags(body: &Body) -> impl Iterator<Item = (&Block, bool)> {
     body.blocks.iter().scan(false, |fenced, block| {
-        let Block::Paragraph(paragraph) = block else { return Some((block, false)) };
-        let start = paragraph.spans.first().map_or("", |span| span.text.trim_start());
-        let is_fence = start.strip_prefix("```").is_some_and(|rest| !rest.contains("```"));
+        let Block::Paragraph(paragraph) = block else {
+            return Some((block, false));
+        };
+        let start = paragraph
+            .spans
+            .first()
+            .map_or("", |span| span.text.trim_start());
+        let is_fence = start
+            .strip_prefix("```")
+            .is_some_and(|rest| !rest.contains("```"));
         *fenced ^= is_fence;
         Some((block, *fenced || is_fence || paragraph.style == Style::Code))
     })
@@ -50,7 +57,8 @@ fn prose(body: &Body) -> impl Iterator<Item = &str> {
 }
 
 pub fn tags(body: &Body) -> impl Iterator<Item = String> {
-    static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?:^|\s)#([\w][\w-]{0,79})").unwrap());
+    static TAG: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?:^|\s)#([\w][\w-]{0,79})").unwrap());
     prose(body)
         .filter(|text| text.contains('#'))
         .flat_map(|text| TAG.captures_iter(text))
@@ -59,8 +67,10 @@ pub fn tags(body: &Body) -> impl Iterator<Item = String> {
 }
 
 fn is_colour(tag: &str) -> bool {
-    const WORDS: [&str; 14] =
-        ["ace", "add", "bad", "bed", "bee", "cab", "dad", "fee", "beef", "cafe", "face", "feed", "decade", "facade"];
+    const WORDS: [&str; 14] = [
+        "ace", "add", "bad", "bed", "bee", "cab", "dad", "fee", "beef", "cafe", "face", "feed",
+        "decade", "facade",
+    ];
     matches!(tag.len(), 3 | 4 | 6 | 8)
         && tag.bytes().all(|byte| byte.is_ascii_hexdigit())
         && !WORDS.contains(&tag.to_lowercase().as_str())
@@ -68,7 +78,8 @@ fn is_colour(tag: &str) -> bool {
 
 pub fn links(body: &Body) -> impl Iterator<Item = LinkTarget> {
     static LINK: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]|(https?://[^\s<>"\])]*[^\s<>"\]).,;:!?])"#).unwrap()
+        Regex::new(r#"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]|(https?://[^\s<>"\])]*[^\s<>"\]).,;:!?])"#)
+            .unwrap()
     });
     prose(body)
         .filter(|text| text.contains("[[") || text.contains("://"))
@@ -87,10 +98,19 @@ pub fn tables(body: &Body) -> Vec<Table> {
         })
         .collect();
     lines
-        .chunk_by(|(_, a), (_, b)| a.as_ref().zip(b.as_ref()).is_some_and(|(a, b)| a.separator == b.separator))
+        .chunk_by(|(_, a), (_, b)| {
+            a.as_ref()
+                .zip(b.as_ref())
+                .is_some_and(|(a, b)| a.separator == b.separator)
+        })
         .filter_map(|group| match group[0].0 {
             Block::Table(table) => Some(table.clone()),
-            Block::Paragraph(_) => typed_table(&group.iter().filter_map(|(_, row)| row.as_ref()).collect::<Vec<_>>()),
+            Block::Paragraph(_) => typed_table(
+                &group
+                    .iter()
+                    .filter_map(|(_, row)| row.as_ref())
+                    .collect::<Vec<_>>(),
+            ),
         })
         .collect()
 }
@@ -102,28 +122,51 @@ struct Row {
 
 impl Row {
     fn of(paragraph: &Paragraph) -> Option<Self> {
-        paragraph.spans.iter().any(|span| span.text.contains(['|', '\t'])).then_some(())?;
+        paragraph
+            .spans
+            .iter()
+            .any(|span| span.text.contains(['|', '\t']))
+            .then_some(())?;
         let line = plain(&paragraph.spans).replace("\\|", "\0");
         let line = line.trim();
-        let separator = ['|', '\t'].into_iter().find(|separator| line.contains(*separator))?;
+        let separator = ['|', '\t']
+            .into_iter()
+            .find(|separator| line.contains(*separator))?;
         let line = line.strip_prefix('|').unwrap_or(line);
         let cells = line.strip_suffix('|').unwrap_or(line).split(separator);
-        Some(Self { separator, cells: cells.map(|cell| cell.trim().replace('\0', "|")).collect() })
+        Some(Self {
+            separator,
+            cells: cells.map(|cell| cell.trim().replace('\0', "|")).collect(),
+        })
     }
 
     fn is_rule(&self) -> bool {
-        self.cells.iter().all(|cell| !cell.is_empty() && cell.chars().all(|letter| ":-–—+".contains(letter)))
+        self.cells
+            .iter()
+            .all(|cell| !cell.is_empty() && cell.chars().all(|letter| ":-–—+".contains(letter)))
     }
 }
 
 /// Lines make a table if a rule stands under the first, or all have the same number of cells.
 fn typed_table(lines: &[&Row]) -> Option<Table> {
-    let [first, second, ..] = lines else { return None };
+    let [first, second, ..] = lines else {
+        return None;
+    };
     let width = first.cells.len();
     if width < 2 || !(second.is_rule() || lines.iter().all(|row| row.cells.len() == width)) {
         return None;
     }
     let rows = lines.iter().filter(|row| !row.is_rule());
-    let rows = rows.map(|row| row.cells.iter().map(|cell| vec![Span::plain(cell)]).collect()).collect();
-    Some(Table { rows, right_to_left: false })
+    let rows = rows
+        .map(|row| {
+            row.cells
+                .iter()
+                .map(|cell| vec![Span::plain(cell)])
+                .collect()
+        })
+        .collect();
+    Some(Table {
+        rows,
+        right_to_left: false,
+    })
 }

@@ -14,7 +14,9 @@ const NEAR_IN_MEANING: f32 = 0.9;
 
 /// From 0 to 1: closeness in meaning, and the share of the query's words in the passage.
 fn evidence(hit: &Hit) -> f32 {
-    hit.cosine.map_or(hit.share, |cosine| COSINE_WEIGHT * cosine + (1.0 - COSINE_WEIGHT) * hit.share)
+    hit.cosine.map_or(hit.share, |cosine| {
+        COSINE_WEIGHT * cosine + (1.0 - COSINE_WEIGHT) * hit.share
+    })
 }
 
 pub fn is_convincing(hit: &Hit) -> bool {
@@ -26,7 +28,9 @@ pub fn is_convincing(hit: &Hit) -> bool {
 /// some unrelated note, and that lone hit stands far out of its list.
 pub fn credence(hit: &Hit) -> f32 {
     const LEAST_EVIDENCE: f32 = 0.1;
-    hit.cosine.map_or(1.0, |_| (evidence(hit).clamp(LEAST_EVIDENCE, CONVINCING) / CONVINCING).powi(4))
+    hit.cosine.map_or(1.0, |_| {
+        (evidence(hit).clamp(LEAST_EVIDENCE, CONVINCING) / CONVINCING).powi(4)
+    })
 }
 
 /// Which hits are good enough to be put in another order than by score.
@@ -34,7 +38,9 @@ pub fn contenders(hits: &[Hit]) -> impl Fn(&Hit) -> bool + use<> {
     let best = |measure: fn(&Hit) -> f32| hits.iter().map(measure).fold(0.0, f32::max);
     let (best_evidence, best_cosine) = (best(evidence), best(|hit| hit.cosine.unwrap_or(0.0)));
     move |hit| {
-        let is_as_close = hit.cosine.is_some_and(|cosine| cosine >= NEAR_IN_MEANING * best_cosine);
+        let is_as_close = hit
+            .cosine
+            .is_some_and(|cosine| cosine >= NEAR_IN_MEANING * best_cosine);
         !hit.exact.is_empty() || is_as_close || evidence(hit) >= NEAR_IN_EVIDENCE * best_evidence
     }
 }

@@ -40,7 +40,9 @@ impl Standing {
 
 /// Ranks (note, score, passage). Equal scores share a rank, so that the boosts decide between them.
 pub fn standings(mut list: Vec<(NoteNumber, f32, usize)>) -> Vec<(NoteNumber, Standing)> {
-    let order = |a: &(NoteNumber, f32, usize), b: &(NoteNumber, f32, usize)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+    let order = |a: &(NoteNumber, f32, usize), b: &(NoteNumber, f32, usize)| {
+        b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))
+    };
     if list.len() > DEPTH {
         list.select_nth_unstable_by(DEPTH, order);
         list.truncate(DEPTH);
@@ -48,10 +50,20 @@ pub fn standings(mut list: Vec<(NoteNumber, f32, usize)>) -> Vec<(NoteNumber, St
     list.sort_unstable_by(order);
     let field = || (0..FIELD).map(|index| list.get(index).map_or(0.0, |entry| entry.1));
     let mean = field().sum::<f32>() / FIELD as f32;
-    let spread = (field().map(|score| (score - mean).powi(2)).sum::<f32>() / FIELD as f32).sqrt().max(1e-4);
+    let spread = (field().map(|score| (score - mean).powi(2)).sum::<f32>() / FIELD as f32)
+        .sqrt()
+        .max(1e-4);
     let standing = |&(note, score, passage): &(NoteNumber, f32, usize)| {
         let rank = 1 + list.partition_point(|other| other.1 > score);
-        (note, Standing { rank, score, trust: ((score - mean) / spread).max(LEAST_TRUST), passage })
+        (
+            note,
+            Standing {
+                rank,
+                score,
+                trust: ((score - mean) / spread).max(LEAST_TRUST),
+                passage,
+            },
+        )
     };
     list.iter().map(standing).collect()
 }

@@ -55,7 +55,8 @@ pub fn matches(view: &View, terms: &[Term]) -> Vec<Match> {
         let own = &hits[from..];
         counts.push((
             own.chunk_by(|a, b| a.note == b.note).count(),
-            own.chunk_by(|a, b| (a.note, a.passage) == (b.note, b.passage)).count(),
+            own.chunk_by(|a, b| (a.note, a.passage) == (b.note, b.passage))
+                .count(),
         ));
     }
     hits.sort_by_key(|hit| u64::from(hit.note) << 32 | u64::from(hit.position));
@@ -76,10 +77,14 @@ impl Scorer {
             body_passages += record.body_passages;
             words += u64::from(record.body_words);
         }
-        let rarity =
-            |having: usize, all: usize| (1.0 + (all as f32 - having as f32 + 0.5) / (having as f32 + 0.5)).ln();
-        let note_weights =
-            terms.iter().zip(counts).map(|(term, count)| term.weight * rarity(count.0, notes)).collect_vec();
+        let rarity = |having: usize, all: usize| {
+            (1.0 + (all as f32 - having as f32 + 0.5) / (having as f32 + 0.5)).ln()
+        };
+        let note_weights = terms
+            .iter()
+            .zip(counts)
+            .map(|(term, count)| term.weight * rarity(count.0, notes))
+            .collect_vec();
         // A word that no note has is as telling as the rarest, and no more.
         let own = terms
             .iter()
@@ -103,33 +108,58 @@ impl Scorer {
     /// The body and each attachment are scored apart, so a long PDF neither drowns its note nor lifts it.
     fn note(&self, record: &Record, hits: &[Hit], tally: &mut Tally) -> Match {
         let title = &hits[..hits.partition_point(|hit| hit.position < record.title_words)];
-        let mut best =
-            Match { note: hits[0].note, title_share: tally.count(&[title]).share(&self.shares), ..Match::default() };
+        let mut best = Match {
+            note: hits[0].note,
+            title_share: tally.count(&[title]).share(&self.shares),
+            ..Match::default()
+        };
         let part_of = |hit: &Hit| record.passages[hit.passage as usize].part;
         for in_part in hits.chunk_by(|a, b| part_of(a) == part_of(b)) {
             let part = part_of(&in_part[0]);
             let words = if part == 0 {
                 record.body_words
             } else {
-                record.passages.iter().filter(|passage| passage.part == part).map(|passage| passage.words).sum()
+                record
+                    .passages
+                    .iter()
+                    .filter(|passage| passage.part == part)
+                    .map(|passage| passage.words)
+                    .sum()
             };
-            let whole = tally.count(&[in_part, if part == 0 { &[] } else { title }]).bm25(
-                &self.note_weights,
-                words as f32 / self.mean_note_words,
-                SATURATION,
-            );
+            let whole = tally
+                .count(&[in_part, if part == 0 { &[] } else { title }])
+                .bm25(
+                    &self.note_weights,
+                    words as f32 / self.mean_note_words,
+                    SATURATION,
+                );
             for in_passage in in_part.chunk_by(|a, b| a.passage == b.passage) {
                 let number = in_passage[0].passage as usize;
                 // Like its chunk, each passage is read as starting with the title.
-                let (title, title_words) = if number == 0 { (&[][..], 0) } else { (title, record.title_words) };
-                let length = (record.passages[number].words + title_words) as f32 / self.mean_passage_words;
+                let (title, title_words) = if number == 0 {
+                    (&[][..], 0)
+                } else {
+                    (title, record.title_words)
+                };
+                let length =
+                    (record.passages[number].words + title_words) as f32 / self.mean_passage_words;
                 let counted = tally.count(&[in_passage, title]);
-                let (own, share) =
-                    (counted.bm25(&self.passage_weights, length, PASSAGE_SATURATION), counted.share(&self.shares));
-                let close = tally.closeness(in_passage).bm25(&self.passage_weights, 1.0, SATURATION);
+                let (own, share) = (
+                    counted.bm25(&self.passage_weights, length, PASSAGE_SATURATION),
+                    counted.share(&self.shares),
+                );
+                let close =
+                    tally
+                        .closeness(in_passage)
+                        .bm25(&self.passage_weights, 1.0, SATURATION);
                 let score = whole + own + PROXIMITY_WEIGHT * close;
                 if score > best.score {
-                    best = Match { score, passage: number, share, ..best };
+                    best = Match {
+                        score,
+                        passage: number,
+                        share,
+                        ..best
+                    };
                 }
             }
         }
@@ -145,11 +175,16 @@ struct Tally {
 
 impl Tally {
     fn new(terms: usize) -> Self {
-        Self { amounts: vec![0.0; terms], present: Vec::new() }
+        Self {
+            amounts: vec![0.0; terms],
+            present: Vec::new(),
+        }
     }
 
     fn clear(&mut self) {
-        self.present.drain(..).for_each(|term| self.amounts[term] = 0.0);
+        self.present
+            .drain(..)
+            .for_each(|term| self.amounts[term] = 0.0);
     }
 
     fn add(&mut self, hit: &Hit, amount: f32) {
@@ -161,14 +196,21 @@ impl Tally {
 
     fn count(&mut self, hits: &[&[Hit]]) -> &Self {
         self.clear();
-        hits.iter().copied().flatten().for_each(|hit| self.add(hit, 1.0));
+        hits.iter()
+            .copied()
+            .flatten()
+            .for_each(|hit| self.add(hit, 1.0));
         self
     }
 
     /// Neighbouring hits of different terms each get the inverse of their distance.
     fn closeness(&mut self, hits: &[Hit]) -> &Self {
         self.clear();
-        for (a, b) in hits.iter().tuple_windows().filter(|(a, b)| a.term != b.term && a.position != b.position) {
+        for (a, b) in hits
+            .iter()
+            .tuple_windows()
+            .filter(|(a, b)| a.term != b.term && a.position != b.position)
+        {
             let amount = 1.0 / (b.position - a.position) as f32;
             self.add(a, amount);
             self.add(b, amount);
@@ -180,7 +222,10 @@ impl Tally {
         let damping = saturation * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * relative_length);
         self.present
             .iter()
-            .map(|&term| weights[term] * self.amounts[term] * (saturation + 1.0) / (self.amounts[term] + damping))
+            .map(|&term| {
+                weights[term] * self.amounts[term] * (saturation + 1.0)
+                    / (self.amounts[term] + damping)
+            })
             .sum()
     }
 

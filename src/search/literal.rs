@@ -6,7 +6,7 @@ use itertools::Itertools;
 use regex::RegexBuilder;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::index::{NoteNumber, View};
 
 pub struct Found {
@@ -25,7 +25,10 @@ pub fn find(view: &View, text: &str) -> Result<Vec<Found>> {
         _ => regex::escape(&letter.to_string()),
     };
     let text = text.split_whitespace().join(" ");
-    let forms = [text.nfc().map(letter).join(""), text.nfd().map(letter).join("")];
+    let forms = [
+        text.nfc().map(letter).join(""),
+        text.nfd().map(letter).join(""),
+    ];
     let pattern = RegexBuilder::new(&forms.iter().dedup().join("|"))
         .case_insensitive(true)
         .size_limit(64 << 20)
@@ -36,7 +39,11 @@ pub fn find(view: &View, text: &str) -> Result<Vec<Found>> {
     for note in view.in_stored_order() {
         let text = view.text(note)?;
         let mut matches = pattern.find_iter(&text);
-        found.extend(matches.next().map(|first| Found { note, first: first.range(), count: 1 + matches.count() }));
+        found.extend(matches.next().map(|first| Found {
+            note,
+            first: first.range(),
+            count: 1 + matches.count(),
+        }));
     }
     found.sort_by_key(|found| found.note);
     Ok(found)

@@ -27,14 +27,16 @@ use serde::{Deserialize, Serialize};
 
 use self::query::Query;
 use self::rank::Ranking;
-use crate::embed::Embedder;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::index::{NoteNumber, Occurrence, View};
-use crate::language::Language;
+use crate::model::Embedder;
 use crate::note::Header;
-use crate::words;
+use crate::text::language::Language;
+use crate::text::words;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     #[default]
@@ -43,7 +45,9 @@ pub enum Mode {
     Semantic,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Sort {
     #[default]
@@ -93,7 +97,14 @@ pub struct Outcome {
 impl Outcome {
     pub fn snippet(&self, hit: &Hit) -> Result<snippet::Snippet<'_>> {
         let is_match = |position| {
-            self.matched.iter().any(|places| places.binary_search(&Occurrence { note: hit.note, position }).is_ok())
+            self.matched.iter().any(|places| {
+                places
+                    .binary_search(&Occurrence {
+                        note: hit.note,
+                        position,
+                    })
+                    .is_ok()
+            })
         };
         snippet::of(&self.view, hit.note, hit.passage, is_match)
     }
@@ -103,7 +114,11 @@ pub fn search(library: &View, request: &Request) -> Result<Outcome> {
     let query = Query::parse(request.query, library, request.now);
     let mut view = request.filters.apply(library, request.now)?;
     for (_, filter) in &query.filters {
-        view = Filters { trashed: request.filters.trashed, ..filter.clone() }.apply(&view, request.now)?;
+        view = Filters {
+            trashed: request.filters.trashed,
+            ..filter.clone()
+        }
+        .apply(&view, request.now)?;
     }
     let reading = time::read(&query.text, request.now);
     let is_listing = query.text.trim().is_empty()
@@ -118,17 +133,31 @@ pub fn search(library: &View, request: &Request) -> Result<Outcome> {
     if !query.text.trim().is_empty() && request.mode != Mode::Semantic {
         ranking.add_titles(&query.text)?;
     }
-    let (mut hits, corrections, matched) = ranking.finish(reading.period.as_ref(), request.now.timestamp());
+    let (mut hits, corrections, matched) =
+        ranking.finish(reading.period.as_ref(), request.now.timestamp());
 
-    let sort = if request.sort == Sort::Relevance && reading.latest.is_some() { Sort::Modified } else { request.sort };
+    let sort = if request.sort == Sort::Relevance && reading.latest.is_some() {
+        Sort::Modified
+    } else {
+        request.sort
+    };
     if sort != Sort::Relevance {
         let is_contender = confidence::contenders(&hits);
         // "latest" is only a reading, so it gives way to exact strings and to a period. An explicit sort does not.
         let is_reading = request.sort == Sort::Relevance;
         hits.sort_by_cached_key(|hit| {
             let key = (is_listing || is_contender(hit) || (!is_reading && is_convincing(hit)))
-                .then(|| (Reverse(is_reading && hit.period > 1.0), sort.key(&view.record(hit.note).header)));
-            (Reverse(if is_reading { hit.tier() } else { 0 }), key.is_none(), key)
+                .then(|| {
+                    (
+                        Reverse(is_reading && hit.period > 1.0),
+                        sort.key(&view.record(hit.note).header),
+                    )
+                });
+            (
+                Reverse(if is_reading { hit.tier() } else { 0 }),
+                key.is_none(),
+                key,
+            )
         });
     }
     Ok(Outcome {
@@ -146,8 +175,13 @@ pub fn search(library: &View, request: &Request) -> Result<Outcome> {
 
 /// The notes that have these words in a row, and how often.
 pub fn phrase_counts(view: &View, words: &[String]) -> Result<Vec<(NoteNumber, u32)>> {
-    let notes = exact::phrase(view, words)?.into_iter().map(|run| run.start.note);
-    Ok(notes.dedup_with_count().map(|(count, note)| (note, count as u32)).collect())
+    let notes = exact::phrase(view, words)?
+        .into_iter()
+        .map(|run| run.start.note);
+    Ok(notes
+        .dedup_with_count()
+        .map(|(count, note)| (note, count as u32))
+        .collect())
 }
 
 /// "what did I write", once "last week" is taken out.
@@ -168,7 +202,9 @@ fn has_no_topic(text: &str) -> bool {
         "everything",
         "anything",
     ];
-    words::of(text).iter().all(|word| Language::ENGLISH.is_stop_word(word) || ABOUT_NOTES.contains(&word.as_str()))
+    words::of(text)
+        .iter()
+        .all(|word| Language::ENGLISH.is_stop_word(word) || ABOUT_NOTES.contains(&word.as_str()))
 }
 
 #[cfg(test)]

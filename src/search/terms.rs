@@ -5,10 +5,10 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::exact;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::index::{Occurrence, View};
-use crate::language::Language;
-use crate::words::{self, Word};
+use crate::text::language::Language;
+use crate::text::words::{self, Word};
 
 /// Different words of a query that count. A pasted page has more, and loses nothing by the cut.
 const MOST_TERMS: usize = 200;
@@ -53,11 +53,22 @@ pub struct Vocabulary<'a> {
 impl Vocabulary<'_> {
     pub fn terms(&self, query: &str) -> Result<Terms> {
         let all = words::all(query).collect_vec();
-        let content = all.iter().filter(|word| !self.is_stop_word(&word.text)).collect_vec();
-        let chosen = if content.is_empty() { all.iter().collect_vec() } else { content };
+        let content = all
+            .iter()
+            .filter(|word| !self.is_stop_word(&word.text))
+            .collect_vec();
+        let chosen = if content.is_empty() {
+            all.iter().collect_vec()
+        } else {
+            content
+        };
         let mut found = Terms::default();
         let mut seen = Vec::new();
-        for word in chosen.into_iter().unique_by(|word| &word.text).take(MOST_TERMS) {
+        for word in chosen
+            .into_iter()
+            .unique_by(|word| &word.text)
+            .take(MOST_TERMS)
+        {
             let forms = self.forms(&word.text)?;
             if !forms.is_empty() && seen.contains(&forms) {
                 continue;
@@ -78,22 +89,37 @@ impl Vocabulary<'_> {
                     occurrences: self.occurrences(&completions)?,
                 });
             }
-            let is_dropped =
-                found.corrections.last().is_some_and(|last| last.from == word.text && self.is_stop_word(&last.to));
-            found.terms.extend((!is_dropped).then_some(Term { weight: 1.0, is_own: true, occurrences }));
+            let is_dropped = found
+                .corrections
+                .last()
+                .is_some_and(|last| last.from == word.text && self.is_stop_word(&last.to));
+            found.terms.extend((!is_dropped).then_some(Term {
+                weight: 1.0,
+                is_own: true,
+                occurrences,
+            }));
             seen.push(forms);
         }
         Ok(found)
     }
 
     /// Where a word that no note has was most likely meant to be found.
-    fn guess(&self, word: &Word, completions: &[String], corrections: &mut Vec<Correction>) -> Result<Vec<Occurrence>> {
+    fn guess(
+        &self,
+        word: &Word,
+        completions: &[String],
+        corrections: &mut Vec<Correction>,
+    ) -> Result<Vec<Occurrence>> {
         let is_real = (self.is_real_word)(&word.text);
         let (meant, is_sure) = if !completions.is_empty() {
             (completions.to_vec(), !is_real)
         } else {
             // "wifi" for "Wi-Fi"
-            let split = if word.text.len() <= 24 { exact::joined(self.view, &word.text)? } else { Vec::new() };
+            let split = if word.text.len() <= 24 {
+                exact::joined(self.view, &word.text)?
+            } else {
+                Vec::new()
+            };
             if !split.is_empty() || is_real {
                 return Ok(split.iter().map(|run| run.start).sorted().collect());
             }
@@ -105,8 +131,19 @@ impl Vocabulary<'_> {
             span: word.span.clone(),
             is_sure,
         }));
-        let forms: Vec<Vec<String>> = meant.iter().take(MOST_CORRECTIONS).map(|word| self.forms(word)).try_collect()?;
-        self.occurrences(&forms.into_iter().flatten().chain(meant).unique().collect_vec())
+        let forms: Vec<Vec<String>> = meant
+            .iter()
+            .take(MOST_CORRECTIONS)
+            .map(|word| self.forms(word))
+            .try_collect()?;
+        self.occurrences(
+            &forms
+                .into_iter()
+                .flatten()
+                .chain(meant)
+                .unique()
+                .collect_vec(),
+        )
     }
 
     /// The nearest words, commonest first, and whether they are one edit away.
@@ -122,7 +159,9 @@ impl Vocabulary<'_> {
             // Few typos are in the first letter, and two edits there give unrelated words.
             let same_start = |other: &String| other.chars().next() == word.chars().next();
             let needs_same_start = edits > 1 || near.iter().any(same_start);
-            near.retain(|other| other.chars().all(char::is_alphabetic) && (same_start(other) || !needs_same_start));
+            near.retain(|other| {
+                other.chars().all(char::is_alphabetic) && (same_start(other) || !needs_same_start)
+            });
             if !near.is_empty() {
                 return Ok((self.commonest(near, MOST_CORRECTIONS)?, edits == 1));
             }
@@ -134,9 +173,9 @@ impl Vocabulary<'_> {
         if start.chars().count() < 2 {
             return Ok(Vec::new());
         }
-        let longer = self
-            .view
-            .words_starting(start, |word| !forms.iter().any(|form| form == word) && !self.is_stop_word(word))?;
+        let longer = self.view.words_starting(start, |word| {
+            !forms.iter().any(|form| form == word) && !self.is_stop_word(word)
+        })?;
         self.commonest(longer, MOST_COMPLETIONS)
     }
 
@@ -145,7 +184,11 @@ impl Vocabulary<'_> {
             .into_iter()
             .map(|word| Ok((usize::MAX - self.view.notes_with(&word)?, word)))
             .collect::<Result<_>>()?;
-        Ok(counted.into_iter().k_smallest(most).map(|(_, word)| word).collect())
+        Ok(counted
+            .into_iter()
+            .k_smallest(most)
+            .map(|(_, word)| word)
+            .collect())
     }
 
     /// The words of the notes that share a stem with this one, in any of the user's languages.
@@ -158,9 +201,19 @@ impl Vocabulary<'_> {
             let stem_of = language.stemmer();
             let stem = stem_of(word);
             // Stemmers change endings only, and the stem's own last letter at most: hoping, hope.
-            let shared = stem.chars().zip(word.chars()).take_while(|(a, b)| a == b).count();
-            let start: String = word.chars().take(shared.min(stem.chars().count() - 1).max(2)).collect();
-            forms.extend(self.view.words_starting(&start, |other| stem_of(other) == stem)?);
+            let shared = stem
+                .chars()
+                .zip(word.chars())
+                .take_while(|(a, b)| a == b)
+                .count();
+            let start: String = word
+                .chars()
+                .take(shared.min(stem.chars().count() - 1).max(2))
+                .collect();
+            forms.extend(
+                self.view
+                    .words_starting(&start, |other| stem_of(other) == stem)?,
+            );
         }
         Ok(forms.into_iter().sorted().dedup().collect())
     }
@@ -171,14 +224,24 @@ impl Vocabulary<'_> {
 
     /// Only the main language's, since "die" and "war" mean something in English.
     pub fn is_stop_word(&self, word: &str) -> bool {
-        self.view.languages.first().unwrap_or(&Language::ENGLISH).is_stop_word(word)
+        self.view
+            .languages
+            .first()
+            .unwrap_or(&Language::ENGLISH)
+            .is_stop_word(word)
     }
 }
 
 /// Numbers, identifiers and quoted words are never corrected or completed.
 fn is_plain_word(query: &str, word: &Word) -> bool {
-    let before = query[..word.span.start].rsplit(char::is_whitespace).next().unwrap_or_default();
-    let after = query[word.span.end..].split(char::is_whitespace).next().unwrap_or_default();
+    let before = query[..word.span.start]
+        .rsplit(char::is_whitespace)
+        .next()
+        .unwrap_or_default();
+    let after = query[word.span.end..]
+        .split(char::is_whitespace)
+        .next()
+        .unwrap_or_default();
     let piece = &query[word.span.start - before.len()..word.span.end + after.len()];
     let is_quoted = query[..word.span.start].matches(['"', '“', '”']).count() % 2 == 1
         && query[word.span.end..].contains(['"', '“', '”']);
@@ -191,7 +254,12 @@ impl Terms {
     /// The query as the model should read it.
     pub fn corrected(&self, query: &str) -> String {
         let mut text = query.to_owned();
-        for correction in self.corrections.iter().rev().filter(|correction| correction.is_sure) {
+        for correction in self
+            .corrections
+            .iter()
+            .rev()
+            .filter(|correction| correction.is_sure)
+        {
             text.replace_range(correction.span.clone(), &correction.to);
         }
         text

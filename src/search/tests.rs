@@ -30,30 +30,52 @@ fn a_note_is_found_by_none_of_its_words() {
 
 #[test]
 fn a_stray_word_in_an_unrelated_note_does_not_beat_the_meaning() {
-    let world = everyday_and(&["Dal\nSimmer the lentils overnight.", "Night train to Vienna\nPay for the sleeper."]);
+    let world = everyday_and(&[
+        "Dal\nSimmer the lentils overnight.",
+        "Night train to Vienna\nPay for the sleeper.",
+    ]);
     assert_eq!(world.by_keyword("overnight rail journey"), ["Dal"]);
-    assert_eq!(world.ranked("overnight rail journey")[0], "Night train to Vienna");
+    assert_eq!(
+        world.ranked("overnight rail journey")[0],
+        "Night train to Vienna"
+    );
 }
 
 #[test]
 fn the_last_sentence_of_a_long_note_is_found_under_its_heading() {
     let filler = "The committee went through the budget line by line once more.\n".repeat(60);
-    let world = everyday_and(&[&format!("Minutes\n{filler}## Other business\nThe spare key is under the flowerpot.")]);
+    let world = everyday_and(&[&format!(
+        "Minutes\n{filler}## Other business\nThe spare key is under the flowerpot."
+    )]);
     for mode in ["keyword", "semantic"] {
-        let hit = &world.call("search-notes", json!({ "query": "where is the spare key", "mode": mode }))["results"][0];
+        let hit = &world.call(
+            "search-notes",
+            json!({ "query": "where is the spare key", "mode": mode }),
+        )["results"][0];
         assert_eq!(
             (&hit["title"], &hit["snippet"]),
-            (&json!("Minutes"), &json!("Other business\nThe spare key is under the flowerpot."))
+            (
+                &json!("Minutes"),
+                &json!("Other business\nThe spare key is under the flowerpot.")
+            )
         );
     }
 }
 
 #[test]
 fn words_match_across_stems_accents_and_scripts() {
-    let world = World::with(&["Dessert\nCrème brûlée", "Trip\n明天去北京开会", "Run\nShe was hoping to study"]);
-    for (query, title) in
-        [("CREME brulee", "Dessert"), ("北京", "Trip"), ("京", "Trip"), ("hopes", "Run"), ("studies", "Run")]
-    {
+    let world = World::with(&[
+        "Dessert\nCrème brûlée",
+        "Trip\n明天去北京开会",
+        "Run\nShe was hoping to study",
+    ]);
+    for (query, title) in [
+        ("CREME brulee", "Dessert"),
+        ("北京", "Trip"),
+        ("京", "Trip"),
+        ("hopes", "Run"),
+        ("studies", "Run"),
+    ] {
         assert_eq!(world.by_keyword(query), [title], "{query}");
     }
 }
@@ -81,7 +103,8 @@ fn an_exact_string_wins_however_it_is_written() {
         assert_eq!(found["results"][0]["title"], "Misc", "{query}");
         assert!(found["results"][0]["score"].as_f64() > Some(1.0), "{query}");
         assert!(
-            found["results"][1]["score"].as_f64() < found["results"][0]["score"].as_f64().map(f64::floor),
+            found["results"][1]["score"].as_f64()
+                < found["results"][0]["score"].as_f64().map(f64::floor),
             "{query}"
         );
     }
@@ -108,7 +131,10 @@ fn typos_and_beginnings_are_matched_and_reported() {
     let found = world.search("sourdugh tips?");
     assert_eq!(
         (&found["results"][0]["title"], &found["corrections"]),
-        (&json!("Sourdough"), &json!([{ "from": "sourdugh", "to": "sourdough" }]))
+        (
+            &json!("Sourdough"),
+            &json!([{ "from": "sourdugh", "to": "sourdough" }])
+        )
     );
     assert_eq!(world.by_keyword("booksh"), ["Router"]);
     assert_eq!(world.by_keyword("wifi "), ["Router"]);
@@ -125,16 +151,36 @@ fn latest_puts_the_newest_convincing_hit_first() {
         "2025-12-05",
         "Blood test\nBlood test results: iron is low. Repeat the blood test in two months.",
     );
-    world.add("Notes", "2026-02-10", "Lab visit\nThe blood test shows that iron is back to normal.");
-    world.add("Notes", "2026-03-15", "Shopping\n[ ] blood oranges\n[ ] milk");
+    world.add(
+        "Notes",
+        "2026-02-10",
+        "Lab visit\nThe blood test shows that iron is back to normal.",
+    );
+    world.add(
+        "Notes",
+        "2026-03-15",
+        "Shopping\n[ ] blood oranges\n[ ] milk",
+    );
     world.index();
-    assert_eq!(world.ranked("my blood test")[..2], ["Blood test", "Lab visit"]);
+    assert_eq!(
+        world.ranked("my blood test")[..2],
+        ["Blood test", "Lab visit"]
+    );
     for query in ["my latest blood test", "most recent blood test"] {
         assert_eq!(world.ranked(query)[..2], ["Lab visit", "Blood test"]);
     }
-    assert_eq!(world.search("my latest blood test")["reading"]["newestFirst"], "latest");
+    assert_eq!(
+        world.search("my latest blood test")["reading"]["newestFirst"],
+        "latest"
+    );
     let sorted = |sort: &str| {
-        field(&world.call("search-notes", json!({ "query": "blood test results", "sort": sort }))["results"], "title")
+        field(
+            &world.call(
+                "search-notes",
+                json!({ "query": "blood test results", "sort": sort }),
+            )["results"],
+            "title",
+        )
     };
     assert_eq!(sorted("created")[..2], ["Lab visit", "Blood test"]);
     assert_eq!(sorted("title")[..2], ["Blood test", "Lab visit"]);
@@ -151,7 +197,11 @@ fn a_period_favours_its_notes_and_hides_none() {
         ("in 2023", "2023-06-01"),
     ];
     for ((_, day), letter) in days.iter().zip('A'..) {
-        world.add("Notes", day, &format!("Meeting {letter}{letter}\nWe discussed the roadmap."));
+        world.add(
+            "Notes",
+            day,
+            &format!("Meeting {letter}{letter}\nWe discussed the roadmap."),
+        );
     }
     world.index();
     for ((words, _), letter) in days.iter().zip('A'..) {
@@ -164,17 +214,29 @@ fn a_period_favours_its_notes_and_hides_none() {
 
 #[test]
 fn periods_are_read_in_the_users_zone() {
-    let read =
-        |query| time::read(query, &now()).period.map(|period| format!("{} {}", period.range.start, period.range.end));
+    let read = |query| {
+        time::read(query, &now())
+            .period
+            .map(|period| format!("{} {}", period.range.start, period.range.end))
+    };
     for (query, wanted) in [
         ("Yesterday", "2026-03-14T04:00:00Z 2026-03-15T04:00:00Z"),
         ("last week", "2026-03-02T05:00:00Z 2026-03-09T04:00:00Z"),
-        ("in the past 3 days", "2026-03-12T04:00:00Z 2026-03-16T04:00:00Z"),
+        (
+            "in the past 3 days",
+            "2026-03-12T04:00:00Z 2026-03-16T04:00:00Z",
+        ),
         ("in March", "2026-03-01T05:00:00Z 2026-04-01T04:00:00Z"),
         ("last March", "2025-03-01T05:00:00Z 2025-04-01T04:00:00Z"),
         ("in may 2023", "2023-05-01T04:00:00Z 2023-06-01T04:00:00Z"),
-        ("back in autumn", "2025-09-01T04:00:00Z 2025-12-01T05:00:00Z"),
-        ("back in spring", "2025-03-01T05:00:00Z 2025-06-01T04:00:00Z"),
+        (
+            "back in autumn",
+            "2025-09-01T04:00:00Z 2025-12-01T05:00:00Z",
+        ),
+        (
+            "back in spring",
+            "2025-03-01T05:00:00Z 2025-06-01T04:00:00Z",
+        ),
     ] {
         assert_eq!(read(query).as_deref(), Some(wanted), "{query}");
     }
@@ -190,15 +252,26 @@ fn periods_are_read_in_the_users_zone() {
         "Friday at the latest",
     ] {
         let reading = time::read(query, &now());
-        assert_eq!((reading.period, reading.latest, reading.text.as_str()), (None, None, query));
+        assert_eq!(
+            (reading.period, reading.latest, reading.text.as_str()),
+            (None, None, query)
+        );
     }
 }
 
 #[test]
 fn recency_decides_between_equals_and_no_more() {
     let world = World::with(&EVERYDAY);
-    world.add("Notes", "2020-01-01", "Old\nThe tulip bulbs are in the shed.");
-    world.add("Notes", "2026-03-15", "New\nThe tulip bulbs are in the shed.");
+    world.add(
+        "Notes",
+        "2020-01-01",
+        "Old\nThe tulip bulbs are in the shed.",
+    );
+    world.add(
+        "Notes",
+        "2026-03-15",
+        "New\nThe tulip bulbs are in the shed.",
+    );
     world.add("Notes", "2026-03-15", "Near\nThe shed needs paint.");
     assert_eq!(world.by_keyword("tulip shed"), ["New", "Old", "Near"]);
 }
@@ -206,7 +279,11 @@ fn recency_decides_between_equals_and_no_more() {
 #[test]
 fn filters_in_the_query_apply_and_all_else_is_text() {
     let world = World::new();
-    world.add("Big Work/Plans", "2025-06-01", "Plan\nlemon {#fruit}\n[ ] todo: rm -rf #1234");
+    world.add(
+        "Big Work/Plans",
+        "2025-06-01",
+        "Plan\nlemon {#fruit}\n[ ] todo: rm -rf #1234",
+    );
     world.add("Home", "2024-01-01", "List\nlemon");
     for query in [
         "lemon folder:plans",
@@ -232,25 +309,43 @@ fn filters_apply_before_any_cut() {
         .store
         .save(|| {
             (0..1100).try_for_each(|note| {
-                world.store.add(&format!("n{note}"), "Notes", now().timestamp(), "Lemon\nlemon lemon")
+                world.store.add(
+                    &format!("n{note}"),
+                    "Notes",
+                    now().timestamp(),
+                    "Lemon\nlemon lemon",
+                )
             })
         })
         .unwrap();
-    world.add("Rare", "2020-01-01", "Aside\nA long note that mentions a lemon only once among many other words.");
+    world.add(
+        "Rare",
+        "2020-01-01",
+        "Aside\nA long note that mentions a lemon only once among many other words.",
+    );
     assert_eq!(world.by_keyword("lemon folder:rare"), ["Aside"]);
 }
 
 #[test]
 fn noise_is_called_noise() {
     let world = everyday_and(&[]);
-    assert_eq!(world.search("how long to bake the dough")["confidence"], "high");
-    assert_eq!(world.search("quantum chromodynamics lecture")["confidence"], "low");
+    assert_eq!(
+        world.search("how long to bake the dough")["confidence"],
+        "high"
+    );
+    assert_eq!(
+        world.search("quantum chromodynamics lecture")["confidence"],
+        "low"
+    );
 }
 
 #[test]
 fn vectors_get_no_say_in_a_script_that_the_model_cannot_read() {
     let world = everyday_and(&["会议\n明天去北京开会"]);
-    let found = world.call("search-notes", json!({ "query": "北京的会议", "explain": true }));
+    let found = world.call(
+        "search-notes",
+        json!({ "query": "北京的会议", "explain": true }),
+    );
     assert_eq!(field(&found["results"], "title"), ["会议"]);
     assert!(found["results"][0]["explain"]["semantic"].is_null());
 }
@@ -265,7 +360,13 @@ fn languages_are_detected_or_set() {
     let world = World::with(&GERMAN);
     assert_eq!(world.by_keyword("schienen?"), ["Zahnarzt"]);
     let health = world.call("index-health", json!({}));
-    assert!(health["languages"][0] == "de" && health["suggestion"].as_str().unwrap().contains("multilingual"));
+    assert!(
+        health["languages"][0] == "de"
+            && health["suggestion"]
+                .as_str()
+                .unwrap()
+                .contains("multilingual")
+    );
     assert!(world.search("balkonen?")["corrections"].is_null());
     world.configure("languages = 'English'");
     assert!(world.search("balkonen?")["corrections"].is_array());
@@ -275,12 +376,24 @@ fn languages_are_detected_or_set() {
 fn with_the_multilingual_model_an_english_question_finds_a_german_note() {
     let mut world = everyday_and(&GERMAN);
     world.configure("model = 'Multilingual'");
-    world.library.models = std::sync::Arc::new(crate::embed::ModelSlot::new(crate::testing::source(), false));
+    world.library.models = std::sync::Arc::new(crate::model::ModelCache::new(
+        crate::testing::source(),
+        false,
+    ));
     let meanwhile = world.search("Balkon");
-    assert!(meanwhile["results"][0]["title"] == "Wohnung" && meanwhile["index"]["state"] != "ready");
-    world.library.models.download(crate::embed::Manifest::named("multilingual").unwrap()).unwrap();
+    assert!(
+        meanwhile["results"][0]["title"] == "Wohnung" && meanwhile["index"]["state"] != "ready"
+    );
+    world
+        .library
+        .models()
+        .download(crate::model::Manifest::named("multilingual").unwrap())
+        .unwrap();
     assert_eq!(world.index()["embedded"], 8);
-    assert_eq!(world.ranked("which apartments did we look at?")[0], "Wohnung");
+    assert_eq!(
+        world.ranked("which apartments did we look at?")[0],
+        "Wohnung"
+    );
 }
 
 #[test]
@@ -315,7 +428,14 @@ fn no_query_is_an_error() {
     ];
     let mut random = fastrand::Rng::with_seed(6);
     for _ in 0..400 {
-        let query: String = (0..random.usize(..7)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        assert!(world.try_call("search-notes", json!({ "query": query })).is_ok(), "{query:?}");
+        let query: String = (0..random.usize(..7))
+            .map(|_| pieces[random.usize(..pieces.len())])
+            .collect();
+        assert!(
+            world
+                .try_call("search-notes", json!({ "query": query }))
+                .is_ok(),
+            "{query:?}"
+        );
     }
 }

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use jiff::{Span, Timestamp, ToSpan, ZonedDateTime};
 use regex::{Captures, Regex};
 
-use crate::dates;
+use crate::base::dates;
 use crate::note::Header;
 
 #[derive(Debug, Default, PartialEq)]
@@ -34,9 +34,14 @@ impl Period {
 
 /// Compiled for ASCII, which takes a fraction of the time at start-up.
 fn pattern(source: &str) -> Regex {
-    let month = format!("{}|jan|feb|apr|aug|sept?|oct|nov|dec", dates::MONTHS.join("|"));
-    let source =
-        source.replace("MONTH", &month).replace("YEAR", r"(?:19|20)\d\d").replace("ORDINAL", r"(?:st|nd|rd|th)?");
+    let month = format!(
+        "{}|jan|feb|apr|aug|sept?|oct|nov|dec",
+        dates::MONTHS.join("|")
+    );
+    let source = source
+        .replace("MONTH", &month)
+        .replace("YEAR", r"(?:19|20)\d\d")
+        .replace("ORDINAL", r"(?:st|nd|rd|th)?");
     Regex::new(&format!(r"(?ix-u) \b(?:{source})\b")).unwrap()
 }
 
@@ -66,13 +71,21 @@ static NAMED: LazyLock<Regex> = LazyLock::new(|| {
 pub fn read(query: &str, now: &ZonedDateTime) -> Reading {
     let is_quoted = |text: &str, at: usize| text[..at].matches(['"', '“', '”']).count() % 2 == 1;
     let without = |text: &str, span: Range<usize>| {
-        format!("{} {}", &text[..span.start], text[span.end..].trim_start_matches("'s").trim_start_matches("’s"))
+        format!(
+            "{} {}",
+            &text[..span.start],
+            text[span.end..]
+                .trim_start_matches("'s")
+                .trim_start_matches("’s")
+        )
     };
-    let mut reading = Reading { text: query.to_owned(), ..Reading::default() };
-    if let Some(found) = LATEST
-        .captures(query)
-        .filter(|found| found.name("deadline").is_none() && !is_quoted(query, found.get_match().start()))
-    {
+    let mut reading = Reading {
+        text: query.to_owned(),
+        ..Reading::default()
+    };
+    if let Some(found) = LATEST.captures(query).filter(|found| {
+        found.name("deadline").is_none() && !is_quoted(query, found.get_match().start())
+    }) {
         reading.latest = Some(found[0].to_owned());
         reading.text = without(query, found.get_match().range());
     }
@@ -80,15 +93,31 @@ pub fn read(query: &str, now: &ZonedDateTime) -> Reading {
 
     let text = reading.text.clone();
     type Reader = fn(&Captures, &str, &ZonedDateTime) -> Option<Range<Date>>;
-    for (pattern, days, is_relative) in [(&NAMED, named as Reader, false), (&RELATIVE, relative as Reader, true)] {
-        let readable = pattern.captures_iter(&text).filter(|found| !is_quoted(&text, found.get_match().start()));
-        let periods = readable
-            .filter_map(|found| Some((days(&found, &text[found.get_match().end()..], now)?, found.get_match())));
+    for (pattern, days, is_relative) in [
+        (&NAMED, named as Reader, false),
+        (&RELATIVE, relative as Reader, true),
+    ] {
+        let readable = pattern
+            .captures_iter(&text)
+            .filter(|found| !is_quoted(&text, found.get_match().start()));
+        let periods = readable.filter_map(|found| {
+            Some((
+                days(&found, &text[found.get_match().end()..], now)?,
+                found.get_match(),
+            ))
+        });
         if let Some((days, words)) = periods.max_by_key(|(_, words)| words.len()) {
-            let start = |day: Date| day.to_zoned_datetime(now.time_zone().clone()).ok().map(|start| start.timestamp());
+            let start = |day: Date| {
+                day.to_zoned_datetime(now.time_zone().clone())
+                    .ok()
+                    .map(|start| start.timestamp())
+            };
             reading.period = start(days.start)
                 .zip(start(days.end))
-                .map(|(start, end)| Period { words: words.as_str().to_owned(), range: start..end });
+                .map(|(start, end)| Period {
+                    words: words.as_str().to_owned(),
+                    range: start..end,
+                });
             reading.topic = without(&text, words.range());
             if is_relative {
                 reading.text = reading.topic.clone();
@@ -122,7 +151,9 @@ fn relative(found: &Captures, _after: &str, now: &ZonedDateTime) -> Option<Range
     // The calendar's day, week, month or year that lies `count` of them back.
     let calendar = |unit: &str, count: i64| {
         let day = back(span_of(unit) * count)?;
-        let monday = day.checked_sub(day.weekday().to_monday_zero_offset().days()).ok()?;
+        let monday = day
+            .checked_sub(day.weekday().to_monday_zero_offset().days())
+            .ok()?;
         match unit {
             "day" => lasting(day, 1.day()),
             "week" => lasting(monday, 1.week()),
@@ -132,7 +163,10 @@ fn relative(found: &Captures, _after: &str, now: &ZonedDateTime) -> Option<Range
         }
     };
     if let Some(day) = lower(found, "day") {
-        return calendar("day", i64::from(day == "yesterday" || day.starts_with("last")));
+        return calendar(
+            "day",
+            i64::from(day == "yesterday" || day.starts_with("last")),
+        );
     }
     if let Some(weekday) = lower(found, "weekday") {
         let day = (1..=7)
@@ -146,7 +180,11 @@ fn relative(found: &Captures, _after: &str, now: &ZonedDateTime) -> Option<Range
     if found.name("recent").is_some() {
         return Some(back(30.days())?..today.tomorrow().ok()?);
     }
-    let (which, unit, count) = (lower(found, "which")?, lower(found, "unit")?, lower(found, "count").and_then(number));
+    let (which, unit, count) = (
+        lower(found, "which")?,
+        lower(found, "unit")?,
+        lower(found, "count").and_then(number),
+    );
     match which.as_str() {
         // "the last day of school"
         _ if found.name("of").is_some() || (unit == "day" && count.is_none()) => None,
@@ -166,7 +204,11 @@ fn span_of(unit: &str) -> Span {
 }
 
 fn named(found: &Captures, after: &str, now: &ZonedDateTime) -> Option<Range<Date>> {
-    let number = |name| found.name(name).and_then(|digits| digits.as_str().parse::<i16>().ok());
+    let number = |name| {
+        found
+            .name(name)
+            .and_then(|digits| digits.as_str().parse::<i16>().ok())
+    };
     // "in 2024-0042" goes on as a number.
     if after
         .strip_prefix(['-', '.', '/', ','])
@@ -229,7 +271,13 @@ fn season_start(season: &str, now: &ZonedDateTime) -> i8 {
         "winter" => 12,
         _ => 9,
     };
-    let is_southern =
-        now.time_zone().iana_name().is_some_and(|zone| SOUTHERN.iter().any(|start| zone.starts_with(start)));
-    if is_southern { (northern + 5) % 12 + 1 } else { northern }
+    let is_southern = now
+        .time_zone()
+        .iana_name()
+        .is_some_and(|zone| SOUTHERN.iter().any(|start| zone.starts_with(start)));
+    if is_southern {
+        (northern + 5) % 12 + 1
+    } else {
+        northern
+    }
 }

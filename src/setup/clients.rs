@@ -6,7 +6,7 @@ use clap::ValueEnum;
 
 use super::entry::Syntax;
 use super::guidance::Form;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Client {
@@ -34,7 +34,10 @@ impl Client {
     }
 
     pub fn name(self) -> String {
-        self.to_possible_value().expect("none is hidden").get_name().to_owned()
+        self.to_possible_value()
+            .expect("none is hidden")
+            .get_name()
+            .to_owned()
     }
 
     pub fn title(self) -> &'static str {
@@ -67,9 +70,14 @@ impl Client {
     }
 
     fn folder(self) -> PathBuf {
-        let (home, settings) = (dirs::home_dir().unwrap_or_default(), dirs::config_dir().unwrap_or_default());
+        let (home, settings) = (
+            dirs::home_dir().unwrap_or_default(),
+            dirs::config_dir().unwrap_or_default(),
+        );
         match self {
-            Self::ClaudeCode => variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude")),
+            Self::ClaudeCode => {
+                variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude"))
+            }
             Self::ClaudeDesktop => settings.join("Claude"),
             Self::Cursor => home.join(".cursor"),
             Self::Codex => variable("CODEX_HOME").unwrap_or_else(|| home.join(".codex")),
@@ -83,7 +91,10 @@ impl Client {
 
     pub fn is_installed(self) -> bool {
         self.folder().exists()
-            || [false, true].iter().any(|project| self.places(*project).is_ok_and(|places| places.config.exists()))
+            || [false, true].iter().any(|project| {
+                self.places(*project)
+                    .is_ok_and(|places| places.config.exists())
+            })
     }
 
     pub(super) fn places(self, project: bool) -> Result<Places> {
@@ -91,22 +102,41 @@ impl Client {
         let here = |path: &str| crate::config::whole(path.as_ref());
         let (config, guidance) = match (self, project) {
             (Self::ClaudeCode, false) => (
-                variable("CLAUDE_CONFIG_DIR").unwrap_or(home).join(".claude.json"),
+                variable("CLAUDE_CONFIG_DIR")
+                    .unwrap_or(home)
+                    .join(".claude.json"),
                 Some((own.join(SKILL), Form::Skill)),
             ),
-            (Self::ClaudeCode, true) => (here(".mcp.json"), Some((here(".claude").join(SKILL), Form::Skill))),
+            (Self::ClaudeCode, true) => (
+                here(".mcp.json"),
+                Some((here(".claude").join(SKILL), Form::Skill)),
+            ),
             (Self::ClaudeDesktop, false) => (own.join("claude_desktop_config.json"), None),
             (Self::Cursor, false) => (own.join("mcp.json"), Some((own.join(SKILL), Form::Skill))),
-            (Self::Cursor, true) => {
-                (here(".cursor/mcp.json"), Some((here(".cursor/rules/apple-notes.mdc"), Form::Rule)))
-            }
-            (Self::Codex, false) => (own.join("config.toml"), Some((own.join("AGENTS.md"), Form::Section))),
-            (Self::Codex, true) => (here(".codex/config.toml"), Some((here("AGENTS.md"), Form::Section))),
-            (Self::Vscode, false) => (own.join("mcp.json"), Some((home.join(".copilot").join(SKILL), Form::Skill))),
-            (Self::Vscode, true) => (here(".vscode/mcp.json"), Some((here(".github").join(SKILL), Form::Skill))),
-            (Self::Windsurf, false) => {
-                (own.join("mcp_config.json"), Some((own.join("memories/global_rules.md"), Form::Section)))
-            }
+            (Self::Cursor, true) => (
+                here(".cursor/mcp.json"),
+                Some((here(".cursor/rules/apple-notes.mdc"), Form::Rule)),
+            ),
+            (Self::Codex, false) => (
+                own.join("config.toml"),
+                Some((own.join("AGENTS.md"), Form::Section)),
+            ),
+            (Self::Codex, true) => (
+                here(".codex/config.toml"),
+                Some((here("AGENTS.md"), Form::Section)),
+            ),
+            (Self::Vscode, false) => (
+                own.join("mcp.json"),
+                Some((home.join(".copilot").join(SKILL), Form::Skill)),
+            ),
+            (Self::Vscode, true) => (
+                here(".vscode/mcp.json"),
+                Some((here(".github").join(SKILL), Form::Skill)),
+            ),
+            (Self::Windsurf, false) => (
+                own.join("mcp_config.json"),
+                Some((own.join("memories/global_rules.md"), Form::Section)),
+            ),
             (Self::Zed, false) => (own.join("settings.json"), None),
             (Self::Zed, true) => (here(".zed/settings.json"), None),
             (Self::Antigravity, false) => (own.join("mcp_config.json"), None),
@@ -119,10 +149,15 @@ impl Client {
                 ));
             }
         };
-        Ok(Places { config, guidance: Vec::from_iter(guidance) })
+        Ok(Places {
+            config,
+            guidance: Vec::from_iter(guidance),
+        })
     }
 }
 
 fn variable(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+    std::env::var_os(name)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
 }

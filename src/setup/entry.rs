@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table};
 
 use super::NAME;
-use crate::error::{Code, Error};
+use crate::base::error::{Code, Error};
 
 const TOML_KEY: &str = "mcp_servers";
 
@@ -70,18 +70,28 @@ pub fn edited(text: &str, syntax: Syntax, entry: Option<&Entry>) -> Result<Strin
 pub fn registered(text: &str, syntax: Syntax) -> Option<Value> {
     let text = text.trim_start_matches('\u{feff}');
     let mut servers = match syntax {
-        Syntax::Json(key) => {
-            jsonc_parser::parse_to_serde_value::<Value>(text, &json_options()).ok()?.get_mut(key)?.take()
+        Syntax::Json(key) => jsonc_parser::parse_to_serde_value::<Value>(text, &json_options())
+            .ok()?
+            .get_mut(key)?
+            .take(),
+        Syntax::Toml => toml::from_str::<Value>(text)
+            .ok()?
+            .get_mut(TOML_KEY)?
+            .take(),
+        Syntax::Yaml => {
+            return text
+                .contains(&format!("{NAME}:"))
+                .then(|| json!({ "command": "applenotes" }));
         }
-        Syntax::Toml => toml::from_str::<Value>(text).ok()?.get_mut(TOML_KEY)?.take(),
-        Syntax::Yaml => return text.contains(&format!("{NAME}:")).then(|| json!({ "command": "applenotes" })),
     };
     servers.get_mut(NAME).map(Value::take)
 }
 
 /// The program that a file has registered under our name.
 pub fn command(text: &str, syntax: Syntax) -> Option<String> {
-    registered(text, syntax)?["command"].as_str().map(str::to_owned)
+    registered(text, syntax)?["command"]
+        .as_str()
+        .map(str::to_owned)
 }
 
 /// Comments and trailing commas, which editors allow, and nothing looser.
@@ -100,37 +110,61 @@ fn edited_json(text: &str, key: &str, entry: Option<&Entry>) -> Result<String, M
     let root = CstRootNode::parse(text, &json_options())
         .map_err(|error| Malformed(format!("line {}: {}", error.line_display(), error.kind())))?;
     let Some(entry) = entry else {
-        let own = root.object_value().and_then(|top| top.object_value(key)?.get(NAME));
+        let own = root
+            .object_value()
+            .and_then(|top| top.object_value(key)?.get(NAME));
         own.into_iter().for_each(|own| own.remove());
         return Ok(root.to_string());
     };
-    let top = root.object_value_or_create().ok_or_else(|| Malformed::not_a_table("line 1: the file"))?;
-    let servers = top.object_value_or_create(key).ok_or_else(|| Malformed::not_a_table(key))?;
+    let top = root
+        .object_value_or_create()
+        .ok_or_else(|| Malformed::not_a_table("line 1: the file"))?;
+    let servers = top
+        .object_value_or_create(key)
+        .ok_or_else(|| Malformed::not_a_table(key))?;
     let own = servers.object_value_or_set(NAME);
-    let current: Value = jsonc_parser::parse_to_serde_value(&own.to_string(), &json_options()).unwrap_or_default();
+    let current: Value =
+        jsonc_parser::parse_to_serde_value(&own.to_string(), &json_options()).unwrap_or_default();
     let fields: [(_, _, CstInputValue); 2] = [
-        ("command", json!(entry.command), entry.command.as_str().into()),
+        (
+            "command",
+            json!(entry.command),
+            entry.command.as_str().into(),
+        ),
         ("args", json!(entry.args), entry.args.clone().into()),
     ];
-    for (name, _, value) in fields.into_iter().filter(|(name, wanted, _)| current[name] != *wanted) {
+    for (name, _, value) in fields
+        .into_iter()
+        .filter(|(name, wanted, _)| current[name] != *wanted)
+    {
         match own.get(name) {
             Some(field) => field.set_value(value),
             None => drop(own.append(name, value)),
         }
     }
     // What is left of an entry for HTTP would outrank the command.
-    let of_http = ["url", "serverUrl", "headers"].into_iter().chain((current["type"] != "stdio").then_some("type"));
-    of_http.filter_map(|name| own.get(name)).for_each(|field| field.remove());
+    let of_http = ["url", "serverUrl", "headers"]
+        .into_iter()
+        .chain((current["type"] != "stdio").then_some("type"));
+    of_http
+        .filter_map(|name| own.get(name))
+        .for_each(|field| field.remove());
     Ok(root.to_string())
 }
 
 fn edited_toml(text: &str, entry: Option<&Entry>) -> Result<String, Malformed> {
     let mut document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
-        Malformed(format!("line {}: {}", crate::config::line_at(text, error.span()), error.message()))
+        Malformed(format!(
+            "line {}: {}",
+            crate::config::line_at(text, error.span()),
+            error.message()
+        ))
     })?;
     let Some(entry) = entry else {
-        let removed =
-            document.get_mut(TOML_KEY).and_then(Item::as_table_like_mut).and_then(|servers| servers.remove(NAME));
+        let removed = document
+            .get_mut(TOML_KEY)
+            .and_then(Item::as_table_like_mut)
+            .and_then(|servers| servers.remove(NAME));
         // A comment above our table may be about what comes before it.
         let above = removed
             .as_ref()
@@ -145,16 +179,30 @@ fn edited_toml(text: &str, entry: Option<&Entry>) -> Result<String, Malformed> {
     let mut implicit = Table::new();
     implicit.set_implicit(true);
     let servers = document.entry(TOML_KEY).or_insert(Item::Table(implicit));
-    let empty =
-        if servers.is_inline_table() { toml_edit::value(toml_edit::InlineTable::new()) } else { toml_edit::table() };
-    let servers = servers.as_table_like_mut().ok_or_else(|| Malformed::not_a_table(TOML_KEY))?;
-    let own = servers.entry(NAME).or_insert(empty).as_table_like_mut().ok_or_else(|| Malformed::not_a_table(NAME))?;
+    let empty = if servers.is_inline_table() {
+        toml_edit::value(toml_edit::InlineTable::new())
+    } else {
+        toml_edit::table()
+    };
+    let servers = servers
+        .as_table_like_mut()
+        .ok_or_else(|| Malformed::not_a_table(TOML_KEY))?;
+    let own = servers
+        .entry(NAME)
+        .or_insert(empty)
+        .as_table_like_mut()
+        .ok_or_else(|| Malformed::not_a_table(NAME))?;
     let current = toml::from_str::<Value>(text).unwrap_or_default();
-    if current[TOML_KEY][NAME]["command"] == entry.command && current[TOML_KEY][NAME]["args"] == json!(entry.args) {
+    if current[TOML_KEY][NAME]["command"] == entry.command
+        && current[TOML_KEY][NAME]["args"] == json!(entry.args)
+    {
         return Ok(text.to_owned());
     }
     own.remove("url");
     own.insert("command", toml_edit::value(&entry.command));
-    own.insert("args", toml_edit::value(entry.args.iter().collect::<toml_edit::Array>()));
+    own.insert(
+        "args",
+        toml_edit::value(entry.args.iter().collect::<toml_edit::Array>()),
+    );
     Ok(document.to_string())
 }

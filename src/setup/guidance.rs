@@ -16,7 +16,10 @@ pub enum Form {
 impl Form {
     pub fn text(self) -> String {
         let (front, body) = SKILL.split_once("\n---\n\n").expect("front matter");
-        let description = front.lines().find(|line| line.starts_with("description:")).expect("a description");
+        let description = front
+            .lines()
+            .find(|line| line.starts_with("description:"))
+            .expect("a description");
         match self {
             Self::Skill => SKILL.to_owned(),
             Self::Rule => format!("---\n{description}\nalwaysApply: false\n---\n\n{body}"),
@@ -29,20 +32,29 @@ impl Form {
     pub fn edited(self, text: &str, is_wanted: bool) -> Option<String> {
         let ours = is_wanted.then(|| self.text());
         let Self::Section = self else {
-            return ours.or_else(|| (!text.is_empty() && text != self.text()).then(|| text.to_owned()));
+            return ours
+                .or_else(|| (!text.is_empty() && text != self.text()).then(|| text.to_owned()));
         };
-        let marked = text.rsplit_once(BEGIN).and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)));
+        let marked = text
+            .rsplit_once(BEGIN)
+            .and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)));
         let edited = match (marked, ours) {
             (Some((before, after)), Some(ours)) => format!("{before}{}{after}", ours.trim_end()),
             (Some((before, after)), None) => {
                 format!(
                     "{}{}",
-                    before.strip_suffix('\n').filter(|rest| rest.ends_with('\n')).unwrap_or(before),
+                    before
+                        .strip_suffix('\n')
+                        .filter(|rest| rest.ends_with('\n'))
+                        .unwrap_or(before),
                     after.strip_prefix('\n').unwrap_or(after)
                 )
             }
             (None, Some(ours)) if text.is_empty() => ours,
-            (None, Some(ours)) => format!("{text}{}\n{ours}", if text.ends_with('\n') { "" } else { "\n" }),
+            (None, Some(ours)) => format!(
+                "{text}{}\n{ours}",
+                if text.ends_with('\n') { "" } else { "\n" }
+            ),
             (None, None) => return Some(text.to_owned()),
         };
         (!edited.is_empty()).then_some(edited)

@@ -15,13 +15,14 @@ use serde_json::{Value, json};
 use self::clients::Places;
 use self::entry::Entry;
 use self::guidance::Form;
+use crate::base::error::{Error, Result};
+use crate::base::files;
 use crate::config::{Flags, Settings, whole};
-use crate::error::{Error, Result};
-use crate::files;
 
 /// The name under which clients know the server.
 const NAME: &str = "apple-notes";
-pub const FULL_DISK_ACCESS_PANE: &str = "x-apple.systempreferences:com.apple.preference.security?Privacy_AllFiles";
+pub const FULL_DISK_ACCESS_PANE: &str =
+    "x-apple.systempreferences:com.apple.preference.security?Privacy_AllFiles";
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
@@ -50,34 +51,52 @@ struct Edit {
 }
 
 pub fn run(options: &Options, flags: &Flags, settings: &Settings) -> Result<Value> {
-    let Some(client) = options.client else { return Ok(json!({ "clients": survey() })) };
+    let Some(client) = options.client else {
+        return Ok(json!({ "clients": survey() }));
+    };
     let program = std::env::current_exe().map_err(Error::internal)?;
-    let mut entry = Entry { command: program.to_string_lossy().into_owned(), args: arguments(flags, options.connect) };
+    let mut entry = Entry {
+        command: program.to_string_lossy().into_owned(),
+        args: arguments(flags, options.connect),
+    };
     let Places { config, guidance } = client.places(options.project)?;
-    let earlier = std::fs::read_to_string(&config).ok().and_then(|text| entry::registered(&text, client.syntax()));
+    let earlier = std::fs::read_to_string(&config)
+        .ok()
+        .and_then(|text| entry::registered(&text, client.syntax()));
     let is_ours = |earlier: &Value| {
-        earlier["command"].as_str().is_some_and(|command| command == entry.command || command.ends_with("applenotes"))
+        earlier["command"]
+            .as_str()
+            .is_some_and(|command| command == entry.command || command.ends_with("applenotes"))
     };
     let is_anothers = earlier.as_ref().is_some_and(|earlier| !is_ours(earlier));
     let mut warnings = Vec::new();
     if let Some(earlier) = earlier.filter(|_| !is_anothers && !options.connect && !options.remove) {
         let kept = limits_not_given(&earlier, &entry.args);
         if !kept.is_empty() {
-            warnings.push(format!("Kept from before: {}. To drop that, run with --remove first.", kept.join(" ")));
+            warnings.push(format!(
+                "Kept from before: {}. To drop that, run with --remove first.",
+                kept.join(" ")
+            ));
         }
         entry.args.extend(kept);
     }
-    let mut result = json!({ "client": client.name(), "command": entry.command, "args": entry.args });
+    let mut result =
+        json!({ "client": client.name(), "command": entry.command, "args": entry.args });
     if client.is_by_hand() {
-        let verb = if options.remove { "Take this out of" } else { "Add this to" };
-        result["snippet"] =
-            json!({ "where": format!("{verb} {}:", config.display()), "text": entry.snippet(client.syntax()) });
+        let verb = if options.remove {
+            "Take this out of"
+        } else {
+            "Add this to"
+        };
+        result["snippet"] = json!({ "where": format!("{verb} {}:", config.display()), "text": entry.snippet(client.syntax()) });
     } else {
         // Every file is read and parsed before any is written.
         let wanted = (!options.remove).then_some(&entry);
         let mut edits = vec![Edit::of(config.clone(), |text| match wanted {
             None if is_anothers => Ok(Some(text.to_owned())),
-            _ => entry::edited(text, client.syntax(), wanted).map(Some).map_err(|why| why.about(&config)),
+            _ => entry::edited(text, client.syntax(), wanted)
+                .map(Some)
+                .map_err(|why| why.about(&config)),
         })?];
         let mut copies = Vec::from_iter(edits[0].copy().filter(|_| is_anothers));
         for (path, form) in guidance {
@@ -85,18 +104,32 @@ pub fn run(options: &Options, flags: &Flags, settings: &Settings) -> Result<Valu
             copies.extend(edit.copy().filter(|_| !matches!(form, Form::Section)));
             edits.push(edit);
         }
-        let replaced = |copy: &Edit| format!("Something else had the name {NAME}. {} keeps it.", copy.path.display());
+        let replaced = |copy: &Edit| {
+            format!(
+                "Something else had the name {NAME}. {} keeps it.",
+                copy.path.display()
+            )
+        };
         warnings.extend(copies.iter().map(replaced));
         let edits = copies.into_iter().chain(edits).collect_vec();
-        edits.iter().filter(|_| !options.dry_run).try_for_each(Edit::apply)?;
-        result["files"] =
-            edits.iter().map(|edit| json!({ "path": edit.path.to_string_lossy(), "change": edit.change() })).collect();
+        edits
+            .iter()
+            .filter(|_| !options.dry_run)
+            .try_for_each(Edit::apply)?;
+        result["files"] = edits
+            .iter()
+            .map(|edit| json!({ "path": edit.path.to_string_lossy(), "change": edit.change() }))
+            .collect();
         result["dryRun"] = options.dry_run.into();
     }
     if !options.remove {
         result["nextSteps"] = json!(next_steps(client, options, &entry, settings));
     }
-    if options.connect && !(flags.allow.is_empty() && flags.read_folder.is_empty() && flags.write_folder.is_empty()) {
+    if options.connect
+        && !(flags.allow.is_empty()
+            && flags.read_folder.is_empty()
+            && flags.write_folder.is_empty())
+    {
         warnings.push("With --connect the permissions of `applenotes serve` apply, so give those flags to it.".into());
     }
     if !warnings.is_empty() {
@@ -107,14 +140,23 @@ pub fn run(options: &Options, flags: &Flags, settings: &Settings) -> Result<Valu
 
 /// The limits of an earlier entry that `given` says nothing about. Running `setup` again must not lift them.
 fn limits_not_given(earlier: &Value, given: &[String]) -> Vec<String> {
-    let earlier = earlier["args"].as_array().into_iter().flatten().filter_map(Value::as_str).collect_vec();
+    let earlier = earlier["args"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
+        .collect_vec();
     let flag = |word: &str| word.split('=').next().unwrap_or_default().to_owned();
     let is_dropped = |word: &str| {
         ["--read-folder", "--write-folder", "--config"].contains(&flag(word).as_str())
             && !given.iter().any(|other| flag(other) == flag(word))
     };
-    let is_value = |at: usize| at > 0 && is_dropped(earlier[at - 1]) && !earlier[at - 1].contains('=');
-    let kept = earlier.iter().enumerate().filter(|(at, word)| is_dropped(word) || is_value(*at));
+    let is_value =
+        |at: usize| at > 0 && is_dropped(earlier[at - 1]) && !earlier[at - 1].contains('=');
+    let kept = earlier
+        .iter()
+        .enumerate()
+        .filter(|(at, word)| is_dropped(word) || is_value(*at));
     kept.map(|(_, word)| (*word).to_owned()).collect()
 }
 
@@ -128,7 +170,10 @@ pub fn survey() -> Vec<Value> {
         let command = command(false).or_else(|| command(true));
         json!({ "name": client.name(), "registered": command.is_some(), "command": command })
     };
-    Client::all().filter(|client| client.is_installed()).map(describe).collect()
+    Client::all()
+        .filter(|client| client.is_installed())
+        .map(describe)
+        .collect()
 }
 
 /// Clients start us in any folder and with few variables, so what was given here is passed on as flags.
@@ -139,31 +184,60 @@ fn arguments(flags: &Flags, connect: bool) -> Vec<String> {
         ("--config", &flags.config),
         ("--model-dir", &flags.model_dir),
     ];
-    let paths =
-        paths.into_iter().filter_map(|(flag, path)| Some((flag, whole(path.as_ref()?).to_string_lossy().into_owned())));
-    let lists =
-        [("--allow", &flags.allow), ("--read-folder", &flags.read_folder), ("--write-folder", &flags.write_folder)];
+    let paths = paths.into_iter().filter_map(|(flag, path)| {
+        Some((flag, whole(path.as_ref()?).to_string_lossy().into_owned()))
+    });
+    let lists = [
+        ("--allow", &flags.allow),
+        ("--read-folder", &flags.read_folder),
+        ("--write-folder", &flags.write_folder),
+    ];
     let lists = lists
         .into_iter()
         .filter(|_| !connect)
         .flat_map(|(flag, values)| values.iter().map(move |value| (flag, value.clone())));
     let valued = paths.chain(lists).flat_map(|(flag, value)| {
-        if value.starts_with('-') { vec![format!("{flag}={value}")] } else { vec![flag.into(), value] }
+        if value.starts_with('-') {
+            vec![format!("{flag}={value}")]
+        } else {
+            vec![flag.into(), value]
+        }
     });
-    let switches = [("mcp", true), ("--connect", connect), ("--demo", flags.demo)];
-    switches.into_iter().filter(|(_, is_set)| *is_set).map(|(word, _)| word.to_owned()).chain(valued).collect_vec()
+    let switches = [
+        ("mcp", true),
+        ("--connect", connect),
+        ("--demo", flags.demo),
+    ];
+    switches
+        .into_iter()
+        .filter(|(_, is_set)| *is_set)
+        .map(|(word, _)| word.to_owned())
+        .chain(valued)
+        .collect_vec()
 }
 
-fn next_steps(client: Client, options: &Options, entry: &Entry, settings: &Settings) -> Vec<String> {
+fn next_steps(
+    client: Client,
+    options: &Options,
+    entry: &Entry,
+    settings: &Settings,
+) -> Vec<String> {
     let holder = match client {
-        _ if options.connect => "the terminal in which you keep `applenotes serve` running".to_owned(),
-        Client::ClaudeDesktop => format!("{} itself (a grant to Claude does not count)", entry.command),
+        _ if options.connect => {
+            "the terminal in which you keep `applenotes serve` running".to_owned()
+        }
+        Client::ClaudeDesktop => format!(
+            "{} itself (a grant to Claude does not count)",
+            entry.command
+        ),
         Client::ClaudeCode | Client::Codex | Client::Hermes => {
             format!("the terminal or editor in which you run {}", client.title())
         }
         _ => client.title().to_owned(),
     };
-    let grant = format!("Give Full Disk Access to {holder}. This opens the pane: open \"{FULL_DISK_ACCESS_PANE}\"");
+    let grant = format!(
+        "Give Full Disk Access to {holder}. This opens the pane: open \"{FULL_DISK_ACCESS_PANE}\""
+    );
     let steps = [
         (!settings.demo).then_some(grant),
         (!settings.demo).then(|| {
@@ -194,18 +268,37 @@ impl Edit {
         let after = match change(&plain)? {
             Some(after) if after == plain => before.clone(),
             after => after.map(|after| {
-                let mark = if text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-                format!("{mark}{}", if text.contains("\r\n") { after.replace('\n', "\r\n") } else { after })
+                let mark = if text.starts_with('\u{feff}') {
+                    "\u{feff}"
+                } else {
+                    ""
+                };
+                format!(
+                    "{mark}{}",
+                    if text.contains("\r\n") {
+                        after.replace('\n', "\r\n")
+                    } else {
+                        after
+                    }
+                )
             }),
         };
-        Ok(Self { path, before, after })
+        Ok(Self {
+            path,
+            before,
+            after,
+        })
     }
 
     /// Keeps what this edit replaces, in a new file beside it.
     fn copy(&self) -> Option<Self> {
         let mut paths = (1..).map(|number| self.path.with_added_extension(format!("{number}.bak")));
         let path = paths.find(|path| path.symlink_metadata().is_err())?;
-        (self.change() == "updated").then(|| Self { path, before: None, after: self.before.clone() })
+        (self.change() == "updated").then(|| Self {
+            path,
+            before: None,
+            after: self.before.clone(),
+        })
     }
 
     fn change(&self) -> &'static str {

@@ -7,19 +7,29 @@ use crate::testing::assert_generated;
 use crate::tools::Toolbox;
 
 fn entry() -> Entry {
-    Entry { command: "/a \"b\"\\c".into(), args: vec!["mcp".into()] }
+    Entry {
+        command: "/a \"b\"\\c".into(),
+        args: vec!["mcp".into()],
+    }
 }
 
 #[test]
 fn the_generated_integrations_are_those_that_setup_writes() {
     assert_generated("integrations/cursor/apple-notes.mdc", &Form::Rule.text());
     assert_generated("integrations/AGENTS.md", &Form::Section.text());
-    let entry = Entry { command: "/absolute/path/to/applenotes".into(), args: vec!["mcp".into()] };
+    let entry = Entry {
+        command: "/absolute/path/to/applenotes".into(),
+        args: vec!["mcp".into()],
+    };
     for client in Client::all() {
         let file = client.places(client == Client::ClaudeCode).unwrap().config;
         let name = file.file_name().unwrap().to_string_lossy();
         assert_generated(
-            &format!("integrations/{}/{}", client.name(), name.trim_start_matches('.')),
+            &format!(
+                "integrations/{}/{}",
+                client.name(),
+                name.trim_start_matches('.')
+            ),
             &entry.snippet(client.syntax()),
         );
     }
@@ -30,12 +40,22 @@ fn the_guidance_names_only_tools_and_fields_that_exist() {
     let (guidance, toolbox) = (Form::Skill.text(), Toolbox::everything());
     for point in guidance.split("\n- ").skip(1) {
         let names = point.split('`').skip(1).step_by(2).collect_vec();
-        let (tools, fields): (Vec<&str>, Vec<&str>) = names.iter().partition(|name| toolbox.has(name));
+        let (tools, fields): (Vec<&str>, Vec<&str>) =
+            names.iter().partition(|name| toolbox.has(name));
         // A field belongs to a tool that the same point names, or if it names none, to any.
-        let owners = toolbox.tools().iter().filter(|tool| tools.is_empty() || tools.contains(&tool.name)).collect_vec();
+        let owners = toolbox
+            .tools()
+            .iter()
+            .filter(|tool| tools.is_empty() || tools.contains(&tool.name))
+            .collect_vec();
         for field in fields {
             let has = |schema: serde_json::Map<_, _>| schema["properties"].get(field).is_some();
-            assert!(owners.iter().any(|tool| has((tool.schema)()) || has(tool.output_schema())), "{field}");
+            assert!(
+                owners
+                    .iter()
+                    .any(|tool| has((tool.schema)()) || has(tool.output_schema())),
+                "{field}"
+            );
         }
     }
 }
@@ -50,11 +70,26 @@ fn other_entries_and_comments_survive_adding_and_removing() {
         assert_eq!(edited(&added, syntax, Some(&entry())).unwrap(), added);
         assert_eq!(edited(&added, syntax, None).unwrap(), text);
     }
-    let inline = edited("mcp_servers = { other = { command = 'x' } }", Syntax::Toml, Some(&entry())).unwrap();
-    assert_eq!(super::entry::command(&inline, Syntax::Toml), Some(entry().command));
+    let inline = edited(
+        "mcp_servers = { other = { command = 'x' } }",
+        Syntax::Toml,
+        Some(&entry()),
+    )
+    .unwrap();
+    assert_eq!(
+        super::entry::command(&inline, Syntax::Toml),
+        Some(entry().command)
+    );
     let own_keys = r#"{"mcpServers": {"apple-notes": {"command": "old", "env": {"A": "b"}}}}"#;
-    assert!(edited(own_keys, Syntax::Json("mcpServers"), Some(&entry())).unwrap().contains(r#"{"A": "b"}"#));
+    assert!(
+        edited(own_keys, Syntax::Json("mcpServers"), Some(&entry()))
+            .unwrap()
+            .contains(r#"{"A": "b"}"#)
+    );
 
     let added = Form::Section.edited("Mine.\n", true).unwrap();
-    assert_eq!([true, false].map(|wanted| Form::Section.edited(&added, wanted).unwrap()), [added.as_str(), "Mine.\n"]);
+    assert_eq!(
+        [true, false].map(|wanted| Form::Section.edited(&added, wanted).unwrap()),
+        [added.as_str(), "Mine.\n"]
+    );
 }

@@ -5,21 +5,41 @@ use std::collections::{HashMap, HashSet};
 use super::embedded::Embedded;
 use super::proto::{self, Damage, ParagraphStyle, Run, Text, style};
 use super::{table, transcript};
-use crate::limits::INDENT;
+use crate::base::limits::INDENT;
 use crate::note::{Attachment, Block, Body, Cell, Marks, Paragraph, Role, Span, Style, Table};
 
 /// Stands in the text for each attachment, table and tag.
 const PLACEHOLDER: char = '\u{fffc}';
 
 pub fn decode(blob: &[u8], embedded: &[(String, Embedded)]) -> Result<Body, Damage> {
-    let embedded = embedded.iter().map(|(id, object)| (id.as_str(), object)).collect();
-    let mut decoder =
-        Decoder { embedded, attachments: Vec::new(), placed: HashSet::new(), in_table: false, unknown_objects: 0 };
+    let embedded = embedded
+        .iter()
+        .map(|(id, object)| (id.as_str(), object))
+        .collect();
+    let mut decoder = Decoder {
+        embedded,
+        attachments: Vec::new(),
+        placed: HashSet::new(),
+        in_table: false,
+        unknown_objects: 0,
+    };
     let text: Text = proto::unpack(blob)?;
     let blocks = decoder.blocks(&text);
-    let is_aligned = |run: &Run| run.paragraph.as_ref().is_some_and(|style| matches!(style.alignment, 1..=3));
-    let has_other_styling = text.runs.iter().any(|run| run.font.is_some() || run.colour.is_some() || is_aligned(run));
-    Ok(Body { blocks, attachments: decoder.attachments, unknown_objects: decoder.unknown_objects, has_other_styling })
+    let is_aligned = |run: &Run| {
+        run.paragraph
+            .as_ref()
+            .is_some_and(|style| matches!(style.alignment, 1..=3))
+    };
+    let has_other_styling = text
+        .runs
+        .iter()
+        .any(|run| run.font.is_some() || run.colour.is_some() || is_aligned(run));
+    Ok(Body {
+        blocks,
+        attachments: decoder.attachments,
+        unknown_objects: decoder.unknown_objects,
+        has_other_styling,
+    })
 }
 
 struct Decoder<'a> {
@@ -36,7 +56,10 @@ impl Decoder<'_> {
         let string = String::from_utf8_lossy(&text.string);
         let mut lines = Lines::default();
         // Text past the last run is kept, unstyled.
-        let rest_run = Run { length: u32::MAX, ..Run::default() };
+        let rest_run = Run {
+            length: u32::MAX,
+            ..Run::default()
+        };
         let mut rest = &*string;
         for run in text.runs.iter().chain([&rest_run]) {
             let (covered, after) = split_at_utf16(rest, run.length as usize);
@@ -55,25 +78,59 @@ impl Decoder<'_> {
     }
 
     fn add_object(&mut self, run: &Run, lines: &mut Lines) {
-        let known = run.attachment.as_ref().and_then(|reference| self.embedded.get_key_value(reference.id.as_str()));
-        self.unknown_objects += usize::from(matches!(known, None | Some((_, Embedded::Inline(_, Role::Text)))));
+        let known = run
+            .attachment
+            .as_ref()
+            .and_then(|reference| self.embedded.get_key_value(reference.id.as_str()));
+        self.unknown_objects += usize::from(matches!(
+            known,
+            None | Some((_, Embedded::Inline(_, Role::Text)))
+        ));
         let Some((&id, &object)) = known else { return };
         match object {
             Embedded::Inline(span_text, role) => {
-                lines.add(run, Span { text: span_text.clone(), marks: marks(run), role: role.clone() });
+                lines.add(
+                    run,
+                    Span {
+                        text: span_text.clone(),
+                        marks: marks(run),
+                        role: role.clone(),
+                    },
+                );
             }
             _ if !self.placed.insert(id) => {}
             Embedded::Table { blob, summary } => {
                 let table = (!self.in_table).then(|| self.table(blob)).flatten();
                 // The summary has the words but not the grid.
-                let column = || summary.lines().map(|line| vec![vec![Span::plain(line)]]).collect();
-                lines.add_table(table.unwrap_or_else(|| Table { rows: column(), right_to_left: false }));
+                let column = || {
+                    summary
+                        .lines()
+                        .map(|line| vec![vec![Span::plain(line)]])
+                        .collect()
+                };
+                lines.add_table(table.unwrap_or_else(|| Table {
+                    rows: column(),
+                    right_to_left: false,
+                }));
             }
-            Embedded::File { attachment, recording } => {
+            Embedded::File {
+                attachment,
+                recording,
+            } => {
                 let mut attachment = (**attachment).clone();
                 attachment.recognised.extend(transcript::decode(recording));
-                let role = attachment.url.clone().map_or_else(|| Role::Attachment(id.to_owned()), Role::Link);
-                lines.add(run, Span { text: attachment.name.clone(), marks: Marks::default(), role });
+                let role = attachment
+                    .url
+                    .clone()
+                    .map_or_else(|| Role::Attachment(id.to_owned()), Role::Link);
+                lines.add(
+                    run,
+                    Span {
+                        text: attachment.name.clone(),
+                        marks: Marks::default(),
+                        role,
+                    },
+                );
                 self.attachments.push(attachment);
             }
         }
@@ -113,15 +170,28 @@ struct Lines {
 impl Lines {
     fn add_text(&mut self, run: &Run, text: &str) {
         if !text.is_empty() {
-            let text = if text.is_ascii() { text.to_owned() } else { text.replace(['\u{2028}', '\u{2029}'], "\n") };
-            self.add(run, Span { text, marks: marks(run), role: run.link.clone().map_or(Role::Text, Role::Link) });
+            let text = if text.is_ascii() {
+                text.to_owned()
+            } else {
+                text.replace(['\u{2028}', '\u{2029}'], "\n")
+            };
+            self.add(
+                run,
+                Span {
+                    text,
+                    marks: marks(run),
+                    role: run.link.clone().map_or(Role::Text, Role::Link),
+                },
+            );
         }
     }
 
     fn add(&mut self, run: &Run, span: Span) {
         let mut paragraph = self.current.take().unwrap_or_else(|| self.start(run));
         match paragraph.spans.last_mut() {
-            Some(last) if last.marks == span.marks && last.role == span.role && span.role != Role::Tag => {
+            Some(last)
+                if last.marks == span.marks && last.role == span.role && span.role != Role::Tag =>
+            {
                 last.text.push_str(&span.text);
             }
             // Tags that touch would otherwise read as one word.
@@ -134,14 +204,18 @@ impl Lines {
     }
 
     fn add_table(&mut self, table: Table) {
-        self.blocks.extend(self.current.take().map(Block::Paragraph));
+        self.blocks
+            .extend(self.current.take().map(Block::Paragraph));
         self.blocks.push(Block::Table(table));
         self.after_table = true;
     }
 
     fn end_paragraph(&mut self, run: &Run) {
         let after_table = std::mem::take(&mut self.after_table);
-        let paragraph = self.current.take().or_else(|| (!after_table).then(|| self.start(run)));
+        let paragraph = self
+            .current
+            .take()
+            .or_else(|| (!after_table).then(|| self.start(run)));
         self.blocks.extend(paragraph.map(Block::Paragraph));
     }
 
@@ -164,17 +238,25 @@ impl Lines {
             Some(style::CODE) => Style::Code,
             Some(style::BULLET) => Style::Bullet,
             Some(style::DASH) => Style::Dash,
-            Some(style::CHECKLIST) => {
-                Style::Checklist { done: stored.checklist.as_ref().is_some_and(|item| item.done) }
-            }
+            Some(style::CHECKLIST) => Style::Checklist {
+                done: stored.checklist.as_ref().is_some_and(|item| item.done),
+            },
             Some(style::NUMBERED) => {
-                self.numbers[indent] =
-                    if previous == 0 { stored.first_number.max(1) } else { previous.saturating_add(1) };
+                self.numbers[indent] = if previous == 0 {
+                    stored.first_number.max(1)
+                } else {
+                    previous.saturating_add(1)
+                };
                 Style::Numbered(self.numbers[indent])
             }
             _ => Style::Body,
         };
-        Paragraph { style, indent: indent as u32, quote: stored.quote.min(INDENT), spans: Vec::new() }
+        Paragraph {
+            style,
+            indent: indent as u32,
+            quote: stored.quote.min(INDENT),
+            spans: Vec::new(),
+        }
     }
 }
 

@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 use rusqlite::{Connection, OpenFlags};
 
 use super::failure::Failure;
-use crate::error::Result;
-use crate::files::Identity;
+use crate::base::error::Result;
+use crate::base::files::Identity;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -34,7 +34,10 @@ struct State {
 
 impl Database {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, state: Mutex::default() }
+        Self {
+            path,
+            state: Mutex::default(),
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -43,7 +46,11 @@ impl Database {
 
     pub fn version(&self) -> Result<Version> {
         self.connected(|database, opening| {
-            Ok(Version { opening, data_version: database.pragma_query_value(None, "data_version", |row| row.get(0))? })
+            Ok(Version {
+                opening,
+                data_version: database
+                    .pragma_query_value(None, "data_version", |row| row.get(0))?,
+            })
         })
     }
 

@@ -30,13 +30,22 @@ pub enum Embedded {
 /// Objects with their ids, by the row of their note.
 pub type ByNote = HashMap<i64, Vec<(String, Embedded)>>;
 
-pub fn read(database: &Connection, schema: &Schema, only_note: Option<i64>) -> Result<ByNote, Failure> {
+pub fn read(
+    database: &Connection,
+    schema: &Schema,
+    only_note: Option<i64>,
+) -> Result<ByNote, Failure> {
     let mut by_note = ByNote::new();
     read_attachments(database, schema, only_note, &mut by_note)?;
 
     let note = schema.select(&["ZNOTE?"])?;
     let parent = schema.select(&["ZPARENTATTACHMENT?"])?;
-    let columns = schema.select(&["ZIDENTIFIER", "ZTYPEUTI?", "ZALTTEXT?", "ZTOKENCONTENTIDENTIFIER?"])?;
+    let columns = schema.select(&[
+        "ZIDENTIFIER",
+        "ZTYPEUTI?",
+        "ZALTTEXT?",
+        "ZTOKENCONTENTIDENTIFIER?",
+    ])?;
     // A tag in a table cell may belong to the table alone.
     let mut query = database.prepare(&format!(
         "SELECT COALESCE({note}, (SELECT {} FROM {OBJECTS} p WHERE p.Z_PK = {parent})) AS note, {columns}
@@ -52,7 +61,10 @@ pub fn read(database: &Connection, schema: &Schema, only_note: Option<i64>) -> R
             _ => Role::Text,
         };
         if let Some(note) = integer(row, 0) {
-            by_note.entry(note).or_default().push((text(row, 1), Embedded::Inline(text(row, 3), role)));
+            by_note
+                .entry(note)
+                .or_default()
+                .push((text(row, 1), Embedded::Inline(text(row, 3), role)));
         }
     }
     Ok(by_note)
@@ -86,7 +98,10 @@ impl AttachmentRow<'_> {
     const BLOB: usize = Self::KEY + 1;
 
     fn column(name: &str) -> usize {
-        ATTACHMENT_COLUMNS.iter().position(|column| column.trim_end_matches('?') == name).expect("a listed column")
+        ATTACHMENT_COLUMNS
+            .iter()
+            .position(|column| column.trim_end_matches('?') == name)
+            .expect("a listed column")
     }
 
     fn text(&self, name: &str) -> String {
@@ -102,39 +117,79 @@ impl AttachmentRow<'_> {
     }
 
     fn recognised(&self) -> String {
-        ["ZOCRSUMMARY", "ZHANDWRITINGSUMMARY", "ZSUMMARY", "ZADDITIONALINDEXABLETEXT", "ZIMAGECLASSIFICATIONSUMMARY"]
-            .iter()
-            .map(|name| self.text(name))
-            .filter(|text| !text.trim().is_empty())
-            .unique()
-            // A line that starts with a tab is another reading of the line above.
-            .flat_map(|text| {
-                text.lines().filter(|line| !line.starts_with('\t')).map(|line| format!("{line}\n")).collect_vec()
-            })
-            .collect()
+        [
+            "ZOCRSUMMARY",
+            "ZHANDWRITINGSUMMARY",
+            "ZSUMMARY",
+            "ZADDITIONALINDEXABLETEXT",
+            "ZIMAGECLASSIFICATIONSUMMARY",
+        ]
+        .iter()
+        .map(|name| self.text(name))
+        .filter(|text| !text.trim().is_empty())
+        .unique()
+        // A line that starts with a tab is another reading of the line above.
+        .flat_map(|text| {
+            text.lines()
+                .filter(|line| !line.starts_with('\t'))
+                .map(|line| format!("{line}\n"))
+                .collect_vec()
+        })
+        .collect()
     }
 
     fn attachment(&self, media: Option<&Media>) -> Attachment {
-        let (id, uti, url) = (self.text("ZIDENTIFIER"), self.text("ZTYPEUTI"), self.text("ZURLSTRING"));
+        let (id, uti, url) = (
+            self.text("ZIDENTIFIER"),
+            self.text("ZTYPEUTI"),
+            self.text("ZURLSTRING"),
+        );
         let mut files = Vec::new();
         if uti.starts_with("com.apple.paper.doc") {
-            files.extend(inside(&["FallbackPDFs", &id, &self.text("ZFALLBACKPDFGENERATION"), "FallbackPDF.pdf"]));
+            files.extend(inside(&[
+                "FallbackPDFs",
+                &id,
+                &self.text("ZFALLBACKPDFGENERATION"),
+                "FallbackPDF.pdf",
+            ]));
             files.extend(inside(&["FallbackPDFs", &format!("{id}.pdf")]));
         } else if uti == "com.apple.paper" || uti.starts_with("com.apple.drawing") {
-            files.extend(inside(&["FallbackImages", &id, &self.text("ZFALLBACKIMAGEGENERATION"), "FallbackImage.png"]));
+            files.extend(inside(&[
+                "FallbackImages",
+                &id,
+                &self.text("ZFALLBACKIMAGEGENERATION"),
+                "FallbackImage.png",
+            ]));
             files.extend(
-                ["png", "jpg"].iter().filter_map(|format| inside(&["FallbackImages", &format!("{id}.{format}")])),
+                ["png", "jpg"]
+                    .iter()
+                    .filter_map(|format| inside(&["FallbackImages", &format!("{id}.{format}")])),
             );
         }
         if let Some(media) = media.filter(|media| !media.file_name.is_empty()) {
-            files.extend(inside(&["Media", &media.id, &media.generation, &media.file_name]));
+            files.extend(inside(&[
+                "Media",
+                &media.id,
+                &media.generation,
+                &media.file_name,
+            ]));
             files.extend(inside(&["Media", &media.id, &media.file_name]));
         }
         files.dedup();
-        let file_name = media.map(|media| media.file_name.clone()).unwrap_or_default();
-        let names = [self.text("ZUSERTITLE"), file_name, self.text("ZTITLE"), url.clone()];
+        let file_name = media
+            .map(|media| media.file_name.clone())
+            .unwrap_or_default();
+        let names = [
+            self.text("ZUSERTITLE"),
+            file_name,
+            self.text("ZTITLE"),
+            url.clone(),
+        ];
         Attachment {
-            name: names.into_iter().find(|name| !name.is_empty()).unwrap_or_else(|| "Attachment".into()),
+            name: names
+                .into_iter()
+                .find(|name| !name.is_empty())
+                .unwrap_or_else(|| "Attachment".into()),
             url: (!url.is_empty() && files.is_empty()).then_some(url),
             created: date(self.0, Self::column("ZCREATIONDATE")),
             modified: date(self.0, Self::column("ZMODIFICATIONDATE")),
@@ -160,9 +215,16 @@ fn read_attachments(
     by_note: &mut ByNote,
 ) -> Result<(), Failure> {
     let media_columns = schema.select(&["ZIDENTIFIER", "ZGENERATION?", "ZFILENAME?"])?;
-    let mut media_query = database.prepare(&format!("SELECT {media_columns} FROM {OBJECTS} o WHERE o.Z_PK = ?1"))?;
-    let [note, uti, blob, parent] =
-        ["ZNOTE?", "ZTYPEUTI?", "ZMERGEABLEDATA?", "ZPARENTATTACHMENT?"].map(|name| schema.select(&[name]));
+    let mut media_query = database.prepare(&format!(
+        "SELECT {media_columns} FROM {OBJECTS} o WHERE o.Z_PK = ?1"
+    ))?;
+    let [note, uti, blob, parent] = [
+        "ZNOTE?",
+        "ZTYPEUTI?",
+        "ZMERGEABLEDATA?",
+        "ZPARENTATTACHMENT?",
+    ]
+    .map(|name| schema.select(&[name]));
     let (note, uti, blob, parent) = (note?, uti?, blob?, parent?);
     // Drawings have large blobs that hold no text. Parents come before their children.
     let mut query = database.prepare(&format!(
@@ -175,13 +237,27 @@ fn read_attachments(
     let mut places: HashMap<i64, (i64, usize)> = HashMap::new();
     while let Some(row) = rows.next()? {
         let row = AttachmentRow(row);
-        let as_media = |row: &Row| Ok(Media { id: text(row, 0), generation: text(row, 1), file_name: text(row, 2) });
-        let media = row.integer("ZMEDIA").and_then(|key| media_query.query_row([key], as_media).ok());
+        let as_media = |row: &Row| {
+            Ok(Media {
+                id: text(row, 0),
+                generation: text(row, 1),
+                file_name: text(row, 2),
+            })
+        };
+        let media = row
+            .integer("ZMEDIA")
+            .and_then(|key| media_query.query_row([key], as_media).ok());
         let attachment = row.attachment(media.as_ref());
 
         // The pages of an older scan, and the audio of a recording, are children of what the body names.
-        if let Some(&(note, index)) = row.integer("ZPARENTATTACHMENT").and_then(|parent| places.get(&parent)) {
-            if let Embedded::File { attachment: parent, .. } = &mut by_note.entry(note).or_default()[index].1 {
+        if let Some(&(note, index)) = row
+            .integer("ZPARENTATTACHMENT")
+            .and_then(|parent| places.get(&parent))
+        {
+            if let Embedded::File {
+                attachment: parent, ..
+            } = &mut by_note.entry(note).or_default()[index].1
+            {
                 parent.recognised.push_str(&attachment.recognised);
                 if parent.uti == "com.apple.notes.gallery" && !parent.files.is_empty() {
                     parent.later_pages.push(attachment.files);
@@ -191,12 +267,19 @@ fn read_attachments(
             }
         } else if let Some(note) = row.integer("ZNOTE") {
             let objects = by_note.entry(note).or_default();
-            places.extend(integer(row.0, AttachmentRow::KEY).map(|key| (key, (note, objects.len()))));
+            places
+                .extend(integer(row.0, AttachmentRow::KEY).map(|key| (key, (note, objects.len()))));
             objects.push((
                 attachment.id.clone(),
                 match attachment.uti.as_str() {
-                    TABLE => Embedded::Table { blob: row.blob(), summary: row.text("ZSUMMARY") },
-                    _ => Embedded::File { attachment: Box::new(attachment), recording: row.blob() },
+                    TABLE => Embedded::Table {
+                        blob: row.blob(),
+                        summary: row.text("ZSUMMARY"),
+                    },
+                    _ => Embedded::File {
+                        attachment: Box::new(attachment),
+                        recording: row.blob(),
+                    },
                 },
             ));
         }
@@ -207,18 +290,28 @@ fn read_attachments(
 /// Joins names from the database into a relative path, unless one of them could lead elsewhere.
 fn inside(names: &[&str]) -> Option<PathBuf> {
     let names = names.iter().filter(|name| !name.is_empty());
-    let is_one_name = |name: &&str| matches!(Path::new(name).components().collect_vec()[..], [Component::Normal(_)]);
+    let is_one_name = |name: &&str| {
+        matches!(
+            Path::new(name).components().collect_vec()[..],
+            [Component::Normal(_)]
+        )
+    };
     names.clone().all(is_one_name).then(|| names.collect())
 }
 
 /// Makes the paths of a note's files whole. Older stores have no folder for each account.
 pub fn locate(objects: &mut [(String, Embedded)], notes_folder: &Path, account_id: &str) {
-    let roots: Vec<PathBuf> = inside(&["Accounts", account_id]).into_iter().chain([PathBuf::new()]).collect();
+    let roots: Vec<PathBuf> = inside(&["Accounts", account_id])
+        .into_iter()
+        .chain([PathBuf::new()])
+        .collect();
     for (_, object) in objects {
         if let Embedded::File { attachment, .. } = object {
             for files in std::iter::once(&mut attachment.files).chain(&mut attachment.later_pages) {
                 let paths = files.iter().cartesian_product(&roots);
-                *files = paths.map(|(file, root)| notes_folder.join(root).join(file)).collect();
+                *files = paths
+                    .map(|(file, root)| notes_folder.join(root).join(file))
+                    .collect();
             }
         }
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use rusqlite::ErrorCode;
 
 use super::Host;
-use crate::error::{Code, Error};
+use crate::base::error::{Code, Error};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -20,7 +20,8 @@ pub enum Failure {
     Lacks(String),
 }
 
-const POINT_AT_STORE: &str = "Point --store at a NoteStore.sqlite, or leave it out to use the one of Notes.app.";
+const POINT_AT_STORE: &str =
+    "Point --store at a NoteStore.sqlite, or leave it out to use the one of Notes.app.";
 
 impl Failure {
     pub fn explain(self, store: &Path) -> Error {
@@ -30,19 +31,26 @@ impl Failure {
             _ => None,
         };
         match (self, sqlite) {
-            (Self::File(error), _) if error.kind() == ErrorKind::PermissionDenied || hidden_by_macos(store) => {
+            (Self::File(error), _)
+                if error.kind() == ErrorKind::PermissionDenied || hidden_by_macos(store) =>
+            {
                 denied(store)
             }
-            (_, Some(ErrorCode::CannotOpen | ErrorCode::PermissionDenied | ErrorCode::ReadOnly)) => denied(store),
+            (
+                _,
+                Some(ErrorCode::CannotOpen | ErrorCode::PermissionDenied | ErrorCode::ReadOnly),
+            ) => denied(store),
             (Self::File(error), _) if error.kind() == ErrorKind::NotFound => Error::new(
                 Code::StoreMissing,
                 format!("There is no Notes database at {path}."),
                 "On a Mac, open Notes.app once. Otherwise pass --store with the path of a NoteStore.sqlite, \
                  or try the sample library with --demo.",
             ),
-            (_, Some(ErrorCode::NotADatabase)) => {
-                Error::new(Code::StoreNotSqlite, format!("{path} is not a SQLite database."), POINT_AT_STORE)
-            }
+            (_, Some(ErrorCode::NotADatabase)) => Error::new(
+                Code::StoreNotSqlite,
+                format!("{path} is not a SQLite database."),
+                POINT_AT_STORE,
+            ),
             (Self::NotNotes, _) => Error::new(
                 Code::StoreNotNotes,
                 format!("{path} is a SQLite database, but not one of Apple Notes."),
@@ -53,9 +61,11 @@ impl Failure {
                 format!("{path} lacks {what}, so its notes cannot be read."),
                 "Update applenotes. If that does not help, report this message with your macOS version.",
             ),
-            (_, Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked)) => {
-                Error::new(Code::StoreBusy, "Notes is holding its database.", "Try again in a moment.")
-            }
+            (_, Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked)) => Error::new(
+                Code::StoreBusy,
+                "Notes is holding its database.",
+                "Try again in a moment.",
+            ),
             (other, _) => Error::new(
                 Code::StoreDamaged,
                 format!("Cannot read {path}: {other}."),
@@ -67,15 +77,20 @@ impl Failure {
 
 /// Without Full Disk Access the file can look absent, but listing its folder is still refused.
 fn hidden_by_macos(store: &Path) -> bool {
-    store
-        .parent()
-        .is_some_and(|folder| folder.read_dir().is_err_and(|error| error.kind() == ErrorKind::PermissionDenied))
+    store.parent().is_some_and(|folder| {
+        folder
+            .read_dir()
+            .is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
+    })
 }
 
 fn denied(store: &Path) -> Error {
     Error::new(
         Code::StoreDenied,
-        format!("There is no permission to read {}. macOS guards it with Full Disk Access.", store.display()),
+        format!(
+            "There is no permission to read {}. macOS guards it with Full Disk Access.",
+            store.display()
+        ),
         Host::find().access_steps()
             + " If you cannot grant it, put source = \"automation\" in the settings, which reads less, through Notes.app.",
     )

@@ -6,7 +6,7 @@ use rusqlite::Connection;
 
 use super::failure::Failure;
 use super::schema::{OBJECTS, Schema, bytes, flag, integer, text};
-use crate::limits::FOLDER_DEPTH;
+use crate::base::limits::FOLDER_DEPTH;
 use crate::note::{Account, Folder, FolderPath, Header, Outline};
 
 /// A folder as stored: its own name and flags, and the rows above it.
@@ -50,14 +50,23 @@ pub struct Tree {
 impl Tree {
     pub fn read(database: &Connection, schema: &Schema) -> Result<Self, Failure> {
         let columns = schema.select(&["ZIDENTIFIER", "ZNAME", "ZACCOUNTTYPE?"])?;
-        let mut query = database.prepare(&format!("SELECT o.Z_PK, {columns} FROM {OBJECTS} o WHERE o.Z_ENT = ?1"))?;
+        let mut query = database.prepare(&format!(
+            "SELECT o.Z_PK, {columns} FROM {OBJECTS} o WHERE o.Z_ENT = ?1"
+        ))?;
         let accounts = query.query_map([schema.entity("ICAccount")?], |row| {
             let kind = match integer(row, 3) {
                 Some(1) => "icloud",
                 Some(3) => "local",
                 _ => "other",
             };
-            Ok((row.get(0)?, Account { id: text(row, 1), name: text(row, 2), kind: kind.into() }))
+            Ok((
+                row.get(0)?,
+                Account {
+                    id: text(row, 1),
+                    name: text(row, 2),
+                    kind: kind.into(),
+                },
+            ))
         })?;
         let accounts = accounts.collect::<Result<_, _>>()?;
 
@@ -71,7 +80,9 @@ impl Tree {
             "ZSMARTFOLDERQUERYJSON?",
             "ZSERVERSHAREDATA?",
         ])?;
-        let mut query = database.prepare(&format!("SELECT o.Z_PK, {columns} FROM {OBJECTS} o WHERE o.Z_ENT = ?1"))?;
+        let mut query = database.prepare(&format!(
+            "SELECT o.Z_PK, {columns} FROM {OBJECTS} o WHERE o.Z_ENT = ?1"
+        ))?;
         let rows = query.query_map([schema.entity("ICFolder")?], |row| {
             let id = text(row, 1);
             let folder = Folder {
@@ -83,7 +94,16 @@ impl Tree {
                 ..Folder::default()
             };
             let (parent, account) = (integer(row, 3), integer(row, 4));
-            Ok((row.get(0)?, FolderRow { folder, name: text(row, 2), parent, account, deleted: flag(row, 6) }))
+            Ok((
+                row.get(0)?,
+                FolderRow {
+                    folder,
+                    name: text(row, 2),
+                    parent,
+                    account,
+                    deleted: flag(row, 6),
+                },
+            ))
         })?;
         Ok(Self::new(accounts, &rows.collect::<Result<_, _>>()?))
     }
@@ -92,8 +112,10 @@ impl Tree {
         let place = |key: i64| {
             let mut keys = vec![key];
             let parent = |key: &i64| rows[key].parent.filter(|parent| rows.contains_key(parent));
-            while let Some(above) =
-                keys.last().and_then(parent).filter(|above| !keys.contains(above) && keys.len() < FOLDER_DEPTH)
+            while let Some(above) = keys
+                .last()
+                .and_then(parent)
+                .filter(|above| !keys.contains(above) && keys.len() < FOLDER_DEPTH)
             {
                 keys.push(above);
             }
@@ -102,15 +124,25 @@ impl Tree {
             let folder = Folder {
                 parent_id: chain.get(1).map(|row| row.folder.id.clone()),
                 path: FolderPath(chain.iter().rev().map(|row| row.shown_name()).collect()),
-                account: account.map(|account| account.name.clone()).unwrap_or_default(),
+                account: account
+                    .map(|account| account.name.clone())
+                    .unwrap_or_default(),
                 shared: chain.iter().any(|row| row.folder.shared),
                 trash: chain.iter().any(|row| row.folder.trash),
                 ..chain[0].folder.clone()
             };
-            let account_id = account.map(|account| account.id.clone()).unwrap_or_default();
+            let account_id = account
+                .map(|account| account.id.clone())
+                .unwrap_or_default();
             let too_deep = keys.len() == FOLDER_DEPTH && keys.last().and_then(parent).is_some();
             let in_icloud = account.is_some_and(|account| account.kind == "icloud");
-            Place { folder, account_id, in_icloud, too_deep, deleted: chain[0].deleted }
+            Place {
+                folder,
+                account_id,
+                in_icloud,
+                too_deep,
+                deleted: chain[0].deleted,
+            }
         };
         let places = rows.keys().map(|&key| (key, place(key))).collect();
         Self { accounts, places }
@@ -118,7 +150,12 @@ impl Tree {
 
     pub fn add_to(&self, outline: &mut Outline) {
         outline.accounts.extend(self.accounts.values().cloned());
-        outline.folders.extend(self.places.values().filter(|place| !place.deleted).map(|place| place.folder.clone()));
+        outline.folders.extend(
+            self.places
+                .values()
+                .filter(|place| !place.deleted)
+                .map(|place| place.folder.clone()),
+        );
     }
 }
 

@@ -4,16 +4,24 @@ use super::proto::{Content, Dictionary, Graph, Map, Scalar, Text, Value};
 
 impl Graph {
     pub fn maps_of_type<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Map> {
-        self.objects.iter().filter_map(move |object| match &object.content {
-            Some(Content::Map(map)) if self.type_names.get(map.type_name as usize)? == name => Some(map),
-            _ => None,
-        })
+        self.objects
+            .iter()
+            .filter_map(move |object| match &object.content {
+                Some(Content::Map(map)) if self.type_names.get(map.type_name as usize)? == name => {
+                    Some(map)
+                }
+                _ => None,
+            })
     }
 
     pub fn entry<'a>(&self, map: &'a Map, key: &str) -> Option<&'a Value> {
         // Real maps have a handful of entries. The cap keeps a damaged one from costing quadratic time.
         let mut entries = map.entries.iter().take(64);
-        let entry = entries.find(|entry| self.key_names.get(entry.key_name as usize).is_some_and(|name| name == key));
+        let entry = entries.find(|entry| {
+            self.key_names
+                .get(entry.key_name as usize)
+                .is_some_and(|name| name == key)
+        });
         Some(&entry?.value)
     }
 
@@ -31,27 +39,40 @@ impl Graph {
 
     /// An entry of the map that a value points at.
     pub fn scalar(&self, value: &Value, key: &str) -> Option<&Scalar> {
-        let Content::Map(map) = self.object(value)? else { return None };
+        let Content::Map(map) = self.object(value)? else {
+            return None;
+        };
         self.entry(map, key)?.scalar.as_ref()
     }
 
     pub fn string(&self, value: &Value) -> Option<&str> {
-        let Scalar::String(string) = self.scalar(value, "self")? else { return None };
+        let Scalar::String(string) = self.scalar(value, "self")? else {
+            return None;
+        };
         Some(string)
     }
 
     pub fn uuid(&self, value: &Value) -> Option<&[u8]> {
-        let Scalar::Integer(index) = self.scalar(value, "UUIDIndex")? else { return None };
-        self.uuids.get(*index as usize).map(Vec::as_slice).filter(|uuid| uuid.len() <= 16)
+        let Scalar::Integer(index) = self.scalar(value, "UUIDIndex")? else {
+            return None;
+        };
+        self.uuids
+            .get(*index as usize)
+            .map(Vec::as_slice)
+            .filter(|uuid| uuid.len() <= 16)
     }
 
     pub fn dictionary(&self, value: &Value) -> Option<&Dictionary> {
-        let Content::Dictionary(dictionary) = self.object(value)? else { return None };
+        let Content::Dictionary(dictionary) = self.object(value)? else {
+            return None;
+        };
         Some(dictionary)
     }
 
     pub fn text(&self, value: &Value) -> Option<&Text> {
-        let Content::Text(text) = self.object(value)? else { return None };
+        let Content::Text(text) = self.object(value)? else {
+            return None;
+        };
         Some(text)
     }
 }

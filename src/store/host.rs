@@ -17,26 +17,46 @@ pub struct Host {
 impl Host {
     pub fn find() -> Self {
         Self::among(
-            std::env::current_exe().and_then(std::fs::canonicalize).unwrap_or_else(|_| "applenotes".into()),
+            std::env::current_exe()
+                .and_then(std::fs::canonicalize)
+                .unwrap_or_else(|_| "applenotes".into()),
             &ancestors(),
         )
     }
 
     /// `ancestors` are the programs above this one, nearest first.
     pub fn among(binary: PathBuf, ancestors: &[String]) -> Self {
-        let apps: Vec<&str> =
-            ancestors.iter().filter_map(|path| path.find(".app/").map(|at| &path[..at + 4])).collect();
+        let apps: Vec<&str> = ancestors
+            .iter()
+            .filter_map(|path| path.find(".app/").map(|at| &path[..at + 4]))
+            .collect();
         let needs_own_grant = apps.iter().any(|app| app.ends_with("/Claude.app"));
-        let stem = |path: &str| Path::new(path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let stem = |path: &str| {
+            Path::new(path)
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned()
+        };
         let (name, program) = match apps.last() {
             _ if needs_own_grant => ("Claude Desktop".into(), binary.display().to_string()),
             Some(app) => (stem(app), (*app).to_owned()),
             None => (
-                ancestors.first().map_or("the program that started it".into(), |parent| stem(parent)),
-                format!("the terminal or editor that runs applenotes (under Claude Desktop: {})", binary.display()),
+                ancestors
+                    .first()
+                    .map_or("the program that started it".into(), |parent| stem(parent)),
+                format!(
+                    "the terminal or editor that runs applenotes (under Claude Desktop: {})",
+                    binary.display()
+                ),
             ),
         };
-        Self { name, program, binary, needs_own_grant }
+        Self {
+            name,
+            program,
+            binary,
+            needs_own_grant,
+        }
     }
 
     pub fn access_steps(&self) -> String {

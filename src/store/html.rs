@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 
 use html5ever::tokenizer::states::RawKind;
-use html5ever::tokenizer::{BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer};
+use html5ever::tokenizer::{
+    BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer,
+};
 
 use super::proto::Damage;
-use crate::limits::{BODY_BYTES, INDENT};
+use crate::base::limits::{BODY_BYTES, INDENT};
 use crate::note::{Block, Body, Marks, Paragraph, Role, Span, Style, Table};
 
 pub fn decode(html: &str) -> Result<Body, Damage> {
@@ -21,7 +23,10 @@ pub fn decode(html: &str) -> Result<Body, Damage> {
     let mut reader = tokenizer.sink.0.take();
     reader.end_line();
     reader.end_table();
-    Ok(Body { blocks: reader.blocks, ..Body::default() })
+    Ok(Body {
+        blocks: reader.blocks,
+        ..Body::default()
+    })
 }
 
 #[derive(Default)]
@@ -68,10 +73,16 @@ struct Reader {
 impl Reader {
     fn text(&mut self, text: &str) {
         for letter in text.chars() {
-            let after_space = self.break_due || self.line.last().is_none_or(|span| span.text.ends_with([' ', '\n']));
+            let after_space = self.break_due
+                || self
+                    .line
+                    .last()
+                    .is_none_or(|span| span.text.ends_with([' ', '\n']));
             match letter {
                 '\n' if self.style == Style::Code => self.break_line(),
-                _ if self.style == Style::Code || self.spans.last() == Some(&true) => self.push(letter),
+                _ if self.style == Style::Code || self.spans.last() == Some(&true) => {
+                    self.push(letter)
+                }
                 '\u{a0}' => self.push(' '),
                 _ if !letter.is_ascii_whitespace() => self.push(letter),
                 _ if !after_space => self.push(' '),
@@ -85,14 +96,25 @@ impl Reader {
             self.push('\n');
         }
         match self.line.last_mut() {
-            Some(span) if span.marks == self.marks && span.role == self.role => span.text.push(letter),
-            _ => self.line.push(Span { text: letter.into(), marks: self.marks, role: self.role.clone() }),
+            Some(span) if span.marks == self.marks && span.role == self.role => {
+                span.text.push(letter)
+            }
+            _ => self.line.push(Span {
+                text: letter.into(),
+                marks: self.marks,
+                role: self.role.clone(),
+            }),
         }
     }
 
     fn tag(&mut self, tag: &Tag) {
         let opens = tag.kind == TagKind::StartTag;
-        let attribute = |name: &str| tag.attrs.iter().find(|it| &*it.name.local == name).map(|it| &*it.value);
+        let attribute = |name: &str| {
+            tag.attrs
+                .iter()
+                .find(|it| &*it.name.local == name)
+                .map(|it| &*it.value)
+        };
         match &*tag.name {
             "b" | "strong" => self.marks.bold = opens,
             "i" | "em" => self.marks.italic = opens,
@@ -106,15 +128,20 @@ impl Reader {
                 self.role = address.map_or(Role::Text, |address| Role::Link(address.to_owned()));
             }
             "span" if opens => {
-                let keeps = attribute("style").is_some_and(|style| style.replace(' ', "").contains("white-space:pre"));
+                let keeps = attribute("style")
+                    .is_some_and(|style| style.replace(' ', "").contains("white-space:pre"));
                 self.spans.push(keeps || self.spans.last() == Some(&true));
             }
             "span" => drop(self.spans.pop()),
             "input" if self.style.is_list() && attribute("type") == Some("checkbox") => {
-                self.style = Style::Checklist { done: attribute("checked").is_some() };
+                self.style = Style::Checklist {
+                    done: attribute("checked").is_some(),
+                };
             }
             // A whole line of it is Notes' monospaced style.
-            "tt" if opens && self.line.is_empty() && self.style == Style::Body => self.style = Style::Code,
+            "tt" if opens && self.line.is_empty() && self.style == Style::Body => {
+                self.style = Style::Code
+            }
             "tt" if !opens && self.style == Style::Code => {
                 self.end_line();
                 self.style = Style::Body;
@@ -123,12 +150,14 @@ impl Reader {
             "br" => self.break_line(),
             "div" | "p" => self.end_line(),
             "table" | "tr" | "td" | "th" => self.table_tag(&tag.name, opens),
-            name @ ("h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "pre" | "li" | "ul" | "ol" | "blockquote") => {
+            name @ ("h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "pre" | "li" | "ul" | "ol"
+            | "blockquote") => {
                 self.end_line();
                 self.block_tag(name, opens);
-                if let (Some(Some(last)), Some(Ok(first))) =
-                    (self.lists.last_mut(), attribute("start").map(str::parse::<u32>))
-                {
+                if let (Some(Some(last)), Some(Ok(first))) = (
+                    self.lists.last_mut(),
+                    attribute("start").map(str::parse::<u32>),
+                ) {
                     *last = first.saturating_sub(1);
                 }
             }
@@ -164,7 +193,11 @@ impl Reader {
             ("table", true, None) => self.table = Some(Table::default()),
             ("table", false, _) => self.end_table(),
             ("tr", true, Some(table)) => table.rows.push(Vec::new()),
-            ("td" | "th", true, Some(table)) => table.rows.last_mut().into_iter().for_each(|row| row.push(Vec::new())),
+            ("td" | "th", true, Some(table)) => table
+                .rows
+                .last_mut()
+                .into_iter()
+                .for_each(|row| row.push(Vec::new())),
             _ => {}
         }
     }
@@ -182,7 +215,11 @@ impl Reader {
     fn break_line(&mut self) {
         let spans = std::mem::take(&mut self.line);
         self.break_due = false;
-        if let Some(cell) = self.table.as_mut().and_then(|table| table.rows.last_mut()?.last_mut()) {
+        if let Some(cell) = self
+            .table
+            .as_mut()
+            .and_then(|table| table.rows.last_mut()?.last_mut())
+        {
             cell.extend((!cell.is_empty() && !spans.is_empty()).then(|| Span::plain("\n")));
             cell.extend(spans);
         } else {

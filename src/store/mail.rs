@@ -31,9 +31,15 @@ pub fn read(
     )?;
     let mut rows = query.query([])?;
     while let Some(row) = rows.next()? {
-        let id = format!("x-coredata://{uuid}/{}/p{}", text(row, 1), row.get::<_, i64>(0)?);
+        let id = format!(
+            "x-coredata://{uuid}/{}/p{}",
+            text(row, 1),
+            row.get::<_, i64>(0)?
+        );
         let place = integer(row, 5).and_then(|folder| tree.places.get(&folder));
-        let Some(place) = place.filter(|_| only.is_none_or(|only| only == id)) else { continue };
+        let Some(place) = place.filter(|_| only.is_none_or(|only| only == id)) else {
+            continue;
+        };
         let header = Header {
             script_id: id.clone(),
             id,
@@ -44,7 +50,11 @@ pub fn read(
         };
         visit(StoredNote {
             header,
-            content: if place.too_deep { Content::TooDeep } else { Content::Html(text(row, 6)) },
+            content: if place.too_deep {
+                Content::TooDeep
+            } else {
+                Content::Html(text(row, 6))
+            },
         });
     }
     Ok(())
@@ -60,8 +70,19 @@ fn tree(database: &Connection, uuid: &str) -> Result<Tree, Failure> {
     )?;
     let accounts = query.query_map([], |row| {
         let (key, entity): (i64, _) = (row.get(0)?, text(row, 1));
-        let kind = if entity == "IMAPAccount" { "imap" } else { "exchange" };
-        Ok((key, Account { id: format!("x-coredata://{uuid}/{entity}/p{key}"), name: text(row, 2), kind: kind.into() }))
+        let kind = if entity == "IMAPAccount" {
+            "imap"
+        } else {
+            "exchange"
+        };
+        Ok((
+            key,
+            Account {
+                id: format!("x-coredata://{uuid}/{entity}/p{key}"),
+                name: text(row, 2),
+                kind: kind.into(),
+            },
+        ))
     })?;
     let accounts = accounts.collect::<Result<_, _>>()?;
 
@@ -74,10 +95,20 @@ fn tree(database: &Connection, uuid: &str) -> Result<Tree, Failure> {
     let rows = query.query_map([], |row| {
         let key: i64 = row.get(0)?;
         let id = format!("x-coredata://{uuid}/{}/p{key}", text(row, 1));
-        let folder = Folder { id, trash: integer(row, 5).is_some(), ..Folder::default() };
+        let folder = Folder {
+            id,
+            trash: integer(row, 5).is_some(),
+            ..Folder::default()
+        };
         Ok((
             key,
-            FolderRow { folder, name: text(row, 2), parent: integer(row, 3), account: integer(row, 4), deleted: false },
+            FolderRow {
+                folder,
+                name: text(row, 2),
+                parent: integer(row, 3),
+                account: integer(row, 4),
+                deleted: false,
+            },
         ))
     })?;
     let mut tree = Tree::new(accounts, &rows.collect::<Result<HashMap<_, _>, _>>()?);

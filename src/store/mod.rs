@@ -29,8 +29,8 @@ use self::recent::Journal;
 use self::scripted::Scripted;
 use self::stored::Content;
 use crate::app::App;
-use crate::digest;
-use crate::error::{Code, Error, Result};
+use crate::base::digest;
+use crate::base::error::{Code, Error, Result};
 use crate::note::Outline;
 
 /// One library, with our own recent writes laid over it.
@@ -58,7 +58,12 @@ pub struct Scan {
 
 impl Store {
     /// `writes` is a folder for our recent writes.
-    pub fn new(notes: PathBuf, mail: Option<PathBuf>, through: Option<App>, writes: PathBuf) -> Self {
+    pub fn new(
+        notes: PathBuf,
+        mail: Option<PathBuf>,
+        through: Option<App>,
+        writes: PathBuf,
+    ) -> Self {
         Self {
             notes: Database::new(notes),
             mail: mail.map(Database::new),
@@ -79,13 +84,18 @@ impl Store {
 
     /// Through Notes.app, only a folder whose own notes name it is known to be neither smart nor the trash.
     pub fn is_surely_ordinary(&self, folder_id: &str) -> Result<bool> {
-        self.scripted.as_ref().map_or(Ok(true), |scripted| scripted.is_named_by_its_notes(folder_id))
+        self.scripted.as_ref().map_or(Ok(true), |scripted| {
+            scripted.is_named_by_its_notes(folder_id)
+        })
     }
 
     pub fn version(&self) -> Result<Version> {
         let source = match &self.scripted {
             Some(scripted) => scripted.version()?,
-            None => digest::of(&(self.notes.version()?, self.mail.as_ref().and_then(|mail| mail.version().ok()))),
+            None => digest::of(&(
+                self.notes.version()?,
+                self.mail.as_ref().and_then(|mail| mail.version().ok()),
+            )),
         };
         Ok(Version(source ^ self.journal.version()))
     }
@@ -99,38 +109,57 @@ impl Store {
     /// Before a note's body is read, pass it through `fetch`.
     pub fn scan(&self, mut visit: impl FnMut(StoredNote)) -> Result<Scan> {
         let (mut scan, mut overlay) = (Scan::default(), self.journal.overlay());
-        self.read(None, &mut scan, &mut |note| overlay.pass(note).into_iter().for_each(&mut visit))?;
-        overlay.finish(&mut scan.outline, true).into_iter().for_each(visit);
+        self.read(None, &mut scan, &mut |note| {
+            overlay.pass(note).into_iter().for_each(&mut visit)
+        })?;
+        overlay
+            .finish(&mut scan.outline, true)
+            .into_iter()
+            .for_each(visit);
         Ok(scan)
     }
 
     pub fn note(&self, id: &str) -> Result<Option<StoredNote>> {
-        let (mut scan, mut overlay, mut found) = (Scan::default(), self.journal.overlay(), Vec::new());
-        self.read(Some(id), &mut scan, &mut |note| found.extend(overlay.pass(note)))?;
+        let (mut scan, mut overlay, mut found) =
+            (Scan::default(), self.journal.overlay(), Vec::new());
+        self.read(Some(id), &mut scan, &mut |note| {
+            found.extend(overlay.pass(note))
+        })?;
         found.extend(overlay.finish(&mut scan.outline, false));
         found.retain(|note| note.header.id == id);
         self.fetch(&mut found)?;
         Ok(found.pop())
     }
 
-    fn read(&self, only: Option<&str>, scan: &mut Scan, visit: &mut dyn FnMut(StoredNote)) -> Result<()> {
+    fn read(
+        &self,
+        only: Option<&str>,
+        scan: &mut Scan,
+        visit: &mut dyn FnMut(StoredNote),
+    ) -> Result<()> {
         if let Some(scripted) = &self.scripted {
             return scripted.read(only, &mut scan.outline, visit);
         }
         if only.is_none_or(|id| !is_mail_id(id)) {
-            self.notes.read(|database| notes::read(database, self.folder(), only, scan, visit))?;
+            self.notes
+                .read(|database| notes::read(database, self.folder(), only, scan, visit))?;
         }
         if let Some(mail) = self.mail.as_ref().filter(|_| only.is_none_or(is_mail_id)) {
-            let outcome = mail.read(|database| mail::read(database, only, &mut scan.outline, visit));
+            let outcome =
+                mail.read(|database| mail::read(database, only, &mut scan.outline, visit));
             // Most people have no such account, and no such file.
-            scan.mail_error = outcome.err().filter(|error| error.code != Code::StoreMissing);
+            scan.mail_error = outcome
+                .err()
+                .filter(|error| error.code != Code::StoreMissing);
         }
         Ok(())
     }
 
     /// Gets the bodies that a scan through Notes.app left out, since each costs an event.
     pub fn fetch(&self, notes: &mut [StoredNote]) -> Result<()> {
-        self.scripted.as_ref().map_or(Ok(()), |scripted| scripted.fetch(notes))
+        self.scripted
+            .as_ref()
+            .map_or(Ok(()), |scripted| scripted.fetch(notes))
     }
 
     /// The id by which scripts know a note, folder, account or attachment. iCloud can change it, so
@@ -141,7 +170,13 @@ impl Store {
             false => self
                 .notes
                 .read(|database| schema::script_id(database, id))?
-                .ok_or_else(|| Error::new(Code::NotFound, "It was removed from Notes just now.", "Look it up again.")),
+                .ok_or_else(|| {
+                    Error::new(
+                        Code::NotFound,
+                        "It was removed from Notes just now.",
+                        "Look it up again.",
+                    )
+                }),
         }
     }
 
@@ -154,7 +189,11 @@ impl Store {
     }
 
     pub fn not_uploaded(&self) -> Result<Vec<String>> {
-        if self.is_scripted() { Ok(Vec::new()) } else { self.notes.read(notes::not_uploaded) }
+        if self.is_scripted() {
+            Ok(Vec::new())
+        } else {
+            self.notes.read(notes::not_uploaded)
+        }
     }
 }
 

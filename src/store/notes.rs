@@ -27,7 +27,9 @@ pub fn read(
         None => None,
         Some(id) => {
             let sql = format!("SELECT Z_PK FROM {OBJECTS} WHERE ZIDENTIFIER = ?1 AND +Z_ENT = ?2");
-            let row = database.query_row(&sql, (id, entity), |row| row.get(0)).optional()?;
+            let row = database
+                .query_row(&sql, (id, entity), |row| row.get(0))
+                .optional()?;
             let Some(row) = row else { return Ok(()) };
             Some(row)
         }
@@ -52,15 +54,24 @@ pub fn read(
          LEFT JOIN ZICNOTEDATA d ON d.Z_PK = (SELECT MAX(Z_PK) FROM ZICNOTEDATA WHERE ZNOTE = o.Z_PK)
          WHERE o.Z_ENT = ?1 AND o.Z_PK BETWEEN ?2 AND ?3 ORDER BY o.Z_PK"
     ))?;
-    let mut rows = query.query((entity, only_row.unwrap_or(i64::MIN), only_row.unwrap_or(i64::MAX)))?;
+    let mut rows = query.query((
+        entity,
+        only_row.unwrap_or(i64::MIN),
+        only_row.unwrap_or(i64::MAX),
+    ))?;
     while let Some(row) = rows.next()? {
         let (key, id): (i64, _) = (row.get(0)?, text(row, 1));
         let place = integer(row, 3).and_then(|folder| tree.places.get(&folder));
         if flag(row, 10) && !flag(row, 6) {
-            scan.not_downloaded.extend(place.map(|place| place.folder.id.clone()));
+            scan.not_downloaded
+                .extend(place.map(|place| place.folder.id.clone()));
         }
         // Real libraries hold many rows that Notes does not show: marked, without a folder or without data.
-        let (Some(place), Some(blob), false) = (place, bytes(row, 11), flag(row, 6) || id.is_empty()) else { continue };
+        let (Some(place), Some(blob), false) =
+            (place, bytes(row, 11), flag(row, 6) || id.is_empty())
+        else {
+            continue;
+        };
         let (created, modified) = (date(row, 4), date(row, 5));
         let header = Header {
             id,
@@ -89,7 +100,10 @@ pub fn read(
 
 /// The ids of iCloud notes with changes that have not been uploaded.
 pub fn not_uploaded(database: &Connection) -> Result<Vec<String>, Failure> {
-    if !columns_of(database, "ZICCLOUDSTATE")?.iter().any(|name| name == "ZLATESTVERSIONSYNCEDTOCLOUD") {
+    if !columns_of(database, "ZICCLOUDSTATE")?
+        .iter()
+        .any(|name| name == "ZLATESTVERSIONSYNCEDTOCLOUD")
+    {
         return Ok(Vec::new());
     }
     let schema = Schema::probe(database)?;
@@ -100,9 +114,15 @@ pub fn not_uploaded(database: &Connection) -> Result<Vec<String>, Failure> {
         schema.select(&["ZIDENTIFIER", "ZFOLDER"])?
     ))?;
     // A note On My Mac is always ahead of a cloud that it never goes to.
-    let in_icloud =
-        |folder: Option<i64>| folder.and_then(|folder| tree.places.get(&folder)).is_some_and(|place| place.in_icloud);
-    let ids =
-        query.query_map([schema.entity("ICNote")?], |row| Ok(in_icloud(integer(row, 1)).then(|| text(row, 0))))?;
-    Ok(ids.filter_map(Result::transpose).collect::<Result<_, _>>()?)
+    let in_icloud = |folder: Option<i64>| {
+        folder
+            .and_then(|folder| tree.places.get(&folder))
+            .is_some_and(|place| place.in_icloud)
+    };
+    let ids = query.query_map([schema.entity("ICNote")?], |row| {
+        Ok(in_icloud(integer(row, 1)).then(|| text(row, 0)))
+    })?;
+    Ok(ids
+        .filter_map(Result::transpose)
+        .collect::<Result<_, _>>()?)
 }

@@ -6,7 +6,7 @@ use std::io::Read;
 use flate2::bufread::{GzDecoder, ZlibDecoder};
 use prost::Message;
 
-use crate::limits::BODY_BYTES;
+use crate::base::limits::BODY_BYTES;
 
 /// Why a blob cannot be read. It never holds any of the blob's content.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -33,14 +33,24 @@ pub fn unpack<M: Message + Default>(blob: &[u8]) -> Result<M, Damage> {
         _ if blob.len() > BODY_BYTES => return Err(Damage::TooLarge),
         _ => Cow::Borrowed(blob),
     };
-    let content = Wrapper::decode(&*bytes)?.version.and_then(|version| version.content).ok_or(Damage::Format)?;
+    let content = Wrapper::decode(&*bytes)?
+        .version
+        .and_then(|version| version.content)
+        .ok_or(Damage::Format)?;
     Ok(M::decode(&*content)?)
 }
 
 fn inflate(decoder: impl Read) -> Result<Vec<u8>, Damage> {
     let mut bytes = Vec::with_capacity(4096);
-    decoder.take(BODY_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|_| Damage::Compression)?;
-    if bytes.len() > BODY_BYTES { Err(Damage::TooLarge) } else { Ok(bytes) }
+    decoder
+        .take(BODY_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|_| Damage::Compression)?;
+    if bytes.len() > BODY_BYTES {
+        Err(Damage::TooLarge)
+    } else {
+        Ok(bytes)
+    }
 }
 
 #[derive(Clone, PartialEq, Message)]

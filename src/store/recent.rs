@@ -7,9 +7,10 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Content, StoredNote};
-use crate::error::Result;
+use crate::base::digest;
+use crate::base::error::Result;
+use crate::base::files;
 use crate::note::{Block, Folder, FolderPath, Header, Outline};
-use crate::{digest, files};
 
 const LIFETIME: SignedDuration = SignedDuration::from_mins(10);
 
@@ -51,18 +52,27 @@ impl Journal {
         files::private_folder(&self.folder)?;
         files::write_json(
             &self.folder.join(format!("{:024}.json", at.as_nanosecond())),
-            &Entry { version: 1, at, write },
+            &Entry {
+                version: 1,
+                at,
+                write,
+            },
         )
     }
 
     /// The files still in force, oldest first.
     fn paths(&self) -> Vec<PathBuf> {
-        let written = |path: &PathBuf| Timestamp::from_nanosecond(path.file_stem()?.to_str()?.parse().ok()?).ok();
+        let written = |path: &PathBuf| {
+            Timestamp::from_nanosecond(path.file_stem()?.to_str()?.parse().ok()?).ok()
+        };
         let mut paths = files::children(&self.folder);
         paths.retain(|path| written(path).is_some());
-        let is_old =
-            |path: &mut PathBuf| written(path).is_some_and(|at| Timestamp::now().duration_since(at).abs() > LIFETIME);
-        paths.extract_if(.., is_old).for_each(|path| drop(files::remove(&path)));
+        let is_old = |path: &mut PathBuf| {
+            written(path).is_some_and(|at| Timestamp::now().duration_since(at).abs() > LIFETIME)
+        };
+        paths
+            .extract_if(.., is_old)
+            .for_each(|path| drop(files::remove(&path)));
         paths.sort();
         paths
     }
@@ -73,7 +83,10 @@ impl Journal {
 
     pub(super) fn overlay(&self) -> Overlay {
         let read = |path: PathBuf| Some((files::read_json::<Entry>(&path)?.write, path));
-        Overlay { writes: self.paths().into_iter().filter_map(read).collect(), held: Vec::new() }
+        Overlay {
+            writes: self.paths().into_iter().filter_map(read).collect(),
+            held: Vec::new(),
+        }
     }
 }
 
@@ -85,7 +98,11 @@ pub(super) struct Overlay {
 impl Overlay {
     /// Keeps back a note that a write is about, and passes on any other.
     pub fn pass(&mut self, note: StoredNote) -> Option<StoredNote> {
-        if !self.writes.iter().any(|(write, _)| write.note() == Some(&note.header.script_id)) {
+        if !self
+            .writes
+            .iter()
+            .any(|(write, _)| write.note() == Some(&note.header.script_id))
+        {
             return Some(note);
         }
         self.held.push(note);
@@ -107,33 +124,48 @@ impl Overlay {
 impl Write {
     fn note(&self) -> Option<&String> {
         match self {
-            Self::Created { header, .. } | Self::Edited { header, .. } | Self::Moved { from: header, .. } => {
-                Some(&header.script_id)
-            }
+            Self::Created { header, .. }
+            | Self::Edited { header, .. }
+            | Self::Moved { from: header, .. } => Some(&header.script_id),
             Self::FolderCreated(_) | Self::FolderDeleted(_) => None,
         }
     }
 
     /// Whether the store has yet to show it.
     fn apply(self, notes: &mut Vec<StoredNote>, outline: &mut Outline) -> bool {
-        let note = notes.iter_mut().find(|note| self.note() == Some(&note.header.script_id));
+        let note = notes
+            .iter_mut()
+            .find(|note| self.note() == Some(&note.header.script_id));
         let known = |account: &str, path: &FolderPath| {
-            outline.folders.iter().find(|own| own.account == account && own.path == *path)
+            outline
+                .folders
+                .iter()
+                .find(|own| own.account == account && own.path == *path)
         };
         match (self, note) {
             (Self::Created { mut header, blocks }, None) => {
-                header.folder_id =
-                    known(&header.account, &header.folder).map_or(header.folder_id.clone(), |own| own.id.clone());
-                notes.push(StoredNote { header, content: Content::Written(None, blocks) });
+                header.folder_id = known(&header.account, &header.folder)
+                    .map_or(header.folder_id.clone(), |own| own.id.clone());
+                notes.push(StoredNote {
+                    header,
+                    content: Content::Written(None, blocks),
+                });
             }
-            (Self::Edited { header, blocks, appended }, Some(note))
-                if !note.header.locked && note.header.modified < header.modified =>
-            {
+            (
+                Self::Edited {
+                    header,
+                    blocks,
+                    appended,
+                },
+                Some(note),
+            ) if !note.header.locked && note.header.modified < header.modified => {
                 (note.header.title, note.header.modified) = (header.title, header.modified);
-                note.content = Content::Written(appended.then(|| Box::new(note.content.clone())), blocks);
+                note.content =
+                    Content::Written(appended.then(|| Box::new(note.content.clone())), blocks);
             }
             (Self::Moved { from, to }, Some(StoredNote { header, .. }))
-                if header.trashed == from.trashed && (from.trashed || header.folder == from.folder) =>
+                if header.trashed == from.trashed
+                    && (from.trashed || header.folder == from.folder) =>
             {
                 header.folder_id = known(&to.account, &to.path).unwrap_or(&to).id.clone();
                 (header.folder, header.account, header.trashed) = (to.path, to.account, to.trash);
@@ -142,7 +174,9 @@ impl Write {
                 outline.folders.push(folder);
             }
             (Self::FolderDeleted(folder), _) if known(&folder.account, &folder.path).is_some() => {
-                outline.folders.retain(|own| own.account != folder.account || own.path != folder.path);
+                outline
+                    .folders
+                    .retain(|own| own.account != folder.account || own.path != folder.path);
             }
             _ => return false,
         }

@@ -30,18 +30,29 @@ impl Schema {
             ("Z_METADATA", ["Z_UUID", "Z_VERSION"]),
         ] {
             let present = columns_of(database, table)?;
-            if let Some(column) = needed.iter().find(|column| !present.iter().any(|name| name == *column)) {
+            if let Some(column) = needed
+                .iter()
+                .find(|column| !present.iter().any(|name| name == *column))
+            {
                 return Err(Failure::Lacks(format!("the column {table}.{column}")));
             }
         }
         let mut entities = database.prepare("SELECT Z_NAME, Z_ENT FROM Z_PRIMARYKEY")?;
-        let entities = entities.query_map([], |row| Ok((text(row, 0), integer(row, 1).unwrap_or(-1))))?;
+        let entities =
+            entities.query_map([], |row| Ok((text(row, 0), integer(row, 1).unwrap_or(-1))))?;
         let entities = entities.collect::<Result<_, _>>()?;
-        Ok(Self { entities, columns, store_uuid: store_uuid(database)? })
+        Ok(Self {
+            entities,
+            columns,
+            store_uuid: store_uuid(database)?,
+        })
     }
 
     pub fn entity(&self, name: &str) -> Result<i64, Failure> {
-        self.entities.get(name).copied().ok_or_else(|| Failure::Lacks(format!("the entity {name}")))
+        self.entities
+            .get(name)
+            .copied()
+            .ok_or_else(|| Failure::Lacks(format!("the entity {name}")))
     }
 
     /// An entity that older stores lack. No row has the number given for a missing one.
@@ -56,10 +67,16 @@ impl Schema {
         let expression = |property: &&str| {
             let name = property.trim_end_matches('?');
             let is_numbered = |column: &&String| {
-                column.strip_prefix(name).is_some_and(|suffix| suffix.bytes().all(|byte| byte.is_ascii_digit()))
+                column
+                    .strip_prefix(name)
+                    .is_some_and(|suffix| suffix.bytes().all(|byte| byte.is_ascii_digit()))
             };
-            let found: Vec<String> =
-                self.columns.iter().filter(is_numbered).map(|column| format!("o.{column}")).collect();
+            let found: Vec<String> = self
+                .columns
+                .iter()
+                .filter(is_numbered)
+                .map(|column| format!("o.{column}"))
+                .collect();
             match found.as_slice() {
                 [] if property.ends_with('?') => Ok("NULL".to_owned()),
                 [] => Err(Failure::Lacks(format!("the column {name}"))),
@@ -67,16 +84,25 @@ impl Schema {
                 _ => Ok(format!("COALESCE({})", found.join(", "))),
             }
         };
-        Ok(properties.iter().map(expression).collect::<Result<Vec<_>, _>>()?.join(", "))
+        Ok(properties
+            .iter()
+            .map(expression)
+            .collect::<Result<Vec<_>, _>>()?
+            .join(", "))
     }
 }
 
 pub fn store_uuid(database: &Connection) -> rusqlite::Result<String> {
-    database.query_row("SELECT MAX(Z_UUID) FROM Z_METADATA", [], |row| Ok(text(row, 0)))
+    database.query_row("SELECT MAX(Z_UUID) FROM Z_METADATA", [], |row| {
+        Ok(text(row, 0))
+    })
 }
 
 pub fn columns_of(database: &Connection, table: &str) -> rusqlite::Result<Vec<String>> {
-    database.prepare("SELECT name FROM pragma_table_info(?1)")?.query_map([table], |row| row.get(0))?.collect()
+    database
+        .prepare("SELECT name FROM pragma_table_info(?1)")?
+        .query_map([table], |row| row.get(0))?
+        .collect()
 }
 
 // SQLite lets any column hold any type. These read a wrong one as absent, so one odd row stops nothing.
@@ -112,9 +138,12 @@ pub fn date(row: &Row, column: usize) -> Option<Timestamp> {
 
 /// The id by which scripts know the row with this identifier.
 pub fn script_id(database: &Connection, id: &str) -> Result<Option<String>, Failure> {
-    let sql =
-        format!("SELECT e.Z_NAME, o.Z_PK FROM {OBJECTS} o JOIN Z_PRIMARYKEY e USING (Z_ENT) WHERE o.ZIDENTIFIER = ?1");
-    let row = database.query_row(&sql, [id], |row| Ok((text(row, 0), row.get::<_, i64>(1)?))).optional()?;
+    let sql = format!(
+        "SELECT e.Z_NAME, o.Z_PK FROM {OBJECTS} o JOIN Z_PRIMARYKEY e USING (Z_ENT) WHERE o.ZIDENTIFIER = ?1"
+    );
+    let row = database
+        .query_row(&sql, [id], |row| Ok((text(row, 0), row.get::<_, i64>(1)?)))
+        .optional()?;
     let uuid = store_uuid(database)?;
     Ok(row.map(|(entity, key)| format!("x-coredata://{uuid}/{entity}/p{key}")))
 }

@@ -2,9 +2,10 @@
 
 use super::embedded::Embedded;
 use super::{body, html};
-use crate::error::{Code, Error, Result};
+use crate::base::digest;
+use crate::base::error::{Code, Error, Result};
+use crate::base::limits;
 use crate::note::{Block, Body, Header};
-use crate::{digest, limits};
 
 #[derive(Clone, Debug)]
 pub struct StoredNote {
@@ -47,11 +48,14 @@ impl StoredNote {
         while let Content::Written(Some(before), _) = content {
             content = before;
         }
-        let Content::Blob(blob, objects) = content else { return Vec::new() };
+        let Content::Blob(blob, objects) = content else {
+            return Vec::new();
+        };
         let objects = objects.iter().filter_map(|(id, object)| match object {
-            Embedded::Table { blob, .. } | Embedded::File { recording: blob, .. } if !blob.is_empty() => {
-                Some((id.as_str(), blob.as_slice()))
-            }
+            Embedded::Table { blob, .. }
+            | Embedded::File {
+                recording: blob, ..
+            } if !blob.is_empty() => Some((id.as_str(), blob.as_slice())),
             _ => None,
         });
         [("", blob.as_slice())].into_iter().chain(objects).collect()
@@ -61,14 +65,25 @@ impl StoredNote {
 impl Content {
     fn body(&self) -> Result<Body> {
         let unreadable = |reason: &dyn std::fmt::Display| {
-            let next_step = "Open it in Notes.app. If it looks right there, copy its content into a new note.";
-            Error::new(Code::NoteUnreadable, format!("This note cannot be read: {reason}."), next_step)
+            let next_step =
+                "Open it in Notes.app. If it looks right there, copy its content into a new note.";
+            Error::new(
+                Code::NoteUnreadable,
+                format!("This note cannot be read: {reason}."),
+                next_step,
+            )
         };
         match self {
-            Self::Blob(blob, objects) => body::decode(blob, objects).map_err(|damage| unreadable(&damage)),
-            Self::Html(source) | Self::Fetched(source) => html::decode(source).map_err(|damage| unreadable(&damage)),
+            Self::Blob(blob, objects) => {
+                body::decode(blob, objects).map_err(|damage| unreadable(&damage))
+            }
+            Self::Html(source) | Self::Fetched(source) => {
+                html::decode(source).map_err(|damage| unreadable(&damage))
+            }
             Self::Written(before, blocks) => {
-                let mut body = before.as_ref().map_or_else(|| Ok(Body::default()), |before| before.body())?;
+                let mut body = before
+                    .as_ref()
+                    .map_or_else(|| Ok(Body::default()), |before| before.body())?;
                 body.blocks.extend_from_slice(blocks);
                 Ok(body)
             }
@@ -76,7 +91,10 @@ impl Content {
             Self::Locked => Ok(Body::default()),
             Self::TooDeep => Err(Error::new(
                 Code::NoteUnreadable,
-                format!("This note is more than {} folders deep.", limits::FOLDER_DEPTH),
+                format!(
+                    "This note is more than {} folders deep.",
+                    limits::FOLDER_DEPTH
+                ),
                 "Move it to a folder nearer the top.",
             )),
         }

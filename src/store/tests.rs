@@ -5,59 +5,114 @@ use serde_json::{Value, json};
 
 use super::embedded::Embedded;
 use super::*;
+use crate::base::limits;
 use crate::fixture;
-use crate::limits;
 use crate::note::{Block, Role, Style, plain};
 use crate::testing::{World, field};
 
 fn error_for(path: &Path) -> Error {
-    Store::new(path.into(), None, None, path.with_extension("writes")).scan(drop).err().unwrap()
+    Store::new(path.into(), None, None, path.with_extension("writes"))
+        .scan(drop)
+        .err()
+        .unwrap()
 }
 
 #[test]
 fn each_bad_store_has_a_message_of_its_own() {
     let world = World::with(&["Kept"]).indexed();
-    fs::write(world.path("text"), "not a database, though long enough to be taken for one".repeat(9)).unwrap();
-    rusqlite::Connection::open(world.path("other")).unwrap().execute_batch("CREATE TABLE t (x)").unwrap();
+    fs::write(
+        world.path("text"),
+        "not a database, though long enough to be taken for one".repeat(9),
+    )
+    .unwrap();
+    rusqlite::Connection::open(world.path("other"))
+        .unwrap()
+        .execute_batch("CREATE TABLE t (x)")
+        .unwrap();
     let codes = ["absent", "text", "other"].map(|name| error_for(&world.path(name)).code);
-    assert_eq!(codes, [Code::StoreMissing, Code::StoreNotSqlite, Code::StoreNotNotes]);
+    assert_eq!(
+        codes,
+        [
+            Code::StoreMissing,
+            Code::StoreNotSqlite,
+            Code::StoreNotNotes
+        ]
+    );
 
     let rename = |from, to| {
-        world.store.database.execute_batch(&format!("ALTER TABLE ZICCLOUDSYNCINGOBJECT RENAME {from} TO {to}")).unwrap()
+        world
+            .store
+            .database
+            .execute_batch(&format!(
+                "ALTER TABLE ZICCLOUDSYNCINGOBJECT RENAME {from} TO {to}"
+            ))
+            .unwrap()
     };
     rename("ZISPASSWORDPROTECTED", "GONE");
     let error = world.try_call("list-notes", json!({})).unwrap_err();
     assert!(error.code == Code::StoreSchema && error.cause.contains("ZISPASSWORDPROTECTED"));
     rename("GONE", "ZISPASSWORDPROTECTED7");
-    assert_eq!((&world.index()["notes"], &world.index()["embedded"]), (&json!(1), &json!(0)));
+    assert_eq!(
+        (&world.index()["notes"], &world.index()["embedded"]),
+        (&json!(1), &json!(0))
+    );
 }
 
 #[test]
 fn a_denial_names_the_program_that_needs_the_grant() {
-    let denied = failure::Failure::File(std::io::Error::from_raw_os_error(1)).explain(Path::new("/x/NoteStore.sqlite"));
-    assert!(denied.code == Code::StoreDenied && denied.next_step.contains("Privacy & Security > Full Disk Access"));
-    let steps =
-        |parent: &str| Host::among("/bin/applenotes".into(), &["/bin/zsh".into(), parent.into()]).access_steps();
+    let denied = failure::Failure::File(std::io::Error::from_raw_os_error(1))
+        .explain(Path::new("/x/NoteStore.sqlite"));
+    assert!(
+        denied.code == Code::StoreDenied
+            && denied
+                .next_step
+                .contains("Privacy & Security > Full Disk Access")
+    );
+    let steps = |parent: &str| {
+        Host::among(
+            "/bin/applenotes".into(),
+            &["/bin/zsh".into(), parent.into()],
+        )
+        .access_steps()
+    };
     assert!(
         steps("/Applications/Cursor.app/Contents/Frameworks/Helper.app/Contents/MacOS/Helper")
             .contains("add /Applications/Cursor.app ")
     );
-    assert!(steps("/Applications/Claude.app/Contents/MacOS/Claude").contains("add /bin/applenotes "));
+    assert!(
+        steps("/Applications/Claude.app/Contents/MacOS/Claude").contains("add /bin/applenotes ")
+    );
 }
 
 #[test]
 fn ghosts_are_no_notes_and_a_folder_cycle_ends() {
     let world = World::with(&["Marked", "Homeless"]);
-    world.store.set("Marked", &[("ZMARKEDFORDELETION", &1)]).unwrap();
-    world.store.set("Homeless", &[("ZFOLDER", &None::<i64>)]).unwrap();
+    world
+        .store
+        .set("Marked", &[("ZMARKEDFORDELETION", &1)])
+        .unwrap();
+    world
+        .store
+        .set("Homeless", &[("ZFOLDER", &None::<i64>)])
+        .unwrap();
     world.add("A/B", "2024-01-01", "Looped");
     world
         .store
-        .set("folder:A", &[("ZPARENT", &world.store.row("folder:A/B").unwrap()), ("ZSERVERSHAREDATA", &[1u8])])
+        .set(
+            "folder:A",
+            &[
+                ("ZPARENT", &world.store.row("folder:A/B").unwrap()),
+                ("ZSERVERSHAREDATA", &[1u8]),
+            ],
+        )
         .unwrap();
     let notes = &world.call("list-notes", json!({}))["notes"];
     assert_eq!(
-        (field(notes, "title"), field(notes, "folder"), &notes[0]["shared"]),
+        (
+            field(notes, "title"),
+            field(notes, "folder"),
+            &notes[0]["shared"]
+        ),
         (vec!["Looped".into()], vec!["A/B".into()], &json!(true))
     );
 }
@@ -65,26 +120,60 @@ fn ghosts_are_no_notes_and_a_folder_cycle_ends() {
 #[test]
 fn a_damaged_oversized_or_too_deep_note_is_skipped_alone() {
     let world = World::with(&["Good\nfine words", "Damaged", "Huge"]);
-    world.store.set_blob("Damaged", &[0x1f, 0x8b, 8, 0, 1, 2, 3]).unwrap();
     world
         .store
-        .set_blob("Huge", &fixture::pack(&proto::Text { string: vec![b' '; limits::BODY_BYTES], runs: vec![] }))
+        .set_blob("Damaged", &[0x1f, 0x8b, 8, 0, 1, 2, 3])
         .unwrap();
-    world.add(&["f"; limits::FOLDER_DEPTH + 1].join("/"), "2023-01-01", "Deep");
+    world
+        .store
+        .set_blob(
+            "Huge",
+            &fixture::pack(&proto::Text {
+                string: vec![b' '; limits::BODY_BYTES],
+                runs: vec![],
+            }),
+        )
+        .unwrap();
+    world.add(
+        &["f"; limits::FOLDER_DEPTH + 1].join("/"),
+        "2023-01-01",
+        "Deep",
+    );
     let indexed = world.index();
-    assert_eq!(field(&indexed["skipped"], "title"), ["Damaged", "Huge", "Deep"]);
-    for (reason, word) in field(&indexed["skipped"], "reason").iter().zip(["decompressed", "32 MB", "64 folders"]) {
+    assert_eq!(
+        field(&indexed["skipped"], "title"),
+        ["Damaged", "Huge", "Deep"]
+    );
+    for (reason, word) in
+        field(&indexed["skipped"], "reason")
+            .iter()
+            .zip(["decompressed", "32 MB", "64 folders"])
+    {
         assert!(reason.contains(word), "{reason}");
     }
     assert_eq!(world.by_keyword("fine"), ["Good"]);
-    assert_eq!(world.try_call("get-note", json!({ "id": "Huge" })).unwrap_err().code, Code::NoteUnreadable);
+    assert_eq!(
+        world
+            .try_call("get-note", json!({ "id": "Huge" }))
+            .unwrap_err()
+            .code,
+        Code::NoteUnreadable
+    );
 }
 
 #[test]
 fn runs_are_measured_in_utf16() {
-    let body = body::decode(&fixture::pack(&fixture::parse("🎉 T\n👩‍👩‍👧 **bold** é", "n").text), &[]).unwrap();
-    let bold: Vec<_> =
-        body.paragraphs().flat_map(|line| &line.spans).filter(|span| span.marks.bold).map(|span| &span.text).collect();
+    let body = body::decode(
+        &fixture::pack(&fixture::parse("🎉 T\n👩‍👩‍👧 **bold** é", "n").text),
+        &[],
+    )
+    .unwrap();
+    let bold: Vec<_> = body
+        .paragraphs()
+        .flat_map(|line| &line.spans)
+        .filter(|span| span.marks.bold)
+        .map(|span| &span.text)
+        .collect();
     assert_eq!(bold, ["bold"]);
 }
 
@@ -105,11 +194,27 @@ fn mutated(random: &mut fastrand::Rng, bytes: &[u8]) -> Vec<u8> {
 
 #[test]
 fn no_mutated_blob_makes_the_decoder_panic_or_balloon() {
-    let parsed = fixture::parse("Title 🎉\n## H\n  1. a **b**\n[x] c [d](https://e.com)\n@t\n@r\n> e", "n");
-    let table = proto::unpack::<proto::Graph>(&fixture::table(&vec![vec!["one".into(), "two".into()]; 3])).unwrap();
-    let originals = [parsed.text.encode_to_vec(), table.encode_to_vec(), fixture::transcript("a few spoken words")];
+    let parsed = fixture::parse(
+        "Title 🎉\n## H\n  1. a **b**\n[x] c [d](https://e.com)\n@t\n@r\n> e",
+        "n",
+    );
+    let table =
+        proto::unpack::<proto::Graph>(&fixture::table(&vec![vec!["one".into(), "two".into()]; 3]))
+            .unwrap();
+    let originals = [
+        parsed.text.encode_to_vec(),
+        table.encode_to_vec(),
+        fixture::transcript("a few spoken words"),
+    ];
     // Left uncompressed, so that the changes reach the protobuf and are not all caught by gzip's checksum.
-    let wrap = |content| proto::Wrapper { version: Some(proto::Version { content: Some(content) }) }.encode_to_vec();
+    let wrap = |content| {
+        proto::Wrapper {
+            version: Some(proto::Version {
+                content: Some(content),
+            }),
+        }
+        .encode_to_vec()
+    };
     let (mut random, mut decoded) = (fastrand::Rng::with_seed(1), 0);
     for round in 0..9000 {
         let mut blobs = originals.clone();
@@ -117,13 +222,32 @@ fn no_mutated_blob_makes_the_decoder_panic_or_balloon() {
         let size: usize = blobs.iter().map(Vec::len).sum();
         let [text, table, recording] = blobs;
         let objects = [
-            ("t".into(), Embedded::Table { blob: wrap(table), summary: String::new() }),
-            ("r".into(), Embedded::File { attachment: Box::default(), recording }),
+            (
+                "t".into(),
+                Embedded::Table {
+                    blob: wrap(table),
+                    summary: String::new(),
+                },
+            ),
+            (
+                "r".into(),
+                Embedded::File {
+                    attachment: Box::default(),
+                    recording,
+                },
+            ),
         ];
-        let blob = if round % 10 == 0 { mutated(&mut random, &fixture::pack(&parsed.text)) } else { wrap(text) };
+        let blob = if round % 10 == 0 {
+            mutated(&mut random, &fixture::pack(&parsed.text))
+        } else {
+            wrap(text)
+        };
         if let Ok(body) = body::decode(&blob, &objects) {
             decoded += 1;
-            assert!(body.to_markdown().len() + body.to_html().len() + body.searchable().text.len() < 20 * size);
+            assert!(
+                body.to_markdown().len() + body.to_html().len() + body.searchable().text.len()
+                    < 20 * size
+            );
         }
     }
     assert!(decoded > 5000, "{decoded}");
@@ -132,28 +256,52 @@ fn no_mutated_blob_makes_the_decoder_panic_or_balloon() {
 #[test]
 fn a_table_cannot_multiply_its_size() {
     let wide = fixture::table(&[vec![vec![String::new(); 600]], vec![vec![]; 600]].concat());
-    assert_eq!(table::decode(&wide, |_| Vec::new()), Err(proto::Damage::TooLarge));
+    assert_eq!(
+        table::decode(&wide, |_| Vec::new()),
+        Err(proto::Damage::TooLarge)
+    );
 }
 
 #[test]
 fn a_file_name_cannot_lead_outside_the_notes_folder() {
-    let (world, outside) = (World::with(&["N\n@dots\n@link"]), tempfile::tempdir().unwrap());
+    let (world, outside) = (
+        World::with(&["N\n@dots\n@link"]),
+        tempfile::tempdir().unwrap(),
+    );
     fs::write(outside.path().join("secret.txt"), "swordfish").unwrap();
-    world.store.attach("N", "dots", "public.plain-text", "a.txt").unwrap();
     world
         .store
-        .set("dots-media", &[("ZFILENAME", &format!("../../../../../../../..{}/secret.txt", outside.path().display()))])
+        .attach("N", "dots", "public.plain-text", "a.txt")
+        .unwrap();
+    world
+        .store
+        .set(
+            "dots-media",
+            &[(
+                "ZFILENAME",
+                &format!(
+                    "../../../../../../../..{}/secret.txt",
+                    outside.path().display()
+                ),
+            )],
+        )
         .unwrap();
     std::os::unix::fs::symlink(
         outside.path().join("secret.txt"),
-        world.store.attach("N", "link", "public.plain-text", "b.txt").unwrap(),
+        world
+            .store
+            .attach("N", "link", "public.plain-text", "b.txt")
+            .unwrap(),
     )
     .unwrap();
     world.index();
     assert!(world.by_keyword("swordfish").is_empty());
     for id in ["dots", "link"] {
         assert_eq!(
-            world.try_call("get-attachment", json!({ "id": id, "format": "base64" })).unwrap_err().code,
+            world
+                .try_call("get-attachment", json!({ "id": id, "format": "base64" }))
+                .unwrap_err()
+                .code,
             Code::AttachmentUnavailable
         );
     }
@@ -174,25 +322,39 @@ fn mail_accounts_join_the_library_and_fail_alone() {
          INSERT INTO ZNOTEBODY VALUES (1, '<style>p{}</style><div>Mailed</div><ol><li><b>fish</b> &amp chips</li></ol><table><tr><td>a</td><td>b</td></tr></table>');",
     )
     .unwrap();
-    world.configure(&format!("mail_store = {:?}", world.path("NotesV7.storedata")));
+    world.configure(&format!(
+        "mail_store = {:?}",
+        world.path("NotesV7.storedata")
+    ));
     world.restart();
     world.index();
-    let note = world.call("get-note", json!({ "id": world.search("chips")["results"][0]["id"] }));
+    let note = world.call(
+        "get-note",
+        json!({ "id": world.search("chips")["results"][0]["id"] }),
+    );
     let wanted = json!([
         "x-coredata://M/IMAPNote/p7",
         "Gmail",
         "Notes/Old",
         "Mailed\n1. **fish** & chips\n\n| a | b |\n| --- | --- |"
     ]);
-    assert_eq!(json!([note["id"], note["account"], note["folder"], note["content"]]), wanted);
+    assert_eq!(
+        json!([note["id"], note["account"], note["folder"], note["content"]]),
+        wanted
+    );
 
-    mail.execute_batch("ALTER TABLE ZNOTE RENAME TO GONE").unwrap();
+    mail.execute_batch("ALTER TABLE ZNOTE RENAME TO GONE")
+        .unwrap();
     let listed = world.call("list-notes", json!({}));
     assert_eq!(field(&listed["notes"], "title"), ["Cloud"]);
     assert!(listed["warnings"][0].as_str().unwrap().contains("IMAP"));
-    mail.execute_batch("ALTER TABLE GONE RENAME TO ZNOTE").unwrap();
+    mail.execute_batch("ALTER TABLE GONE RENAME TO ZNOTE")
+        .unwrap();
     let again = world.index();
-    assert_eq!((&again["notes"], &again["embedded"]), (&json!(2), &json!(0)));
+    assert_eq!(
+        (&again["notes"], &again["embedded"]),
+        (&json!(2), &json!(0))
+    );
 }
 
 /// `APPLENOTES_BLOBS` is a folder of folders, each with blobs that Notes wrote and an expected.json.
@@ -200,8 +362,11 @@ fn mail_accounts_join_the_library_and_fail_alone() {
 #[ignore = "needs blobs from outside the project; .ci/run passes them"]
 fn real_blobs_decode_as_expected() {
     let mut checked = 0;
-    for folder in crate::files::children(Path::new(&std::env::var("APPLENOTES_BLOBS").unwrap())) {
-        let expected: serde_json::Map<String, Value> = crate::files::read_json(&folder.join("expected.json")).unwrap();
+    for folder in
+        crate::base::files::children(Path::new(&std::env::var("APPLENOTES_BLOBS").unwrap()))
+    {
+        let expected: serde_json::Map<String, Value> =
+            crate::base::files::read_json(&folder.join("expected.json")).unwrap();
         for (name, wanted) in expected {
             let blob = fs::read(folder.join(&name)).unwrap();
             if wanted["kind"] == "table" {
@@ -217,11 +382,27 @@ fn real_blobs_decode_as_expected() {
 }
 
 fn check_table(name: &str, blob: Vec<u8>, wanted: &Value) {
-    let objects = [("t".into(), Embedded::Table { blob, summary: String::new() })];
+    let objects = [(
+        "t".into(),
+        Embedded::Table {
+            blob,
+            summary: String::new(),
+        },
+    )];
     let body = body::decode(&fixture::pack(&fixture::parse("@t", "n").text), &objects).unwrap();
-    let [Block::Table(table)] = &body.blocks[..] else { panic!("{name}: no table") };
-    assert_eq!(json!(table.strings()).to_string(), wanted["rows"].to_string().replace('\u{fffc}', ""), "{name}");
-    assert_eq!(table.right_to_left, wanted["direction"] == "CRTableColumnDirectionRightToLeft", "{name}");
+    let [Block::Table(table)] = &body.blocks[..] else {
+        panic!("{name}: no table")
+    };
+    assert_eq!(
+        json!(table.strings()).to_string(),
+        wanted["rows"].to_string().replace('\u{fffc}', ""),
+        "{name}"
+    );
+    assert_eq!(
+        table.right_to_left,
+        wanted["direction"] == "CRTableColumnDirectionRightToLeft",
+        "{name}"
+    );
 }
 
 fn check_body(name: &str, blob: &[u8], wanted: &Value) {
@@ -231,11 +412,26 @@ fn check_body(name: &str, blob: &[u8], wanted: &Value) {
         json!([wanted["text"], wanted["run_count"]]),
         "{name}"
     );
-    let references: Vec<_> = text.runs.iter().filter_map(|run| run.attachment.as_ref()).collect();
-    assert_eq!(references.len(), wanted["attachments"].as_array().unwrap().len(), "{name}");
+    let references: Vec<_> = text
+        .runs
+        .iter()
+        .filter_map(|run| run.attachment.as_ref())
+        .collect();
+    assert_eq!(
+        references.len(),
+        wanted["attachments"].as_array().unwrap().len(),
+        "{name}"
+    );
 
-    let placeholders: Vec<_> =
-        references.iter().map(|it| (it.id.clone(), Embedded::Inline("\u{fffc}".into(), Role::Text))).collect();
+    let placeholders: Vec<_> = references
+        .iter()
+        .map(|it| {
+            (
+                it.id.clone(),
+                Embedded::Inline("\u{fffc}".into(), Role::Text),
+            )
+        })
+        .collect();
     let body = body::decode(blob, &placeholders).unwrap();
     let wanted_lines = wanted["paragraphs"].as_array().unwrap();
     assert_eq!(body.blocks.len(), wanted_lines.len(), "{name}");
@@ -252,19 +448,41 @@ fn check_body(name: &str, blob: &[u8], wanted: &Value) {
             Style::Checklist { done } => (103, Some(done)),
         };
         let text = wanted["text"].as_str().unwrap().replace('\u{2028}', "\n");
-        let wanted =
-            json!([text, wanted["style"].as_i64().unwrap_or(3), wanted["indent"], wanted["quote"], wanted["checked"]]);
-        assert_eq!(json!([plain(&line.spans), style, line.indent, line.quote, checked]), wanted, "{name}");
+        let wanted = json!([
+            text,
+            wanted["style"].as_i64().unwrap_or(3),
+            wanted["indent"],
+            wanted["quote"],
+            wanted["checked"]
+        ]);
+        assert_eq!(
+            json!([plain(&line.spans), style, line.indent, line.quote, checked]),
+            wanted,
+            "{name}"
+        );
     }
-    let groups = body.paragraphs().flat_map(|line| line.spans.chunk_by(|a, b| a.role == b.role));
+    let groups = body
+        .paragraphs()
+        .flat_map(|line| line.spans.chunk_by(|a, b| a.role == b.role));
     let links: Vec<_> = groups
-        .filter_map(|spans| if let Role::Link(url) = &spans[0].role { Some(json!([plain(spans), url])) } else { None })
+        .filter_map(|spans| {
+            if let Role::Link(url) = &spans[0].role {
+                Some(json!([plain(spans), url]))
+            } else {
+                None
+            }
+        })
         .collect();
     let wanted_links: Vec<_> = wanted["links"]
         .as_array()
         .unwrap()
         .iter()
-        .map(|link| json!([link["text"].as_str().unwrap().trim_end_matches('\n'), link["url"]]))
+        .map(|link| {
+            json!([
+                link["text"].as_str().unwrap().trim_end_matches('\n'),
+                link["url"]
+            ])
+        })
         .collect();
     assert_eq!(links, wanted_links, "{name}");
 }

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use crate::words::is_unspaced;
+use crate::text::words::is_unspaced;
 
 /// Raise it when the same stored note would give other text, passages or chunks.
 pub const VERSION: u32 = 1;
@@ -49,12 +49,19 @@ pub fn cut(text: &str, headings: &[usize]) -> Vec<Range<usize>> {
 /// The joint that ends the next passage, or `None` if the rest is one passage.
 fn choose(text: &str, joints: &[Joint], spent: u32, total: u32) -> Option<usize> {
     let between = |least: u32, most: u32| {
-        let reachable = joints.iter().enumerate().take_while(move |(_, joint)| joint.tokens_before - spent <= most);
-        let leaves_enough =
-            move |joint: &Joint| joint.strength == Strength::Heading || total - joint.tokens_before >= SECTION;
-        reachable.filter(move |(_, joint)| joint.tokens_before - spent >= least && leaves_enough(joint))
+        let reachable = joints
+            .iter()
+            .enumerate()
+            .take_while(move |(_, joint)| joint.tokens_before - spent <= most);
+        let leaves_enough = move |joint: &Joint| {
+            joint.strength == Strength::Heading || total - joint.tokens_before >= SECTION
+        };
+        reachable
+            .filter(move |(_, joint)| joint.tokens_before - spent >= least && leaves_enough(joint))
     };
-    if let Some((index, _)) = between(SECTION, LONGEST).find(|(_, joint)| joint.strength == Strength::Heading) {
+    if let Some((index, _)) =
+        between(SECTION, LONGEST).find(|(_, joint)| joint.strength == Strength::Heading)
+    {
         return Some(index);
     }
     if total - spent <= LONGEST + SECTION {
@@ -66,11 +73,17 @@ fn choose(text: &str, joints: &[Joint], spent: u32, total: u32) -> Option<usize>
         let rest = &text.as_bytes()[joint.at as usize..];
         rustc_hash::FxBuildHasher.hash_one(&rest[..rest.len().min(24)])
     };
-    let strongest = between(SHORTEST, LONGEST).map(|(_, joint)| joint.strength).max().unwrap_or(Strength::Word);
+    let strongest = between(SHORTEST, LONGEST)
+        .map(|(_, joint)| joint.strength)
+        .max()
+        .unwrap_or(Strength::Word);
     let best = || {
-        between(SHORTEST, LONGEST).filter(|(_, joint)| joint.strength == strongest).max_by_key(|(_, joint)| lot(joint))
+        between(SHORTEST, LONGEST)
+            .filter(|(_, joint)| joint.strength == strongest)
+            .max_by_key(|(_, joint)| lot(joint))
     };
-    let stretched = || between(LONGEST, STRETCHED).find(|(_, joint)| joint.strength > Strength::Word);
+    let stretched =
+        || between(LONGEST, STRETCHED).find(|(_, joint)| joint.strength > Strength::Word);
     let chosen = match strongest {
         Strength::Word if stretched().is_none() && total - spent <= STRETCHED => return None,
         Strength::Word => stretched().or_else(best),
@@ -99,14 +112,23 @@ fn joints(text: &str, headings: &[usize]) -> (Vec<Joint>, u32) {
             (pending, room) = (pending.max(Some(strength)), 0);
             continue;
         }
-        if let Some(strength) = pending.take().or((unbroken >= UNBROKEN).then_some(Strength::Word)) {
+        if let Some(strength) = pending
+            .take()
+            .or((unbroken >= UNBROKEN).then_some(Strength::Word))
+        {
             let strength = match strength {
-                Strength::Line | Strength::Paragraph if headings.binary_search(&at).is_ok() => Strength::Heading,
+                Strength::Line | Strength::Paragraph if headings.binary_search(&at).is_ok() => {
+                    Strength::Heading
+                }
                 // "e.g. this" goes on.
                 Strength::Sentence if letter.is_lowercase() => Strength::Word,
                 other => other,
             };
-            joints.push(Joint { at: at as u32, tokens_before: tokens, strength });
+            joints.push(Joint {
+                at: at as u32,
+                tokens_before: tokens,
+                strength,
+            });
             unbroken = 0;
         }
         unbroken += 1;
@@ -119,8 +141,8 @@ fn joints(text: &str, headings: &[usize]) -> (Vec<Joint>, u32) {
             (tokens, room) = (tokens + 1, ROOM);
         }
         room -= cost;
-        sentence_ended =
-            matches!(letter, '.' | '!' | '?') || (sentence_ended && matches!(letter, '"' | '\'' | ')' | '”' | '’'));
+        sentence_ended = matches!(letter, '.' | '!' | '?')
+            || (sentence_ended && matches!(letter, '"' | '\'' | ')' | '”' | '’'));
         if matches!(letter, '。' | '！' | '？' | '।') {
             pending = Some(Strength::Sentence);
         }

@@ -5,11 +5,12 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::chunker;
+use crate::base::digest;
 use crate::extract::Extractor;
 use crate::index::{AttachmentRecord, Feature, Passage, Record};
 use crate::note::{AttachmentKind, Body, FileState, LinkTarget, PlainText};
 use crate::store::StoredNote;
-use crate::{digest, words};
+use crate::text::words;
 
 const SNIPPET_BYTES: usize = 160;
 
@@ -22,19 +23,27 @@ pub struct Document {
 impl Document {
     /// A note that cannot be read keeps its title, and the reason.
     pub fn new(note: &StoredNote, extractor: &Extractor) -> Self {
-        let (body, problem) =
-            note.body().map_or_else(|error| (Body::default(), Some(error.cause)), |body| (body, None));
+        let (body, problem) = note.body().map_or_else(
+            |error| (Body::default(), Some(error.cause)),
+            |body| (body, None),
+        );
         let links = body.links();
         let record = Record {
             header: note.header.clone(),
             fingerprint: note.fingerprint(),
             tags: body.tags(),
             features: features(&body, !links.is_empty()),
-            links: links.into_iter().filter(|link| !matches!(link, LinkTarget::Url(_))).collect(),
+            links: links
+                .into_iter()
+                .filter(|link| !matches!(link, LinkTarget::Url(_)))
+                .collect(),
             problem,
             ..Record::default()
         };
-        let mut document = Self { record, text: String::new() };
+        let mut document = Self {
+            record,
+            text: String::new(),
+        };
         document.add_body(body.searchable());
         for attachment in &body.attachments {
             let (file_key, content) = extractor.known(attachment);
@@ -43,19 +52,39 @@ impl Document {
                 name: attachment.name.clone(),
                 kind: attachment.kind(),
                 state: content.state,
-                files: if Extractor::reads(attachment.kind()) { attachment.files.clone() } else { Vec::new() },
+                files: if Extractor::reads(attachment.kind()) {
+                    attachment.files.clone()
+                } else {
+                    Vec::new()
+                },
                 file_key,
             });
-            let numbered = (content.pages.iter().zip(1..))
-                .map(|(text, page)| (text, if attachment.kind() == AttachmentKind::Pdf { page } else { 0 }));
-            let pages = numbered.filter(|_| content.state == FileState::Ready).chain([(&attachment.recognised, 0)]);
+            let numbered = (content.pages.iter().zip(1..)).map(|(text, page)| {
+                (
+                    text,
+                    if attachment.kind() == AttachmentKind::Pdf {
+                        page
+                    } else {
+                        0
+                    },
+                )
+            });
+            let pages = numbered
+                .filter(|_| content.state == FileState::Ready)
+                .chain([(&attachment.recognised, 0)]);
             document.add_attachment(&attachment.name, pages);
         }
         document.finish();
         document
     }
 
-    fn add_body(&mut self, PlainText { text: body, headings }: PlainText) {
+    fn add_body(
+        &mut self,
+        PlainText {
+            text: body,
+            headings,
+        }: PlainText,
+    ) {
         // The title is usually the first line, cut short if that is long. It can also be nowhere in the body.
         let title = self.record.header.title.trim().trim_end_matches('…');
         let start = body.len() - body.trim_start().len();
@@ -71,13 +100,25 @@ impl Document {
             .collect();
         self.text.push_str(&body[start..]);
 
-        let after_title = if self.text[title_end..].starts_with('\n') { &self.text[title_end..] } else { &self.text };
-        let opening = after_title.split_whitespace().take(SNIPPET_BYTES / 2).join(" ");
+        let after_title = if self.text[title_end..].starts_with('\n') {
+            &self.text[title_end..]
+        } else {
+            &self.text
+        };
+        let opening = after_title
+            .split_whitespace()
+            .take(SNIPPET_BYTES / 2)
+            .join(" ");
         self.record.snippet = opening[..opening.floor_char_boundary(SNIPPET_BYTES)].to_owned();
-        (self.record.title_bytes, self.record.title_words) = (title_end as u32, words::count(title));
+        (self.record.title_bytes, self.record.title_words) =
+            (title_end as u32, words::count(title));
 
-        for span in chunker::cut(&self.text, &headings.iter().map(|heading| heading.start).collect_vec()) {
-            let above = headings[..headings.partition_point(|heading| heading.start <= span.start)].last();
+        for span in chunker::cut(
+            &self.text,
+            &headings.iter().map(|heading| heading.start).collect_vec(),
+        ) {
+            let above =
+                headings[..headings.partition_point(|heading| heading.start <= span.start)].last();
             self.add_passage(span, above.cloned().unwrap_or_default(), 0, 0);
         }
     }
@@ -93,7 +134,12 @@ impl Document {
             }
             self.text.extend([text.trim(), "\n"]);
             for span in chunker::cut(&self.text[start..], &[]) {
-                self.add_passage(start + span.start..start + span.end, heading.clone(), part, page);
+                self.add_passage(
+                    start + span.start..start + span.end,
+                    heading.clone(),
+                    part,
+                    page,
+                );
             }
         }
     }
@@ -128,22 +174,37 @@ impl Document {
             passage.key = digest::of_bytes(self.record.chunk(passage, &self.text).as_bytes());
         }
         let body = passages.iter().filter(|passage| passage.part == 0);
-        (self.record.body_words, self.record.body_passages) =
-            (body.clone().map(|passage| passage.words).sum(), body.count() as u32);
+        (self.record.body_words, self.record.body_passages) = (
+            body.clone().map(|passage| passage.words).sum(),
+            body.count() as u32,
+        );
         self.record.passages = passages;
     }
 }
 
 fn features(body: &Body, has_links: bool) -> Vec<Feature> {
-    let has = |kinds: &[AttachmentKind]| body.attachments.iter().any(|attachment| kinds.contains(&attachment.kind()));
+    let has = |kinds: &[AttachmentKind]| {
+        body.attachments
+            .iter()
+            .any(|attachment| kinds.contains(&attachment.kind()))
+    };
     let all = [
         (Feature::Attachment, !body.attachments.is_empty()),
         (Feature::Pdf, has(&[AttachmentKind::Pdf])),
-        (Feature::Image, has(&[AttachmentKind::Image, AttachmentKind::Drawing])),
+        (
+            Feature::Image,
+            has(&[AttachmentKind::Image, AttachmentKind::Drawing]),
+        ),
         (Feature::Table, !body.tables().is_empty()),
         (Feature::Checklist, body.checklist().next().is_some()),
-        (Feature::OpenChecklist, body.checklist().any(|item| !item.done)),
+        (
+            Feature::OpenChecklist,
+            body.checklist().any(|item| !item.done),
+        ),
         (Feature::Link, has_links),
     ];
-    all.into_iter().filter(|(_, present)| *present).map(|(feature, _)| feature).collect()
+    all.into_iter()
+        .filter(|(_, present)| *present)
+        .map(|(feature, _)| feature)
+        .collect()
 }

@@ -7,10 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
-use crate::files;
+use crate::base::error::Result;
+use crate::base::files;
+use crate::base::limits::FOLDER_DEPTH;
 use crate::index::Index;
-use crate::limits::FOLDER_DEPTH;
 use crate::note::{Folder, FolderPath, Outline};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,7 +23,11 @@ pub struct Exclusions {
 
 impl Default for Exclusions {
     fn default() -> Self {
-        Self { version: 1, folders: BTreeMap::new(), notes: BTreeSet::new() }
+        Self {
+            version: 1,
+            folders: BTreeMap::new(),
+            notes: BTreeSet::new(),
+        }
     }
 }
 
@@ -32,11 +36,16 @@ const FILES: [&str; 2] = ["excluded", "excluded-copy"];
 
 impl Exclusions {
     pub fn read(index: &Index) -> Self {
-        FILES.iter().find_map(|name| files::read_json(&index.beside(name))).unwrap_or_default()
+        FILES
+            .iter()
+            .find_map(|name| files::read_json(&index.beside(name)))
+            .unwrap_or_default()
     }
 
     pub fn write(&self, index: &Index) -> Result<()> {
-        FILES.iter().try_for_each(|name| files::write_json(&index.beside(name), self))
+        FILES
+            .iter()
+            .try_for_each(|name| files::write_json(&index.beside(name), self))
     }
 
     pub fn has_same_folders(&self, other: &Self) -> bool {
@@ -49,17 +58,29 @@ impl Exclusions {
             let name = entry.to_string().to_lowercase();
             let mut ids = self.folders.get(&name).cloned().unwrap_or_default();
             let is_it = |folder: &&Folder| folder.path.is(entry);
-            ids.extend(outline.folders.iter().filter(is_it).map(|folder| folder.id.clone()));
+            ids.extend(
+                outline
+                    .folders
+                    .iter()
+                    .filter(is_it)
+                    .map(|folder| folder.id.clone()),
+            );
             (name, ids)
         };
-        Self { folders: entries.iter().map(matched).collect(), ..Self::default() }
+        Self {
+            folders: entries.iter().map(matched).collect(),
+            ..Self::default()
+        }
     }
 
     /// The ids of the excluded folders and of all below them.
     pub fn folder_ids(&self, outline: &Outline) -> BTreeSet<String> {
         let roots: BTreeSet<&String> = self.folders.values().flatten().collect();
-        let parents: BTreeMap<&String, &String> =
-            outline.folders.iter().filter_map(|folder| Some((&folder.id, folder.parent_id.as_ref()?))).collect();
+        let parents: BTreeMap<&String, &String> = outline
+            .folders
+            .iter()
+            .filter_map(|folder| Some((&folder.id, folder.parent_id.as_ref()?)))
+            .collect();
         let is_below_root = |id: &&String| {
             std::iter::successors(Some(*id), |id| parents.get(id).copied())
                 .take(FOLDER_DEPTH * 64)

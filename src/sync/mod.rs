@@ -20,12 +20,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
-use crate::config::{Settings, SettingsFile, Shape};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::config::{IndexSettings, Settings, SettingsFile};
 use crate::extract::Extractor;
 use crate::index::{Commit, Index, Stamp};
 use crate::store::Store;
-use crate::words;
+use crate::text::words;
 
 pub struct Syncer {
     pub store: Store,
@@ -42,11 +42,11 @@ pub struct Syncer {
 
 /// What a step of background work leaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Left {
-    Nothing,
+pub enum Backlog {
+    Empty,
     /// There is more, but someone else is at it.
-    ToOthers,
-    More,
+    Blocked,
+    Pending,
 }
 
 impl Syncer {
@@ -54,15 +54,26 @@ impl Syncer {
         let through = settings.through_app.then(|| settings.app.clone());
         // Notes have other ids there, so that source has an index of its own.
         let index_of = |through_app: bool| {
-            let key = if through_app { std::path::Path::new("/automation") } else { &settings.store };
+            let key = if through_app {
+                std::path::Path::new("/automation")
+            } else {
+                &settings.store
+            };
             Index::new(&settings.data_dir, key, settings.vector_memory)
         };
         let index = Arc::new(index_of(settings.through_app));
         let of_other_source = settings.is_apples.then(|| index_of(!settings.through_app));
-        let store =
-            Store::new(settings.store.clone(), settings.mail_store.clone(), through, index.folder().join("writes"));
-        let extractor =
-            Extractor::new(store.folder().to_owned(), index.folder().join("extracts"), settings.pdf_timeout);
+        let store = Store::new(
+            settings.store.clone(),
+            settings.mail_store.clone(),
+            through,
+            index.folder().join("writes"),
+        );
+        let extractor = Extractor::new(
+            store.folder().to_owned(),
+            index.folder().join("extracts"),
+            settings.pdf_timeout,
+        );
         let settings = settings.file.clone();
         Self {
             store,
@@ -77,7 +88,10 @@ impl Syncer {
     }
 
     pub fn is_own(&self, index: &Index) -> bool {
-        self.of_other_source.iter().chain([&*self.index]).any(|own| own.folder() == index.folder())
+        self.of_other_source
+            .iter()
+            .chain([&*self.index])
+            .any(|own| own.folder() == index.folder())
     }
 
     /// How many chunks this process has embedded.
@@ -98,8 +112,8 @@ impl Syncer {
     }
 
     /// The latest commit, if it is one that the settings describe.
-    fn current(&self, shape: &Shape) -> Result<Option<Arc<Commit>>> {
-        let stamp = stamp(shape);
+    fn current(&self, index_settings: &IndexSettings) -> Result<Option<Arc<Commit>>> {
+        let stamp = stamp(index_settings);
         Ok(self
             .index
             .read(&stamp)?
@@ -109,8 +123,13 @@ impl Syncer {
     }
 }
 
-fn stamp(shape: &Shape) -> Stamp {
-    Stamp { format: Stamp::FORMAT, analyzer: words::VERSION, chunker: chunker::VERSION, model: shape.model().id() }
+fn stamp(index_settings: &IndexSettings) -> Stamp {
+    Stamp {
+        format: Stamp::FORMAT,
+        analyzer: words::VERSION,
+        chunker: chunker::VERSION,
+        model: index_settings.model().id(),
+    }
 }
 
 #[cfg(test)]

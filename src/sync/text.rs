@@ -9,13 +9,13 @@ use rustc_hash::FxHashSet;
 use super::document::Document;
 use super::exclusions::Exclusions;
 use super::{Plan, Syncer, stamp};
-use crate::config::Shape;
-use crate::crash;
-use crate::error::{Code, Error, Result};
+use crate::base::crash;
+use crate::base::error::{Code, Error, Result};
+use crate::config::IndexSettings;
 use crate::index::{Commit, Found, Lock, State};
-use crate::language::Detected;
 use crate::note::Outline;
 use crate::store::{Version, is_mail_id};
+use crate::text::language::Detected;
 
 /// Notes whose language is looked at.
 const LANGUAGE_SAMPLE: usize = 300;
@@ -27,7 +27,7 @@ const PATIENCE_ONCE_STUCK: Duration = Duration::from_millis(100);
 #[derive(Clone)]
 pub struct Synced {
     pub commit: Arc<Commit>,
-    pub shape: Shape,
+    pub index_settings: IndexSettings,
     /// The ids of what is in the commit but must not be shown.
     pub withheld: FxHashSet<String>,
     pub warnings: Vec<String>,
@@ -40,7 +40,7 @@ pub struct Synced {
 
 /// The store, the settings and the index at one moment, and what lies between them.
 struct Survey {
-    shape: Shape,
+    index_settings: IndexSettings,
     version: Version,
     found: Found,
     exclusions: Exclusions,
@@ -52,25 +52,36 @@ impl Syncer {
     /// serves, less whatever has since been locked, moved or removed.
     pub fn text(&self) -> Result<Arc<Synced>> {
         let mut last = self.last.lock();
-        let shape = self.settings.shape()?;
+        let index_settings = self.settings.index_settings()?;
         let outcome = self.store.version().and_then(|version| match &*last {
             Some(last)
                 if last.version == version
-                    && last.shape == shape
+                    && last.index_settings == index_settings
                     && last.failure.is_none()
-                    && self.index.read(&stamp(&shape))?.is(&last.commit) =>
+                    && self.index.read(&stamp(&index_settings))?.is(&last.commit) =>
             {
                 Ok(last.clone())
             }
             _ => {
                 let failure = last.as_ref().and_then(|last| last.failure.as_ref());
                 let is_stuck = failure.is_some_and(|failure| failure.code == Code::IndexBusy);
-                self.sync(&[], false, Some(if is_stuck { PATIENCE_ONCE_STUCK } else { PATIENCE })).map(Arc::new)
+                self.sync(
+                    &[],
+                    false,
+                    Some(if is_stuck {
+                        PATIENCE_ONCE_STUCK
+                    } else {
+                        PATIENCE
+                    }),
+                )
+                .map(Arc::new)
             }
         });
         match (outcome, &*last) {
             (Ok(synced), _) => Ok(last.insert(synced).clone()),
-            (Err(error), Some(last)) if error.code == Code::StoreBusy && last.shape == shape => {
+            (Err(error), Some(last))
+                if error.code == Code::StoreBusy && last.index_settings == index_settings =>
+            {
                 Ok(Arc::new(Synced::clone(last).behind(error)))
             }
             (Err(error), _) => Err(error),
@@ -80,7 +91,9 @@ impl Syncer {
     /// Looks at every note whether or not the store says it changed. Any failure is an error.
     pub fn text_in_full(&self, redo: &[String], rebuild: bool) -> Result<Arc<Synced>> {
         let mut last = self.last.lock();
-        let synced = last.insert(Arc::new(self.sync(redo, rebuild, None)?)).clone();
+        let synced = last
+            .insert(Arc::new(self.sync(redo, rebuild, None)?))
+            .clone();
         synced.failure.clone().map_or(Ok(synced), Err)
     }
 
@@ -90,8 +103,14 @@ impl Syncer {
 
     /// The folders that are not excluded, without a look at the index.
     pub fn outline(&self) -> Result<Outline> {
-        Ok(Plan::new(&self.store, None, &self.settings.shape()?.exclude_folders, &Exclusions::read(&self.index), &[])?
-            .outline)
+        Ok(Plan::new(
+            &self.store,
+            None,
+            &self.settings.index_settings()?.exclude_folders,
+            &Exclusions::read(&self.index),
+            &[],
+        )?
+        .outline)
     }
 
     pub fn is_excluded(&self, folder_id: &str) -> bool {
@@ -103,30 +122,42 @@ impl Syncer {
         self.last().is_none_or(|last| {
             last.failure.is_some()
                 || self.store.version().ok() != Some(last.version)
-                || self.settings.shape().ok().as_ref() != Some(&last.shape)
+                || self.settings.index_settings().ok().as_ref() != Some(&last.index_settings)
         })
     }
 
     /// The last commit, if there is one, and what a sync would change. It starts no work.
-    pub fn pending(&self) -> Result<(Shape, Option<Synced>, Plan)> {
+    pub fn pending(&self) -> Result<(IndexSettings, Option<Synced>, Plan)> {
         let survey = self.survey(&[], false)?;
         let synced = survey.found.commit().map(|commit| {
             let mut synced = survey.synced(commit.clone());
             synced.withheld.extend(survey.plan.withheld(commit));
             synced
         });
-        Ok((survey.shape, synced, survey.plan))
+        Ok((survey.index_settings, synced, survey.plan))
     }
 
     fn survey(&self, redo: &[String], rebuild: bool) -> Result<Survey> {
-        let shape = self.settings.shape()?;
+        let index_settings = self.settings.index_settings()?;
         // Before the scan, so that a save during it is noticed afterwards.
         let version = self.store.version()?;
-        let found = self.index.read(&stamp(&shape))?;
+        let found = self.index.read(&stamp(&index_settings))?;
         let found = if rebuild { Found::Nothing } else { found };
         let exclusions = Exclusions::read(&self.index);
-        let plan = Plan::new(&self.store, found.commit().map(Arc::as_ref), &shape.exclude_folders, &exclusions, redo)?;
-        Ok(Survey { shape, version, found, exclusions, plan })
+        let plan = Plan::new(
+            &self.store,
+            found.commit().map(Arc::as_ref),
+            &index_settings.exclude_folders,
+            &exclusions,
+            redo,
+        )?;
+        Ok(Survey {
+            index_settings,
+            version,
+            found,
+            exclusions,
+            plan,
+        })
     }
 
     /// `patience` shortens the wait for the lock, if there is a commit to serve meanwhile.
@@ -137,23 +168,32 @@ impl Syncer {
             return Ok(survey.synced(commit));
         }
         self.store.fetch(&mut survey.plan.put)?;
-        let patience = patience.filter(|_| survey.found.commit().is_some()).unwrap_or(Duration::MAX);
+        let patience = patience
+            .filter(|_| survey.found.commit().is_some())
+            .unwrap_or(Duration::MAX);
         let written = self.index.lock_within(patience).and_then(|lock| {
-            let found = self.index.read(&stamp(&survey.shape))?;
-            let same_commit = survey
-                .found
-                .commit()
-                .map_or(matches!((&found, &survey.found), (Found::Nothing, Found::Nothing)), |commit| found.is(commit));
-            if !same_commit || self.store.version()? != survey.version || self.settings.shape()? != survey.shape {
+            let found = self.index.read(&stamp(&survey.index_settings))?;
+            let same_commit = survey.found.commit().map_or(
+                matches!((&found, &survey.found), (Found::Nothing, Found::Nothing)),
+                |commit| found.is(commit),
+            );
+            if !same_commit
+                || self.store.version()? != survey.version
+                || self.settings.index_settings()? != survey.index_settings
+            {
                 survey = self.survey(redo, rebuild)?;
                 self.store.fetch(&mut survey.plan.put)?;
             }
             if rebuild {
                 self.index.remove(&lock)?;
             }
-            self.level_commit(&survey).map_or_else(|| self.write(&lock, &survey), Ok)
+            self.level_commit(&survey)
+                .map_or_else(|| self.write(&lock, &survey), Ok)
         });
-        if written.as_ref().is_err_and(|error| error.code != Code::IndexBusy) {
+        if written
+            .as_ref()
+            .is_err_and(|error| error.code != Code::IndexBusy)
+        {
             // The cause may be damage to a file that was whole when we opened it.
             self.index.forget();
         }
@@ -169,24 +209,47 @@ impl Syncer {
     }
 
     /// The commit, if there is nothing to write.
-    fn level_commit(&self, Survey { shape, found, exclusions, plan, .. }: &Survey) -> Option<Arc<Commit>> {
+    fn level_commit(
+        &self,
+        Survey {
+            index_settings,
+            found,
+            exclusions,
+            plan,
+            ..
+        }: &Survey,
+    ) -> Option<Arc<Commit>> {
         let is_level = |commit: &&Arc<Commit>| {
             plan.changes_nothing_in(commit)
                 && plan.exclusions == *exclusions
-                && self.index.stamped_model() == Some(shape.model().id())
+                && self.index.stamped_model() == Some(index_settings.model().id())
         };
         found.commit().filter(is_level).cloned()
     }
 
-    fn write(&self, lock: &Lock, Survey { shape, found, exclusions, plan, .. }: &Survey) -> Result<Arc<Commit>> {
-        let stamp = stamp(shape);
+    fn write(
+        &self,
+        lock: &Lock,
+        Survey {
+            index_settings,
+            found,
+            exclusions,
+            plan,
+            ..
+        }: &Survey,
+    ) -> Result<Arc<Commit>> {
+        let stamp = stamp(index_settings);
         if plan.exclusions != *exclusions {
             plan.exclusions.write(&self.index)?;
         }
-        if self.index.stamped_model().is_some_and(|model| model != stamp.model) {
+        if self
+            .index
+            .stamped_model()
+            .is_some_and(|model| model != stamp.model)
+        {
             self.report_repair(format!(
                 "The model is now {}, so every note is embedded again. Keyword search stays up.",
-                shape.model().title()
+                index_settings.model().title()
             ));
         }
         let (mut writer, mut state) = match found {
@@ -195,7 +258,13 @@ impl Syncer {
                     self.index.restamp(lock, &stamp)?;
                 }
                 let erase_owed = commit.state.erase_owed || plan.owes_erase(commit);
-                (self.index.write_text(lock)?, State { erase_owed, ..commit.state.clone() })
+                (
+                    self.index.write_text(lock)?,
+                    State {
+                        erase_owed,
+                        ..commit.state.clone()
+                    },
+                )
             }
             _ => {
                 if let Found::Unusable(reason) = found {
@@ -205,7 +274,13 @@ impl Syncer {
                 }
                 // What the lost index held is unknown, so any vector may be of a note to forget.
                 let erase_owed = self.index.has_more_than_text();
-                (self.index.restart_text(lock, &stamp)?, State { erase_owed, ..State::default() })
+                (
+                    self.index.restart_text(lock, &stamp)?,
+                    State {
+                        erase_owed,
+                        ..State::default()
+                    },
+                )
             }
         };
 
@@ -220,8 +295,9 @@ impl Syncer {
         }
         if state.detected.evidence < Detected::SETTLED {
             if let Some(commit) = found.commit() {
-                let is_replaced =
-                    |id: &String| plan.remove.contains(id) || plan.put.iter().any(|note| note.header.id == *id);
+                let is_replaced = |id: &String| {
+                    plan.remove.contains(id) || plan.put.iter().any(|note| note.header.id == *id)
+                };
                 let kept = commit
                     .records()
                     .zip(0..)
@@ -232,7 +308,11 @@ impl Syncer {
             state.detected = Detected::from_samples(&samples);
         }
         crash::point()?;
-        writer.commit(&State { outline: plan.outline.clone(), synced: Timestamp::now(), ..state })?;
+        writer.commit(&State {
+            outline: plan.outline.clone(),
+            synced: Timestamp::now(),
+            ..state
+        })?;
         crash::point()?;
         writer.compact()?;
         writer.close()?;
@@ -248,7 +328,9 @@ impl Survey {
     fn synced(&self, commit: Arc<Commit>) -> Synced {
         let (mut warnings, mut withheld) = (Vec::new(), FxHashSet::default());
         if let Some(error) = &self.plan.mail_error {
-            warnings.push(format!("Notes of IMAP and Exchange accounts are left out. {error}"));
+            warnings.push(format!(
+                "Notes of IMAP and Exchange accounts are left out. {error}"
+            ));
             let outline = &commit.state.outline;
             let places = outline
                 .accounts
@@ -256,7 +338,12 @@ impl Survey {
                 .map(|account| &account.id)
                 .chain(outline.folders.iter().map(|folder| &folder.id));
             withheld.extend(
-                commit.records().map(|record| &record.header.id).chain(places).filter(|id| is_mail_id(id)).cloned(),
+                commit
+                    .records()
+                    .map(|record| &record.header.id)
+                    .chain(places)
+                    .filter(|id| is_mail_id(id))
+                    .cloned(),
             );
         }
         if self.plan.exclusions.unmatched() > 0 {
@@ -264,7 +351,7 @@ impl Survey {
         }
         Synced {
             commit,
-            shape: self.shape.clone(),
+            index_settings: self.index_settings.clone(),
             withheld,
             warnings,
             not_downloaded: self.plan.not_downloaded.clone(),
@@ -276,7 +363,11 @@ impl Survey {
 
 impl Synced {
     fn behind(mut self, failure: Error) -> Self {
-        self.warnings.push(format!("The latest changes may be missing. {failure}"));
-        Self { failure: Some(failure), ..self }
+        self.warnings
+            .push(format!("The latest changes may be missing. {failure}"));
+        Self {
+            failure: Some(failure),
+            ..self
+        }
     }
 }

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::Syncer;
-use crate::config::Shape;
-use crate::crash;
-use crate::error::Result;
-use crate::index::{Commit, Lock, Meanings, State};
+use crate::base::crash;
+use crate::base::error::Result;
+use crate::config::IndexSettings;
+use crate::index::{Commit, Lock, State, VectorReader};
 
 /// What an append costs on disk beyond its rows, counted in rows.
 const APPEND_COST: usize = 4;
@@ -16,27 +16,40 @@ const MOST_APPENDS_AT_WORK: usize = 200;
 
 impl Syncer {
     /// Pays an owed erase. Without one it reads no vector, so every command can afford it.
-    pub fn erase(&self, shape: &Shape) -> Result<()> {
+    pub fn erase(&self, index_settings: &IndexSettings) -> Result<()> {
         self.remove_other_source()?;
-        let owing = || Ok(self.current(shape)?.filter(|commit| commit.state.erase_owed));
+        let owing = || {
+            Ok(self
+                .current(index_settings)?
+                .filter(|commit| commit.state.erase_owed))
+        };
         if owing()?.is_none() {
             return Ok(());
         }
         let lock = self.index.lock()?;
-        let Some(commit) = owing()? else { return Ok(()) };
+        let Some(commit) = owing()? else {
+            return Ok(());
+        };
         let mut writer = self.index.write_text(&lock)?;
         self.index.clear_cache(&lock)?;
         writer.erase_deleted()?;
         crash::point()?;
-        self.collect_garbage(&lock, shape, &commit)?;
+        self.collect_garbage(&lock, index_settings, &commit)?;
         crash::point()?;
-        writer.commit(&State { erase_owed: false, ..commit.state.clone() })?;
+        writer.commit(&State {
+            erase_owed: false,
+            ..commit.state.clone()
+        })?;
         writer.close()
     }
 
     /// No sync would ever erase from it. A server that started before the setting changed leaves the new one alone.
     fn remove_other_source(&self) -> Result<()> {
-        match self.of_other_source.as_ref().filter(|other| other.folder().exists()) {
+        match self
+            .of_other_source
+            .as_ref()
+            .filter(|other| other.folder().exists())
+        {
             Some(other) if self.settings.chooses_automation()? == self.store.is_scripted() => {
                 other.remove(&other.lock()?)
             }
@@ -45,34 +58,55 @@ impl Syncer {
     }
 
     /// Rewrites the vector table if it is damaged or wasteful.
-    pub(super) fn tidy_vectors(&self, lock: &Lock, shape: &Shape, commit: &std::sync::Arc<Commit>) -> Result<()> {
-        let meanings = self.index.meanings(commit, shape.model());
-        if meanings.vectors.needs_repair() {
-            self.report_repair("Some vectors were damaged. They are embedded again; the rest are kept.".into());
+    pub(super) fn tidy_vectors(
+        &self,
+        lock: &Lock,
+        index_settings: &IndexSettings,
+        commit: &std::sync::Arc<Commit>,
+    ) -> Result<()> {
+        let vector_reader = self.index.vector_reader(commit, index_settings.model());
+        if vector_reader.vectors.needs_repair() {
+            self.report_repair(
+                "Some vectors were damaged. They are embedded again; the rest are kept.".into(),
+            );
         }
-        if is_untidy(&meanings) {
-            drop(meanings);
-            self.collect_garbage(lock, shape, commit)?;
+        if is_untidy(&vector_reader) {
+            drop(vector_reader);
+            self.collect_garbage(lock, index_settings, commit)?;
         }
         Ok(())
     }
 
     /// A commit is always a complete sync, so whatever it does not name is garbage.
-    fn collect_garbage(&self, lock: &Lock, shape: &Shape, commit: &Commit) -> Result<()> {
-        let files =
-            commit.records().flat_map(|record| &record.attachments).filter_map(|attachment| attachment.file_key);
+    fn collect_garbage(
+        &self,
+        lock: &Lock,
+        index_settings: &IndexSettings,
+        commit: &Commit,
+    ) -> Result<()> {
+        let files = commit
+            .records()
+            .flat_map(|record| &record.attachments)
+            .filter_map(|attachment| attachment.file_key);
         self.extractor.keep_only(&files.collect())?;
-        let keys: FxHashSet<u64> =
-            commit.records().flat_map(|record| &record.passages).map(|passage| passage.key).collect();
-        self.index.keep_vectors(lock, shape.model(), &|key| keys.contains(&key))
+        let keys: FxHashSet<u64> = commit
+            .records()
+            .flat_map(|record| &record.passages)
+            .map(|passage| passage.key)
+            .collect();
+        self.index
+            .keep_vectors(lock, index_settings.model(), &|key| keys.contains(&key))
     }
 }
 
-pub(super) fn is_untidy(meanings: &Meanings) -> bool {
-    let (vectors, coverage) = (&meanings.vectors, meanings.coverage(|_| true));
+pub(super) fn is_untidy(vector_reader: &VectorReader) -> bool {
+    let (vectors, coverage) = (&vector_reader.vectors, vector_reader.coverage(|_| true));
     if !coverage.is_complete() {
         return vectors.needs_repair() || vectors.appends() > MOST_APPENDS_AT_WORK;
     }
-    let waste = vectors.total().saturating_sub(coverage.embedded) + APPEND_COST * vectors.appends().saturating_sub(1);
-    vectors.needs_repair() || vectors.appends() > MOST_APPENDS_AT_REST || waste * 3 > coverage.embedded
+    let waste = vectors.total().saturating_sub(coverage.embedded)
+        + APPEND_COST * vectors.appends().saturating_sub(1);
+    vectors.needs_repair()
+        || vectors.appends() > MOST_APPENDS_AT_REST
+        || waste * 3 > coverage.embedded
 }

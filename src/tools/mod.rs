@@ -50,11 +50,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
-use crate::embed::Embedder;
-use crate::error::{Code, Error, Result};
+use crate::base::error::{Code, Error, Result};
 use crate::extract::Picture;
 use crate::index::View;
 use crate::library::Library;
+use crate::model::Embedder;
 use crate::write::Editor;
 
 const TOOLS: &[Tool] = &[
@@ -133,8 +133,13 @@ impl Tool {
         const SUMMARY: &str = "id:string title:string folder:string account:string created:string modified:string link:string snippet:string";
         let fields = format!("{} warnings:array", self.output.replace("summary", SUMMARY));
         let fields = fields.split(' ').filter_map(|field| field.split_once(':'));
-        let properties = fields.map(|(name, kind)| (name.to_owned(), json!({ "type": kind }))).collect();
-        Map::from_iter([("type".into(), json!("object")), ("properties".into(), Value::Object(properties))])
+        let properties = fields
+            .map(|(name, kind)| (name.to_owned(), json!({ "type": kind })))
+            .collect();
+        Map::from_iter([
+            ("type".into(), json!("object")),
+            ("properties".into(), Value::Object(properties)),
+        ])
     }
 }
 
@@ -179,7 +184,10 @@ pub struct Caller<'a> {
 }
 
 impl Caller<'_> {
-    pub const PROGRAM: Caller<'static> = Caller { is_person: false, progress: &|_| true };
+    pub const PROGRAM: Caller<'static> = Caller {
+        is_person: false,
+        progress: &|_| true,
+    };
 }
 
 struct Context<'a> {
@@ -191,12 +199,17 @@ struct Context<'a> {
 
 impl<'a> Context<'a> {
     fn new(library: &'a Library, caller: Caller<'a>) -> Self {
-        Self { library, caller, warnings: RefCell::default(), pictures: RefCell::default() }
+        Self {
+            library,
+            caller,
+            warnings: RefCell::default(),
+            pictures: RefCell::default(),
+        }
     }
 
     /// `None` while there is no model, or nothing to compare a query with.
     fn embedder(&self, view: &View) -> Result<Option<Arc<Embedder>>> {
-        match (view.coverage().embedded > 0).then(|| self.library.models.get(view.model)) {
+        match (view.coverage().embedded > 0).then(|| self.library.models().get(view.model)) {
             Some(Err(error)) if error.code == Code::ModelUnavailable => Ok(None),
             other => other.transpose(),
         }
@@ -204,7 +217,9 @@ impl<'a> Context<'a> {
 
     /// Its warnings go into the result.
     fn view(&self) -> Result<View> {
-        self.library.view().inspect(|view| self.warnings.borrow_mut().extend_from_slice(&view.warnings))
+        self.library
+            .view()
+            .inspect(|view| self.warnings.borrow_mut().extend_from_slice(&view.warnings))
     }
 
     fn editor(&self) -> Result<Editor<'_>> {
@@ -212,11 +227,11 @@ impl<'a> Context<'a> {
     }
 
     fn result_bytes(&self) -> usize {
-        self.library.settings.result_bytes
+        self.library.settings().result_bytes
     }
 
     fn list_limit(&self) -> usize {
-        self.library.settings.list_limit
+        self.library.settings().list_limit
     }
 
     fn warn(&self, warning: impl Into<String>) {
@@ -235,13 +250,19 @@ pub struct Toolbox {
 
 impl Toolbox {
     pub fn everything() -> Self {
-        Self { allowed: TOOLS.iter().collect() }
+        Self {
+            allowed: TOOLS.iter().collect(),
+        }
     }
 
     /// `names` are groups and tools. `write` includes `read` and `app`.
     pub fn allowing(names: &[String]) -> Result<Self> {
         const GROUPS: [&str; 5] = ["read", "app", "write", "destructive", "all"];
-        let names = names.iter().map(|name| name.to_lowercase()).filter(|name| !name.is_empty()).collect_vec();
+        let names = names
+            .iter()
+            .map(|name| name.to_lowercase())
+            .filter(|name| !name.is_empty())
+            .collect_vec();
         let valid = || GROUPS.into_iter().chain(TOOLS.iter().map(|tool| tool.name));
         if let Some(unknown) = names.iter().find(|name| !valid().contains(name.as_str())) {
             return Err(Error::new(
@@ -254,7 +275,12 @@ impl Toolbox {
             [tool.name, tool.group.name(), "all"].contains(&name)
                 || (name == "write" && tool.group != Group::Destructive)
         };
-        Ok(Self { allowed: TOOLS.iter().filter(|tool| names.iter().any(|name| allows(name, tool))).collect() })
+        Ok(Self {
+            allowed: TOOLS
+                .iter()
+                .filter(|tool| names.iter().any(|name| allows(name, tool)))
+                .collect(),
+        })
     }
 
     pub fn tools(&self) -> &[&'static Tool] {
@@ -266,33 +292,51 @@ impl Toolbox {
     }
 
     pub fn switched_off(&self) -> impl Iterator<Item = &'static str> {
-        TOOLS.iter().map(|tool| tool.name).filter(|name| !self.has(name))
+        TOOLS
+            .iter()
+            .map(|tool| tool.name)
+            .filter(|name| !self.has(name))
     }
 
-    pub fn call(&self, library: &Library, caller: Caller, name: &str, arguments: Value) -> Result<Reply> {
+    pub fn call(
+        &self,
+        library: &Library,
+        caller: Caller,
+        name: &str,
+        arguments: Value,
+    ) -> Result<Reply> {
         let Some(tool) = self.allowed.iter().find(|tool| tool.name == name) else {
             return Err(match self.switched_off().contains(name) {
                 true => Error::new(
                     Code::NotAllowed,
                     format!("The tool {name} is switched off."),
-                    format!("The user can add it to this server's arguments, as in --allow read,app,{name}."),
+                    format!(
+                        "The user can add it to this server's arguments, as in --allow read,app,{name}."
+                    ),
                 ),
                 false => Error::new(
                     Code::NotFound,
                     "There is no such tool.",
-                    format!("The tools are: {}.", self.allowed.iter().map(|tool| tool.name).join(", ")),
+                    format!(
+                        "The tools are: {}.",
+                        self.allowed.iter().map(|tool| tool.name).join(", ")
+                    ),
                 ),
             });
         };
         let arguments = arguments::checked(arguments, &(tool.schema)())?;
         let context = Context::new(library, caller);
         let outcome = catch_unwind(AssertUnwindSafe(|| (tool.run)(&context, arguments)));
-        let mut value = outcome.unwrap_or_else(|_| Err(Error::internal(format!("{name} failed"))))?;
+        let mut value =
+            outcome.unwrap_or_else(|_| Err(Error::internal(format!("{name} failed"))))?;
         value["warnings"] = context.warnings.into_inner().into_iter().unique().collect();
         let value = summary::without_blanks(value);
         #[cfg(test)]
         tests::assert_conforms(tool, &value);
-        Ok(Reply { value, pictures: context.pictures.into_inner() })
+        Ok(Reply {
+            value,
+            pictures: context.pictures.into_inner(),
+        })
     }
 }
 

@@ -26,13 +26,26 @@ impl Access {
 }
 
 /// A page elsewhere can send requests here, and by its DNS even seem to be this site.
-pub async fn own_site_only(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
+pub async fn own_site_only(
+    State(access): State<Arc<Access>>,
+    request: Request,
+    next: Next,
+) -> Response {
     let is_own = |value: &HeaderValue, scheme: &str| {
-        access.hosts.iter().any(|host| value.as_bytes().eq_ignore_ascii_case(format!("{scheme}{host}").as_bytes()))
+        access.hosts.iter().any(|host| {
+            value
+                .as_bytes()
+                .eq_ignore_ascii_case(format!("{scheme}{host}").as_bytes())
+        })
     };
     let headers = request.headers();
-    if !headers.get(header::HOST).is_some_and(|host| is_own(host, ""))
-        || !headers.get_all(header::ORIGIN).iter().all(|origin| is_own(origin, "http://"))
+    if !headers
+        .get(header::HOST)
+        .is_some_and(|host| is_own(host, ""))
+        || !headers
+            .get_all(header::ORIGIN)
+            .iter()
+            .all(|origin| is_own(origin, "http://"))
     {
         return (
             StatusCode::FORBIDDEN,
@@ -47,18 +60,33 @@ pub async fn own_site_only(State(access): State<Arc<Access>>, request: Request, 
         (header::REFERRER_POLICY, "no-referrer"),
         (header::CACHE_CONTROL, "no-store"),
     ] {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .insert(name, HeaderValue::from_static(value));
     }
     response
 }
 
-pub async fn need_token(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
-    let given = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+pub async fn need_token(
+    State(access): State<Arc<Access>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let given = request
+        .headers()
+        .get(header::AUTHORIZATION)
+        .and_then(|value| value.to_str().ok()?.split_once(' '));
     if given.is_some_and(|(scheme, token)| {
-        scheme.eq_ignore_ascii_case("bearer") && blake3::hash(token.trim().as_bytes()) == access.token
+        scheme.eq_ignore_ascii_case("bearer")
+            && blake3::hash(token.trim().as_bytes()) == access.token
     }) {
         return next.run(request).await;
     }
     let advice = "Send the header Authorization: Bearer TOKEN, with the token that `applenotes serve` printed.";
-    (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], advice).into_response()
+    (
+        StatusCode::UNAUTHORIZED,
+        [(header::WWW_AUTHENTICATE, "Bearer")],
+        advice,
+    )
+        .into_response()
 }

@@ -8,9 +8,9 @@ use reqwest::blocking::Client;
 use serde_json::{Value, json};
 
 use super::rendezvous;
+use crate::base::error::{Code, Error, Result};
+use crate::base::limits::MESSAGE_BYTES;
 use crate::config::Settings;
-use crate::error::{Code, Error, Result};
-use crate::limits::MESSAGE_BYTES;
 
 /// Requests under way at once. Further lines wait.
 const MOST_OPEN: usize = 16;
@@ -30,7 +30,11 @@ pub fn run(settings: &Settings) -> Result<()> {
         .timeout(None)
         .build()
         .map_err(Error::internal)?;
-    let bridge = Bridge { settings, client, agreed: Mutex::default() };
+    let bridge = Bridge {
+        settings,
+        client,
+        agreed: Mutex::default(),
+    };
     let input = Mutex::new(BufReader::new(std::io::stdin()));
     let next = || next_line(&mut *input.lock());
     std::thread::scope(|scope| {
@@ -48,7 +52,11 @@ pub fn run(settings: &Settings) -> Result<()> {
 /// A line over the limit comes out empty.
 fn next_line(input: &mut impl BufRead) -> Option<Vec<u8>> {
     let mut line = Vec::new();
-    input.take(MESSAGE_BYTES as u64).read_until(b'\n', &mut line).ok().filter(|read| *read > 0)?;
+    input
+        .take(MESSAGE_BYTES as u64)
+        .read_until(b'\n', &mut line)
+        .ok()
+        .filter(|read| *read > 0)?;
     if line.len() == MESSAGE_BYTES && !line.ends_with(b"\n") {
         input.skip_until(b'\n').ok()?;
         line.clear();
@@ -80,18 +88,29 @@ impl Bridge<'_> {
             ("Accept", Some("application/json, text/event-stream")),
             ("MCP-Protocol-Version", revision.as_deref()),
             ("Mcp-Method", message["method"].as_str()),
-            ("Mcp-Name", parameters["name"].as_str().or(parameters["uri"].as_str())),
+            (
+                "Mcp-Name",
+                parameters["name"].as_str().or(parameters["uri"].as_str()),
+            ),
         ];
         let mut request = self
             .client
             .post(format!("http://127.0.0.1:{port}/mcp"))
             .bearer_auth(rendezvous::token(data_dir)?)
             .json(message);
-        for (name, value) in headers.into_iter().filter_map(|(name, value)| Some((name, value?))) {
-            let is_plain = value.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && value.trim() == value;
+        for (name, value) in headers
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+        {
+            let is_plain =
+                value.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && value.trim() == value;
             request = request.header(
                 name,
-                if is_plain { value.to_owned() } else { format!("=?base64?{}?=", BASE64_STANDARD.encode(value)) },
+                if is_plain {
+                    value.to_owned()
+                } else {
+                    format!("=?base64?{}?=", BASE64_STANDARD.encode(value))
+                },
             );
         }
         let lost = |cause: String| {
@@ -104,8 +123,13 @@ impl Bridge<'_> {
         let response = request.send().map_err(|error| lost(error.to_string()))?;
         let status = response.status();
         // One JSON value, or events that each hold one.
-        for line in BufReader::new(response).lines().map_while(std::io::Result::ok) {
-            let Ok(reply) = serde_json::from_str::<Value>(line.strip_prefix("data:").unwrap_or(&line)) else {
+        for line in BufReader::new(response)
+            .lines()
+            .map_while(std::io::Result::ok)
+        {
+            let Ok(reply) =
+                serde_json::from_str::<Value>(line.strip_prefix("data:").unwrap_or(&line))
+            else {
                 continue;
             };
             if let Some(agreed) = reply["result"]["protocolVersion"].as_str() {
@@ -121,5 +145,7 @@ impl Bridge<'_> {
 }
 
 fn emit(message: &Value) {
-    let _ = std::io::stdout().lock().write_all(format!("{message}\n").as_bytes());
+    let _ = std::io::stdout()
+        .lock()
+        .write_all(format!("{message}\n").as_bytes());
 }

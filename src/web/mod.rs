@@ -16,9 +16,9 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 
 use self::access::Access;
-use crate::error::{Code, Error, Result};
+use crate::base::error::{Code, Error, Result};
+use crate::base::limits::MESSAGE_BYTES;
 use crate::library::Library;
-use crate::limits::MESSAGE_BYTES;
 use crate::mcp::{self, Server};
 use crate::tools::Toolbox;
 
@@ -31,12 +31,15 @@ pub fn serve(library: Library, toolbox: Toolbox, port: u16) -> Result<()> {
         )
     })?;
     let port = listener.local_addr().map_err(Error::internal)?.port();
-    let token = rendezvous::token(&library.settings.data_dir)?;
-    let _announced = rendezvous::announce(&library.settings.data_dir, port)?;
+    let token = rendezvous::token(&library.settings().data_dir)?;
+    let _announced = rendezvous::announce(&library.settings().data_dir, port)?;
     let _ = writeln!(std::io::stdout(), "http://127.0.0.1:{port}/#token={token}");
 
-    let server = Server { library: Arc::new(library), toolbox };
-    crate::follow::start(&server.library);
+    let server = Server {
+        library: Arc::new(library),
+        toolbox,
+    };
+    crate::library::follow::start(&server.library);
     let access = Arc::new(Access::new(&token, port));
     // Without sessions, a client outlives a restart of this server.
     let config = StreamableHttpServerConfig::default()
@@ -44,8 +47,11 @@ pub fn serve(library: Library, toolbox: Toolbox, port: u16) -> Result<()> {
         .with_max_request_body_bytes(MESSAGE_BYTES);
     let served = mcp::runtime()?.block_on(async {
         let shared = server.clone();
-        let protocol =
-            StreamableHttpService::new(move || Ok(shared.clone()), Arc::new(NeverSessionManager::default()), config);
+        let protocol = StreamableHttpService::new(
+            move || Ok(shared.clone()),
+            Arc::new(NeverSessionManager::default()),
+            config,
+        );
         let routes = api::routes(server)
             .route_service("/mcp", protocol)
             .fallback(|| async { axum::http::StatusCode::NOT_FOUND })

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
-use crate::error::{Code, Error, Result};
-use crate::files;
+use crate::base::error::{Code, Error, Result};
+use crate::base::files;
 
 /// Made once, so that clients and bookmarks keep working. Deleting the file makes a new one.
 pub fn token(data_dir: &Path) -> Result<String> {
@@ -21,7 +21,10 @@ pub fn token(data_dir: &Path) -> Result<String> {
         // If another server was first, its token stands.
         let _ = file.persist_noclobber(&path);
     }
-    let token = std::fs::read_to_string(&path).map_err(Error::io(&path))?.trim().to_owned();
+    let token = std::fs::read_to_string(&path)
+        .map_err(Error::io(&path))?
+        .trim()
+        .to_owned();
     match token.len() >= 16 && token.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
         true => Ok(token),
         false => Err(Error::new(
@@ -47,7 +50,9 @@ fn is_held(path: &Path) -> bool {
 
 /// The port of a running server, `preferred` if there are several.
 pub fn find(data_dir: &Path, preferred: u16) -> Result<u16> {
-    let held = files::children(&data_dir.join("ports")).into_iter().filter(|path| is_held(path));
+    let held = files::children(&data_dir.join("ports"))
+        .into_iter()
+        .filter(|path| is_held(path));
     let ports = held.filter_map(|path| path.file_name()?.to_str()?.parse().ok());
     ports.min_by_key(|port| (*port != preferred, *port)).ok_or_else(|| {
         Error::new(

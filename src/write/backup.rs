@@ -11,12 +11,13 @@ use serde::{Deserialize, Serialize};
 use super::guard::Losses;
 use super::{Editor, content, html};
 use crate::app::LiveNote;
-use crate::error::{Code, Error, Result};
+use crate::base::error::{Code, Error, Result};
+use crate::base::files;
+use crate::export;
 use crate::index::NoteNumber;
 use crate::library::Library;
 use crate::note::{Block, Body, FolderPath};
 use crate::store::{self, StoredNote};
-use crate::{export, files};
 
 const FORMAT: u32 = 1;
 const MANIFEST: &str = "backup.json";
@@ -54,12 +55,15 @@ pub struct Backup {
 
 impl Backup {
     pub fn path(&self, library: &Library) -> PathBuf {
-        library.settings.backup_dir.join(&self.id)
+        library.settings().backup_dir.join(&self.id)
     }
 
     /// Those that the caller may see, newest first.
     pub fn all(library: &Library) -> Result<Vec<Self>> {
-        let (excluded, mut all) = (library.settings.file.shape()?.exclude_folders, Self::in_scope(library));
+        let (excluded, mut all) = (
+            library.index_settings()?.exclude_folders,
+            Self::in_scope(library),
+        );
         all.retain(|backup| !excluded.iter().any(|root| backup.folder.is_within(root)));
         all.sort_by_key(|backup| std::cmp::Reverse(backup.made));
         Ok(all)
@@ -68,24 +72,35 @@ impl Backup {
     /// Those of excluded folders too.
     fn in_scope(library: &Library) -> Vec<Self> {
         let read = |path: &PathBuf| {
-            files::read_json::<Self>(&path.join(MANIFEST)).filter(|backup| path.file_name() == Some(backup.id.as_ref()))
+            files::read_json::<Self>(&path.join(MANIFEST))
+                .filter(|backup| path.file_name() == Some(backup.id.as_ref()))
         };
-        let all = files::children(&library.settings.backup_dir);
-        all.iter().filter_map(read).filter(|it| it.folder.is_in_scope(&library.settings.read_folders)).collect()
+        let all = files::children(&library.settings().backup_dir);
+        all.iter()
+            .filter_map(read)
+            .filter(|it| it.folder.is_in_scope(&library.settings().read_folders))
+            .collect()
     }
 
     /// One by one, since `backup_dir` may hold other things too. Returns how many there were.
     pub fn remove_all(library: &Library) -> Result<usize> {
         let all = Self::in_scope(library);
-        all.iter().try_for_each(|backup| files::remove(&backup.path(library))).map(|()| all.len())
+        all.iter()
+            .try_for_each(|backup| files::remove(&backup.path(library)))
+            .map(|()| all.len())
     }
 
     /// The id is only compared, and never becomes a path.
     pub(super) fn find(library: &Library, id: &str) -> Result<Self> {
-        match Self::all(library)?.into_iter().find(|backup| backup.id.eq_ignore_ascii_case(id.trim())) {
-            Some(backup) if backup.version > FORMAT => {
-                Err(Error::new(Code::BackupFailed, "A newer applenotes made this backup.", "Update applenotes."))
-            }
+        match Self::all(library)?
+            .into_iter()
+            .find(|backup| backup.id.eq_ignore_ascii_case(id.trim()))
+        {
+            Some(backup) if backup.version > FORMAT => Err(Error::new(
+                Code::BackupFailed,
+                "A newer applenotes made this backup.",
+                "Update applenotes.",
+            )),
             backup => backup.ok_or_else(Self::missing),
         }
     }
@@ -101,7 +116,9 @@ impl Backup {
     pub(super) fn blocks(&self, library: &Library) -> Result<Vec<Block>> {
         let path = self.path(library).join(REBUILT);
         let source = fs::read_to_string(&path).map_err(Error::io(&path))?;
-        Ok(store::html::decode(&source).map_err(Error::io(&path))?.blocks)
+        Ok(store::html::decode(&source)
+            .map_err(Error::io(&path))?
+            .blocks)
     }
 }
 
@@ -113,16 +130,29 @@ impl Editor<'_> {
 
     pub(super) fn live(&self, note: &StoredNote) -> Result<LiveNote> {
         let mut live = self.app()?.read_notes(&[&note.header.script_id], false)?;
-        live.pop().ok_or_else(|| Error::internal("The script gave no note"))?.map_err(|failure| failure.of_read())
+        live.pop()
+            .ok_or_else(|| Error::internal("The script gave no note"))?
+            .map_err(|failure| failure.of_read())
     }
 
-    pub(super) fn back_up(&self, note: &StoredNote, live: &LiveNote, reason: Reason) -> Result<Backup> {
+    pub(super) fn back_up(
+        &self,
+        note: &StoredNote,
+        live: &LiveNote,
+        reason: Reason,
+    ) -> Result<Backup> {
         // The raw blob and Notes' HTML still preserve a body that we cannot decode.
-        let body = note.body().or_else(|_| store::html::decode(&live.html).map_err(Error::internal))?;
+        let body = note
+            .body()
+            .or_else(|_| store::html::decode(&live.html).map_err(Error::internal))?;
         let (header, made, losses) = (note.header.clone(), Timestamp::now(), Losses::of(&body));
         let backup = Backup {
             version: FORMAT,
-            id: format!("{}-{:06x}", made.strftime("%Y%m%d-%H%M%S"), fastrand::u32(..1 << 24)),
+            id: format!(
+                "{}-{:06x}",
+                made.strftime("%Y%m%d-%H%M%S"),
+                fastrand::u32(..1 << 24)
+            ),
             made,
             reason,
             note_id: header.id,
@@ -133,25 +163,40 @@ impl Editor<'_> {
             folder: header.folder,
             created: header.created,
             modified: header.modified,
-            not_restorable: losses.content.into_iter().chain(losses.styling.into_iter().map(String::from)).collect(),
+            not_restorable: losses
+                .content
+                .into_iter()
+                .chain(losses.styling.into_iter().map(String::from))
+                .collect(),
         };
         let attached = self.attached_files(&body, reason)?;
-        let folder = &self.library.settings.backup_dir;
+        let folder = &self.library.settings().backup_dir;
         let write = || -> io::Result<()> {
             files::private_folder(folder).map_err(|error| io::Error::other(error.cause))?;
             let scratch = tempfile::tempdir_in(folder)?;
-            let put = |name: &str, bytes: &[u8]| durable(&scratch.path().join(name), |file| file.write_all(bytes));
+            let put = |name: &str, bytes: &[u8]| {
+                durable(&scratch.path().join(name), |file| file.write_all(bytes))
+            };
             put("note.html", live.html.as_bytes())?;
             put("note.md", body.to_markdown().as_bytes())?;
-            put(REBUILT, html::of(&content::as_kept(body.blocks.clone())).as_bytes())?;
+            put(
+                REBUILT,
+                html::of(&content::as_kept(body.blocks.clone())).as_bytes(),
+            )?;
             for (id, blob) in note.blobs() {
                 put(
-                    &if id.is_empty() { "body.bin".into() } else { format!("object {}.bin", export::safe_name(id)) },
+                    &if id.is_empty() {
+                        "body.bin".into()
+                    } else {
+                        format!("object {}.bin", export::safe_name(id))
+                    },
                     blob,
                 )?;
             }
             for (name, source) in &attached {
-                durable(&scratch.path().join(name), |file| io::copy(&mut File::open(source)?, file).map(drop))?;
+                durable(&scratch.path().join(name), |file| {
+                    io::copy(&mut File::open(source)?, file).map(drop)
+                })?;
             }
             put(MANIFEST, &serde_json::to_vec_pretty(&backup)?)?;
             File::open(scratch.path())?.sync_all()?;
@@ -161,7 +206,10 @@ impl Editor<'_> {
         write().map_err(|error| {
             Error::new(
                 Code::BackupFailed,
-                format!("No backup could be written to {}, so nothing was changed: {error}.", folder.display()),
+                format!(
+                    "No backup could be written to {}, so nothing was changed: {error}.",
+                    folder.display()
+                ),
                 "Check the free space and the permissions there, or set backup_dir.",
             )
         })?;
@@ -172,17 +220,30 @@ impl Editor<'_> {
     fn attached_files(&self, body: &Body, reason: Reason) -> Result<Vec<(String, PathBuf)>> {
         let at_risk = !matches!(reason, Reason::Move | Reason::Append);
         let mut found = Vec::new();
-        for attachment in body.attachments.iter().filter(|attachment| at_risk && attachment.url.is_none()) {
-            let located = attachment.each_file().map(|paths| self.library.syncer.extractor.locate(paths));
+        for attachment in body
+            .attachments
+            .iter()
+            .filter(|attachment| at_risk && attachment.url.is_none())
+        {
+            let located = attachment
+                .each_file()
+                .map(|paths| self.library.extractor().locate(paths));
             let located: Vec<_> = located.collect();
             let is_whole = located.iter().all(Option::is_some);
             for (path, _) in located.into_iter().flatten() {
                 found.push((
-                    format!("attachment {} {}", found.len() + 1, export::attachment_file_name(attachment, &path)),
+                    format!(
+                        "attachment {} {}",
+                        found.len() + 1,
+                        export::attachment_file_name(attachment, &path)
+                    ),
                     path,
                 ));
             }
-            let cause = format!("The attachment {:?} is not on this Mac, so it cannot be backed up.", attachment.name);
+            let cause = format!(
+                "The attachment {:?} is not on this Mac, so it cannot be backed up.",
+                attachment.name
+            );
             match reason {
                 _ if is_whole => {}
                 Reason::Rewrite => {

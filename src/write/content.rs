@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::markdown;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::note::{Block, Body, Paragraph, Role, Span, Style, is_safe_link};
 use crate::store;
 
@@ -35,21 +35,30 @@ impl Draft {
         let mut blocks = match format {
             Format::Markdown => markdown::parse(content),
             Format::Text => content.lines().map(line).collect(),
-            Format::Html => store::html::decode(content).map_err(Error::internal)?.blocks,
+            Format::Html => {
+                store::html::decode(content)
+                    .map_err(Error::internal)?
+                    .blocks
+            }
         };
         let mut remarks = Vec::new();
         let has = |tag: &&str| content.to_lowercase().contains(*tag);
         if matches!(format, Format::Html)
-            && ["<script", "<style", "<img", "<iframe", "<object", "style="].iter().any(has)
+            && ["<script", "<style", "<img", "<iframe", "<object", "style="]
+                .iter()
+                .any(has)
         {
             remarks.push("Scripts, styles and images in the HTML were left out.");
         }
         if matches!(format, Format::Markdown) && content.contains("![") {
             remarks.push("Images cannot be added, so each became a link.");
         }
-        for span in spans(&mut blocks).filter(|span| matches!(&span.role, Role::Link(url) if !is_safe_link(url))) {
+        for span in spans(&mut blocks)
+            .filter(|span| matches!(&span.role, Role::Link(url) if !is_safe_link(url)))
+        {
             span.role = Role::Text;
-            remarks.push("A link that is not a web, mail, phone or Notes address became plain text.");
+            remarks
+                .push("A link that is not a web, mail, phone or Notes address became plain text.");
         }
         Ok(Self { blocks, remarks })
     }
@@ -57,12 +66,17 @@ impl Draft {
 
 pub fn cleaned(content: &str) -> Result<String> {
     check_characters(content, "content")?;
-    Ok(content.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(content
+        .trim_start_matches('\u{feff}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n"))
 }
 
 /// Notes would drop these or read them as its own marks.
 pub fn check_characters(text: &str, name: &str) -> Result<()> {
-    match text.chars().find(|letter| (letter.is_control() && !"\t\n\r".contains(*letter)) || *letter == '\u{fffc}') {
+    match text.chars().find(|letter| {
+        (letter.is_control() && !"\t\n\r".contains(*letter)) || *letter == '\u{fffc}'
+    }) {
         Some(letter) => Err(Error::argument(
             format!(
                 "The {name} holds the control character U+{:04X}{}, which Notes cannot keep.",
@@ -78,7 +92,10 @@ pub fn check_characters(text: &str, name: &str) -> Result<()> {
 pub fn check_name(text: &str, name: &str) -> Result<()> {
     check_characters(text, name)?;
     match text.trim().contains(['\n', '\r', '\u{2028}', '\u{2029}']) {
-        true => Err(Error::argument(format!("The {name} has a line break."), "Write it on one line.")),
+        true => Err(Error::argument(
+            format!("The {name} has a line break."),
+            "Write it on one line.",
+        )),
         false => Ok(()),
     }
 }
@@ -91,7 +108,11 @@ pub fn line(text: &str) -> Block {
 }
 
 pub fn title_line(title: &str) -> Block {
-    Block::Paragraph(Paragraph { style: Style::Title, spans: vec![Span::plain(title.trim())], ..Paragraph::default() })
+    Block::Paragraph(Paragraph {
+        style: Style::Title,
+        spans: vec![Span::plain(title.trim())],
+        ..Paragraph::default()
+    })
 }
 
 /// The first line that is not empty, which Notes takes as the title, and its place.
@@ -100,14 +121,17 @@ pub fn first_line(blocks: &[Block]) -> Option<(usize, String)> {
         Block::Paragraph(paragraph) => crate::note::plain(&paragraph.spans).trim().to_owned(),
         Block::Table(table) => table.strings().concat().join(" "),
     };
-    blocks.iter().map(text).find_position(|text| !text.is_empty())
+    blocks
+        .iter()
+        .map(text)
+        .find_position(|text| !text.is_empty())
 }
 
 /// Takes off a first line that only repeats the title.
 pub fn without_title(mut blocks: Vec<Block>, titles: &[&str]) -> Vec<Block> {
     let is_prose = |at: usize| matches!(&blocks[at], Block::Paragraph(paragraph) if !paragraph.style.is_list());
-    if let Some((at, _)) =
-        first_line(&blocks).filter(|(at, text)| is_prose(*at) && titles.iter().any(|title| title.trim() == text))
+    if let Some((at, _)) = first_line(&blocks)
+        .filter(|(at, text)| is_prose(*at) && titles.iter().any(|title| title.trim() == text))
     {
         blocks.drain(..=at);
     }
@@ -128,18 +152,36 @@ fn spans(blocks: &mut [Block]) -> impl Iterator<Item = &mut Span> {
 
 /// What Notes cannot represent of new content.
 pub fn remarks(blocks: &[Block]) -> Vec<&'static str> {
-    let body = Body { blocks: blocks.to_vec(), ..Body::default() };
+    let body = Body {
+        blocks: blocks.to_vec(),
+        ..Body::default()
+    };
     let all = [
         (
             body.checklist().next().is_some(),
             "Scripts cannot make checklists, so [ ] and [x] stay text in a bulleted list.",
         ),
-        (!body.tags().is_empty(), "A #tag stays plain text: applenotes finds it, but Notes does not list it as a tag."),
-        (body.paragraphs().any(|it| it.style.heading_level().is_some()), "Headings become large bold text."),
-        (body.paragraphs().any(|it| it.quote > 0), "Scripts cannot make block quotes, so those lines start with >."),
-        (body.spans().any(|span| span.marks.highlight), "Scripts cannot highlight text."),
+        (
+            !body.tags().is_empty(),
+            "A #tag stays plain text: applenotes finds it, but Notes does not list it as a tag.",
+        ),
+        (
+            body.paragraphs()
+                .any(|it| it.style.heading_level().is_some()),
+            "Headings become large bold text.",
+        ),
+        (
+            body.paragraphs().any(|it| it.quote > 0),
+            "Scripts cannot make block quotes, so those lines start with >.",
+        ),
+        (
+            body.spans().any(|span| span.marks.highlight),
+            "Scripts cannot highlight text.",
+        ),
     ];
-    all.into_iter().filter_map(|(applies, remark)| applies.then_some(remark)).collect()
+    all.into_iter()
+        .filter_map(|(applies, remark)| applies.then_some(remark))
+        .collect()
 }
 
 /// The blocks as they will be once Notes has them.
@@ -151,7 +193,9 @@ pub fn as_kept(mut blocks: Vec<Block>) -> Vec<Block> {
         }
     }
     for block in &mut blocks {
-        let Block::Paragraph(paragraph) = block else { continue };
+        let Block::Paragraph(paragraph) = block else {
+            continue;
+        };
         let mut prefix = "> ".repeat(std::mem::take(&mut paragraph.quote) as usize);
         if let Style::Checklist { done } = paragraph.style {
             prefix.push_str(if done { "[x] " } else { "[ ] " });

@@ -8,9 +8,9 @@ use serde_json::json;
 
 use super::{Draft, Editor, content, html};
 use crate::app::CREATE_NOTE;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::library::Place;
 use crate::note::{Block, Body, Folder, Header};
-use crate::search::Place;
 use crate::store::{Write, is_script_id};
 
 /// How long to wait for the new note's row, which gives it its lasting id.
@@ -35,13 +35,18 @@ impl Editor<'_> {
         content::check_name(title, "title")?;
         let folder = self.destination(place)?;
         let blocks = content::without_title(draft.blocks, &[title]);
-        draft.remarks.into_iter().chain(content::remarks(&blocks)).for_each(|remark| self.warn(remark));
+        draft
+            .remarks
+            .into_iter()
+            .chain(content::remarks(&blocks))
+            .for_each(|remark| self.warn(remark));
         self.create_in(&folder, [vec![content::title_line(title)], blocks].concat())
     }
 
     pub(super) fn create_in(&self, folder: &Folder, blocks: Vec<Block>) -> Result<Header> {
         let blocks = content::as_kept(blocks);
-        let request = json!({ "folder": self.store().script_id(&folder.id)?, "html": html::of(&blocks) });
+        let request =
+            json!({ "folder": self.store().script_id(&folder.id)?, "html": html::of(&blocks) });
         let made: Readback = self.app()?.change(CREATE_NOTE, &request)?;
         self.verify(&blocks, &made);
         if folder.shared {
@@ -59,16 +64,25 @@ impl Editor<'_> {
             shared: folder.shared,
             ..Header::default()
         };
-        self.store().remember(Write::Created { header: header.clone(), blocks });
+        self.store().remember(Write::Created {
+            header: header.clone(),
+            blocks,
+        });
         Ok(self.saved(&made.id).unwrap_or(header))
     }
 
     fn saved(&self, script_id: &str) -> Option<Header> {
         let deadline = Instant::now() + ROW_WAIT;
         loop {
-            let synced = self.library.syncer.text().ok().filter(|_| !self.store().is_scripted())?;
+            let synced = self
+                .library
+                .syncer
+                .text()
+                .ok()
+                .filter(|_| !self.store().is_scripted())?;
             let mut headers = synced.commit.records().map(|record| &record.header);
-            let saved = headers.find(|header| header.script_id == script_id && !is_script_id(&header.id));
+            let saved =
+                headers.find(|header| header.script_id == script_id && !is_script_id(&header.id));
             if saved.is_some() || Instant::now() >= deadline {
                 return saved.cloned();
             }
@@ -78,9 +92,15 @@ impl Editor<'_> {
 
     /// Notes changes markup as it likes, so only the visible text is compared. It leaves tables out of that.
     pub(super) fn verify(&self, blocks: &[Block], readback: &Readback) {
-        let written = Body { blocks: blocks.to_vec(), ..Body::default() };
+        let written = Body {
+            blocks: blocks.to_vec(),
+            ..Body::default()
+        };
         let mut letters = readback.text.chars();
-        let mut wanted = written.paragraphs().flat_map(|it| &it.spans).flat_map(|span| span.text.chars());
+        let mut wanted = written
+            .paragraphs()
+            .flat_map(|it| &it.spans)
+            .flat_map(|span| span.text.chars());
         if !wanted.all(|letter| !letter.is_alphanumeric() || letters.any(|other| other == letter)) {
             self.warn("The text that Notes reports differs from what was written. Check the note in Notes.app.");
         }

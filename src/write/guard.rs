@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::error::{Code, Error, Result, some_of};
+use crate::base::error::{Code, Error, Result, some_of};
 use crate::note::{Block, Body, Role, Style, id_in_link};
 
 pub struct Losses {
@@ -15,18 +15,41 @@ pub struct Losses {
 impl Losses {
     pub fn of(body: &Body) -> Self {
         let named = |is_it: fn(&Role) -> bool| {
-            body.spans().filter(|span| is_it(&span.role)).map(|span| &span.text).unique().collect_vec()
+            body.spans()
+                .filter(|span| is_it(&span.role))
+                .map(|span| &span.text)
+                .unique()
+                .collect_vec()
         };
         let ticks = body
             .paragraphs()
-            .filter_map(|it| if let Style::Checklist { done } = it.style { Some(done) } else { None })
+            .filter_map(|it| {
+                if let Style::Checklist { done } = it.style {
+                    Some(done)
+                } else {
+                    None
+                }
+            })
             .collect_vec();
-        let tables = body.blocks.iter().filter(|block| matches!(block, Block::Table(_))).count();
+        let tables = body
+            .blocks
+            .iter()
+            .filter(|block| matches!(block, Block::Table(_)))
+            .count();
         let lists = [
-            ("attachments", body.attachments.iter().map(|attachment| &attachment.name).collect_vec()),
+            (
+                "attachments",
+                body.attachments
+                    .iter()
+                    .map(|attachment| &attachment.name)
+                    .collect_vec(),
+            ),
             ("tags", named(|role| *role == Role::Tag)),
             ("mentions", named(|role| *role == Role::Mention)),
-            ("links to notes", named(|role| matches!(role, Role::Link(url) if id_in_link(url).is_some()))),
+            (
+                "links to notes",
+                named(|role| matches!(role, Role::Link(url) if id_in_link(url).is_some())),
+            ),
         ];
         let counts = [
             (
@@ -38,22 +61,50 @@ impl Losses {
                 ),
             ),
             (tables, format!("tables ({tables})")),
-            (body.unknown_objects, format!("other embedded objects ({})", body.unknown_objects)),
+            (
+                body.unknown_objects,
+                format!("other embedded objects ({})", body.unknown_objects),
+            ),
         ];
         let lists = lists
             .iter()
             .filter(|(_, names)| !names.is_empty())
             .map(|(kind, names)| format!("{kind} ({})", some_of(names)));
-        let content = lists.chain(counts.into_iter().filter(|(count, _)| *count > 0).map(|(_, text)| text)).collect();
+        let content = lists
+            .chain(
+                counts
+                    .into_iter()
+                    .filter(|(count, _)| *count > 0)
+                    .map(|(_, text)| text),
+            )
+            .collect();
         let styling = [
-            (body.paragraphs().skip(1).any(|it| it.style.heading_level().is_some()), "headings"),
+            (
+                body.paragraphs()
+                    .skip(1)
+                    .any(|it| it.style.heading_level().is_some()),
+                "headings",
+            ),
             (body.spans().any(|span| span.marks.highlight), "highlights"),
             (body.paragraphs().any(|it| it.quote > 0), "block quotes"),
-            (body.paragraphs().any(|it| it.style == Style::Dash), "dashed lists"),
-            (body.paragraphs().any(|it| it.indent > 0 && !it.style.is_list()), "indents"),
+            (
+                body.paragraphs().any(|it| it.style == Style::Dash),
+                "dashed lists",
+            ),
+            (
+                body.paragraphs()
+                    .any(|it| it.indent > 0 && !it.style.is_list()),
+                "indents",
+            ),
             (body.has_other_styling, "colours, fonts or alignment"),
         ];
-        Self { content, styling: styling.into_iter().filter_map(|(has, name)| has.then_some(name)).collect() }
+        Self {
+            content,
+            styling: styling
+                .into_iter()
+                .filter_map(|(has, name)| has.then_some(name))
+                .collect(),
+        }
     }
 
     /// `is_enabled` is the user's setting, without which a caller's `allowLoss` counts for nothing.
@@ -63,11 +114,16 @@ impl Losses {
         }
         let otherwise = match is_enabled {
             true => "If the user accepts the loss, repeat the call with allowLoss.",
-            false => "allowLoss works only once the user has put allow_loss = true in the settings.",
+            false => {
+                "allowLoss works only once the user has put allow_loss = true in the settings."
+            }
         };
         Err(Error::new(
             Code::WouldLoseContent,
-            format!("Nothing was changed: rewriting this note would destroy its {}.", self.content.join("; ")),
+            format!(
+                "Nothing was changed: rewriting this note would destroy its {}.",
+                self.content.join("; ")
+            ),
             format!("{way_round} {otherwise}"),
         ))
     }

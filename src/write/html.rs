@@ -33,7 +33,8 @@ pub fn of(blocks: &[Block]) -> String {
                 html.push_str("<table>");
                 for row in &table.rows {
                     html.push_str("<tr>");
-                    row.iter().for_each(|cell| html.extend(["<td>", &line(cell), "</td>"]));
+                    row.iter()
+                        .for_each(|cell| html.extend(["<td>", &line(cell), "</td>"]));
                     html.push_str("</tr>");
                 }
                 html.push_str("</table>");
@@ -45,8 +46,19 @@ pub fn of(blocks: &[Block]) -> String {
 }
 
 fn enter_list(html: &mut String, lists: &mut Vec<&'static str>, item: &Paragraph) {
-    let (element, depth) = (if item.style == Style::Bullet { "ul" } else { "ol" }, item.indent as usize);
-    leave_lists(html, lists, depth + usize::from(lists.get(depth) == Some(&element)));
+    let (element, depth) = (
+        if item.style == Style::Bullet {
+            "ul"
+        } else {
+            "ol"
+        },
+        item.indent as usize,
+    );
+    leave_lists(
+        html,
+        lists,
+        depth + usize::from(lists.get(depth) == Some(&element)),
+    );
     while lists.len() <= depth {
         html.push_str(&match item.style {
             Style::Numbered(first) if first > 1 => format!("<ol start=\"{first}\">"),
@@ -57,7 +69,10 @@ fn enter_list(html: &mut String, lists: &mut Vec<&'static str>, item: &Paragraph
 }
 
 fn leave_lists(html: &mut String, lists: &mut Vec<&'static str>, keep: usize) {
-    lists.drain(keep.min(lists.len())..).rev().for_each(|element| html.extend(["</", element, ">"]));
+    lists
+        .drain(keep.min(lists.len())..)
+        .rev()
+        .for_each(|element| html.extend(["</", element, ">"]));
 }
 
 fn line(spans: &[Span]) -> String {
@@ -68,7 +83,11 @@ fn line(spans: &[Span]) -> String {
     // HTML would fold these spaces. Notes itself marks tabs in this way.
     static FOLDED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)\t|  |^ | $").unwrap());
     let html: String = spans.iter().map(span).collect();
-    if FOLDED.is_match(&text) { format!("<span style=\"white-space:pre-wrap\">{html}</span>") } else { html }
+    if FOLDED.is_match(&text) {
+        format!("<span style=\"white-space:pre-wrap\">{html}</span>")
+    } else {
+        html
+    }
 }
 
 fn span(Span { text, marks, role }: &Span) -> String {
@@ -86,7 +105,10 @@ fn span(Span { text, marks, role }: &Span) -> String {
         }
     }
     match role {
-        Role::Link(url) => format!("<a href=\"{}\">{html}</a>", encode_double_quoted_attribute(url)),
+        Role::Link(url) => format!(
+            "<a href=\"{}\">{html}</a>",
+            encode_double_quoted_attribute(url)
+        ),
         _ => html,
     }
 }

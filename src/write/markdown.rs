@@ -6,10 +6,12 @@ use itertools::Itertools;
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::content::line;
-use crate::limits::INDENT;
+use crate::base::limits::INDENT;
 use crate::note::{Block, Marks, Paragraph, Role, Span, Style, Table};
 
-const OPTIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_TASKLISTS);
+const OPTIONS: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_TASKLISTS);
 
 pub fn parse(source: &str) -> Vec<Block> {
     let source = &without_unused_definitions(source);
@@ -17,18 +19,24 @@ pub fn parse(source: &str) -> Vec<Block> {
     for (event, range) in Parser::new_ext(source, OPTIONS).into_offset_iter() {
         if depth == 0 {
             let between = last_end.map_or("", |end| &source[end..range.start.max(end)]);
-            reader.blocks.extend(between.matches('\n').skip(1).map(|_| line("")));
+            reader
+                .blocks
+                .extend(between.matches('\n').skip(1).map(|_| line("")));
             last_end = Some(source[..range.end].trim_end().len());
         }
         match event {
             Event::End(TagEnd::TableCell) => cell_end = range.end,
             Event::End(TagEnd::TableRow) => {
                 let row = source[range.start..].lines().next().unwrap_or_default();
-                reader.add_surplus(row.get(cell_end.saturating_sub(range.start)..).unwrap_or_default());
+                reader.add_surplus(
+                    row.get(cell_end.saturating_sub(range.start)..)
+                        .unwrap_or_default(),
+                );
             }
             _ => {}
         }
-        depth += i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
+        depth +=
+            i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
         reader.event(event);
     }
     reader.blocks
@@ -45,13 +53,22 @@ fn without_unused_definitions(source: &str) -> String {
             _ => None,
         };
         let used: HashSet<String> = parser.by_ref().filter_map(label).collect();
-        let unused = parser.reference_definitions().iter().filter(|(label, _)| !used.contains(&label.to_lowercase()));
-        let starts = unused.map(|(_, definition)| definition.span.start).sorted().collect_vec();
+        let unused = parser
+            .reference_definitions()
+            .iter()
+            .filter(|(label, _)| !used.contains(&label.to_lowercase()));
+        let starts = unused
+            .map(|(_, definition)| definition.span.start)
+            .sorted()
+            .collect_vec();
         if starts.is_empty() {
             break;
         }
         let cuts = [0].into_iter().chain(starts).chain([source.len()]);
-        source = cuts.tuple_windows().map(|(start, end)| &source[start..end]).join("\\");
+        source = cuts
+            .tuple_windows()
+            .map(|(start, end)| &source[start..end])
+            .join("\\");
     }
     source
 }
@@ -110,10 +127,16 @@ impl Reader {
             Tag::Emphasis => self.marks.italic = true,
             Tag::Strong => self.marks.bold = true,
             Tag::Strikethrough => self.marks.strikethrough = true,
-            Tag::Link { link_type: pulldown_cmark::LinkType::Email, dest_url, .. } => {
+            Tag::Link {
+                link_type: pulldown_cmark::LinkType::Email,
+                dest_url,
+                ..
+            } => {
                 self.role = Role::Link(format!("mailto:{dest_url}"));
             }
-            Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => self.role = Role::Link(dest_url.to_string()),
+            Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
+                self.role = Role::Link(dest_url.to_string())
+            }
             Tag::Paragraph => {}
             block => {
                 self.end_line();
@@ -124,8 +147,20 @@ impl Reader {
 
     fn start_block(&mut self, tag: Tag) {
         match (tag, self.lists.last_mut()) {
-            (Tag::Heading { level: HeadingLevel::H1, .. }, _) => self.style = Style::Title,
-            (Tag::Heading { level: HeadingLevel::H2, .. }, _) => self.style = Style::Heading,
+            (
+                Tag::Heading {
+                    level: HeadingLevel::H1,
+                    ..
+                },
+                _,
+            ) => self.style = Style::Title,
+            (
+                Tag::Heading {
+                    level: HeadingLevel::H2,
+                    ..
+                },
+                _,
+            ) => self.style = Style::Heading,
             (Tag::Heading { .. }, _) => self.style = Style::Subheading,
             (Tag::CodeBlock(_), _) => self.style = Style::Code,
             (Tag::BlockQuote(_), _) => self.quote += 1,
@@ -136,7 +171,10 @@ impl Reader {
             }
             (Tag::Item, _) => self.style = Style::Bullet,
             (Tag::Table(_), _) => self.table = Some(Table::default()),
-            (Tag::TableHead | Tag::TableRow, _) => self.table.iter_mut().for_each(|table| table.rows.push(Vec::new())),
+            (Tag::TableHead | Tag::TableRow, _) => self
+                .table
+                .iter_mut()
+                .for_each(|table| table.rows.push(Vec::new())),
             _ => {}
         }
     }
@@ -178,7 +216,10 @@ impl Reader {
 
     /// Markdown drops the cells that a row has beyond its header's. They join the last one.
     fn add_surplus(&mut self, cells: &str) {
-        let cell = self.table.as_mut().and_then(|table| table.rows.last_mut()?.last_mut());
+        let cell = self
+            .table
+            .as_mut()
+            .and_then(|table| table.rows.last_mut()?.last_mut());
         let cells = cells.trim_matches(['|', ' ', '\t']);
         if let Some(cell) = cell.filter(|_| !cells.is_empty()) {
             cell.push(Span::plain(format!(" | {cells}")));
@@ -188,13 +229,23 @@ impl Reader {
     fn push(&mut self, text: &str) {
         match self.spans.last_mut() {
             _ if text.is_empty() => {}
-            Some(last) if last.marks == self.marks && last.role == self.role => last.text.push_str(text),
-            _ => self.spans.push(Span { text: text.to_owned(), marks: self.marks, role: self.role.clone() }),
+            Some(last) if last.marks == self.marks && last.role == self.role => {
+                last.text.push_str(text)
+            }
+            _ => self.spans.push(Span {
+                text: text.to_owned(),
+                marks: self.marks,
+                role: self.role.clone(),
+            }),
         }
     }
 
     fn break_line(&mut self) {
-        if self.style.is_list() || self.table.is_some() { self.push("\n") } else { self.add_paragraph() }
+        if self.style.is_list() || self.table.is_some() {
+            self.push("\n")
+        } else {
+            self.add_paragraph()
+        }
     }
 
     fn end_line(&mut self) {

@@ -23,8 +23,8 @@ use std::fs::File;
 use std::time::{Duration, Instant};
 
 use crate::app::{App, Failure};
-use crate::error::{Code, Error, Result, some_of};
-use crate::files;
+use crate::base::error::{Code, Error, Result, some_of};
+use crate::base::files;
 use crate::index::{NoteNumber, View};
 use crate::library::Library;
 use crate::note::{FolderPath, Header};
@@ -42,26 +42,32 @@ pub struct Editor<'a> {
 
 impl<'a> Editor<'a> {
     pub fn open(library: &'a Library, warnings: &'a RefCell<Vec<String>>) -> Result<Self> {
-        library.settings.app.check()?;
+        library.app().check()?;
         let turn = take_turn(library)?;
-        library.syncer.store.refresh();
+        library.store().refresh();
         let view = library.view()?;
         warnings.borrow_mut().extend_from_slice(&view.warnings);
-        Ok(Self { library, view, warnings, default_account: OnceCell::new(), _turn: turn })
+        Ok(Self {
+            library,
+            view,
+            warnings,
+            default_account: OnceCell::new(),
+            _turn: turn,
+        })
     }
 
     fn store(&self) -> &Store {
-        &self.library.syncer.store
+        &self.library.store()
     }
 
     /// Notes.app, once it has answered a harmless read.
     fn app(&self) -> Result<&App> {
-        self.default_account().map(|_| &self.library.settings.app)
+        self.default_account().map(|_| &self.library.app())
     }
 
     fn default_account(&self) -> Result<&str> {
         if self.default_account.get().is_none() {
-            let _ = self.default_account.set(self.library.settings.app.probe()?);
+            let _ = self.default_account.set(self.library.app().probe()?);
         }
         Ok(self.default_account.get().expect("just set"))
     }
@@ -73,7 +79,11 @@ impl<'a> Editor<'a> {
     /// The folders that may be changed. With no write folder, those that may be read.
     fn scope(&self) -> &[FolderPath] {
         let settings = &self.library.settings;
-        if settings.write_folders.is_empty() { &settings.read_folders } else { &settings.write_folders }
+        if settings.write_folders.is_empty() {
+            &settings.read_folders
+        } else {
+            &settings.write_folders
+        }
     }
 
     fn check_scope(&self, path: &FolderPath) -> Result<()> {
@@ -81,7 +91,10 @@ impl<'a> Editor<'a> {
             Error::new(
                 Code::NotAllowed,
                 "That is outside the folders that this server may change.",
-                format!("It may change: {}. The user sets these with --write-folder.", some_of(self.scope())),
+                format!(
+                    "It may change: {}. The user sets these with --write-folder.",
+                    some_of(self.scope())
+                ),
             )
         })
     }
@@ -108,7 +121,10 @@ impl<'a> Editor<'a> {
             return Err(Failure::Locked.of_read());
         }
         if note.shared {
-            self.warn(format!("{:?} is shared, so other people see this change.", note.title));
+            self.warn(format!(
+                "{:?} is shared, so other people see this change.",
+                note.title
+            ));
         }
         Ok(())
     }
@@ -117,7 +133,9 @@ impl<'a> Editor<'a> {
         match self.store().is_scripted() {
             true => Err(Error::new(
                 Code::NotAllowed,
-                format!("With source = \"automation\" there is no way to see what {what} would destroy."),
+                format!(
+                    "With source = \"automation\" there is no way to see what {what} would destroy."
+                ),
                 "Do it in Notes.app, or grant Full Disk Access and remove that setting.",
             )),
             false => Ok(()),
@@ -135,10 +153,10 @@ fn mail_is_read_only() -> Error {
 
 /// Notes works through one event at a time, and a guard holds only while no one else writes.
 fn take_turn(library: &Library) -> Result<File> {
-    files::private_folder(&library.settings.data_dir)?;
-    let path = library.settings.data_dir.join("writing.lock");
+    files::private_folder(&library.settings().data_dir)?;
+    let path = library.settings().data_dir.join("writing.lock");
     let turn = File::create(&path).map_err(Error::io(&path))?;
-    let deadline = Instant::now() + library.settings.app.timeout();
+    let deadline = Instant::now() + library.app().timeout();
     while turn.try_lock().is_err() {
         if Instant::now() > deadline {
             return Err(Error::new(

@@ -8,10 +8,10 @@ use serde_json::json;
 use super::Editor;
 use super::backup::{Backup, Reason};
 use crate::app::{DELETE_NOTES, Failure, MOVE_NOTES, Outcome};
-use crate::error::{Code, Error, Result};
+use crate::base::error::{Code, Error, Result};
 use crate::index::NoteNumber;
+use crate::library::Place;
 use crate::note::Folder;
-use crate::search::Place;
 use crate::store::{StoredNote, Write};
 
 /// Notes for one script, so that it ends well within its time limit.
@@ -23,7 +23,11 @@ const BUDGET: Duration = Duration::from_secs(35);
 pub type Relocated = Result<Option<Backup>>;
 
 impl Editor<'_> {
-    pub fn move_notes(&self, notes: Vec<Result<NoteNumber>>, place: &Place) -> Result<(Folder, Vec<Relocated>)> {
+    pub fn move_notes(
+        &self,
+        notes: Vec<Result<NoteNumber>>,
+        place: &Place,
+    ) -> Result<(Folder, Vec<Relocated>)> {
         let to = self.destination(place)?;
         if to.shared {
             self.warn("The folder is shared, so other people see the notes moved there.");
@@ -33,14 +37,22 @@ impl Editor<'_> {
             self.check_scope(&stored.header.folder)?;
             self.check_kind(&stored.header).map(|()| stored)
         };
-        let outcomes = self.relocate(notes.into_iter().map(|note| note.and_then(movable)), Some(&to))?;
+        let outcomes = self.relocate(
+            notes.into_iter().map(|note| note.and_then(movable)),
+            Some(&to),
+        )?;
         Ok((to, outcomes))
     }
 
     pub fn delete_notes(&self, notes: Vec<Result<NoteNumber>>) -> Result<Vec<Relocated>> {
         // The trash is known only by its name there, and a second delete is final.
         self.check_not_scripted("a delete")?;
-        self.relocate(notes.into_iter().map(|note| note.and_then(|note| self.writable(note))), None)
+        self.relocate(
+            notes
+                .into_iter()
+                .map(|note| note.and_then(|note| self.writable(note))),
+            None,
+        )
     }
 
     /// Without a folder, it deletes.
@@ -52,8 +64,11 @@ impl Editor<'_> {
         self.app()?;
         let (started, mut outcomes) = (Instant::now(), Vec::<Relocated>::new());
         for notes in &notes.chunks(AT_ONCE) {
-            let is_unsure =
-                outcomes.iter().any(|outcome| outcome.as_ref().is_err_and(|error| error.code == Code::OutcomeUnknown));
+            let is_unsure = outcomes.iter().any(|outcome| {
+                outcome
+                    .as_ref()
+                    .is_err_and(|error| error.code == Code::OutcomeUnknown)
+            });
             if is_unsure || started.elapsed() > BUDGET {
                 outcomes.extend(notes.map(|_| {
                     Err(Error::new(
@@ -91,8 +106,9 @@ impl Editor<'_> {
         {
             for (at, _) in &going {
                 if let Ok(backup) = &outcomes[*at] {
-                    outcomes[*at] =
-                        Err(backup.as_ref().map_or_else(|| error.clone(), |backup| backup.named_in(error.clone())));
+                    outcomes[*at] = Err(backup
+                        .as_ref()
+                        .map_or_else(|| error.clone(), |backup| backup.named_in(error.clone())));
                 }
             }
         }
@@ -105,26 +121,49 @@ impl Editor<'_> {
         to: Option<&Folder>,
         outcomes: &mut [Relocated],
     ) -> Result<()> {
-        let ids = going.iter().map(|(_, note)| note.header.script_id.as_str()).collect_vec();
-        let reason = if to.is_some() { Reason::Move } else { Reason::Delete };
+        let ids = going
+            .iter()
+            .map(|(_, note)| note.header.script_id.as_str())
+            .collect_vec();
+        let reason = if to.is_some() {
+            Reason::Move
+        } else {
+            Reason::Delete
+        };
         let (mut sent, mut listed) = (Vec::new(), Vec::new());
         for ((at, note), live) in going.iter().zip(self.app()?.read_notes(&ids, false)?) {
-            let folder = (!note.header.trashed).then(|| self.store().script_id(&note.header.folder_id)).transpose()?;
-            outcomes[*at] = live.map_err(Failure::of_read).and_then(|live| self.back_up(note, &live, reason)).map(Some);
+            let folder = (!note.header.trashed)
+                .then(|| self.store().script_id(&note.header.folder_id))
+                .transpose()?;
+            outcomes[*at] = live
+                .map_err(Failure::of_read)
+                .and_then(|live| self.back_up(note, &live, reason))
+                .map(Some);
             if outcomes[*at].is_ok() {
                 listed.push(json!({ "id": note.header.script_id, "folder": folder }));
-                sent.push((*at, &note.header, to.cloned().map_or_else(|| self.trash(&note.header.account), Ok)?));
+                sent.push((
+                    *at,
+                    &note.header,
+                    to.cloned()
+                        .map_or_else(|| self.trash(&note.header.account), Ok)?,
+                ));
             }
         }
         let replies: Vec<Outcome<()>> = match to {
-            Some(to) => {
-                self.app()?.change(MOVE_NOTES, &json!({ "notes": listed, "to": self.store().script_id(&to.id)? }))
-            }
-            None => self.app()?.change(DELETE_NOTES, &json!({ "notes": listed })),
+            Some(to) => self.app()?.change(
+                MOVE_NOTES,
+                &json!({ "notes": listed, "to": self.store().script_id(&to.id)? }),
+            ),
+            None => self
+                .app()?
+                .change(DELETE_NOTES, &json!({ "notes": listed })),
         }?;
         for ((at, from, to), reply) in sent.into_iter().zip(replies) {
             match reply.result() {
-                Ok(()) => self.store().remember(Write::Moved { from: from.clone(), to }),
+                Ok(()) => self.store().remember(Write::Moved {
+                    from: from.clone(),
+                    to,
+                }),
                 Err(failure) => outcomes[at] = Err(failure.of_change()),
             }
         }

@@ -14,10 +14,16 @@ fn the_demo_answers_and_leaves_the_real_index_alone() {
         ("brake pads", "Bike"),
         ("why am I exhausted all the time?", "Blood test results"),
     ] {
-        assert_eq!(home.json(&["search", query, "--demo"])["results"][0]["title"], title);
+        assert_eq!(
+            home.json(&["search", query, "--demo"])["results"][0]["title"],
+            title
+        );
     }
     assert!(!home.path("data/indexes").exists());
-    assert_eq!(home.path("data").metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    assert_eq!(
+        home.path("data").metadata().unwrap().permissions().mode() & 0o777,
+        0o700
+    );
 }
 
 #[test]
@@ -36,7 +42,10 @@ fn commands_sync_first_and_print_plain_text_into_a_pipe() {
         (&["index"], "1 embedded now"),
     ] {
         let printed = home.text(command);
-        assert!(printed.contains(wanted) && !printed.contains('\u{1b}'), "{command:?}: {printed}");
+        assert!(
+            printed.contains(wanted) && !printed.contains('\u{1b}'),
+            "{command:?}: {printed}"
+        );
     }
 }
 
@@ -44,12 +53,18 @@ fn commands_sync_first_and_print_plain_text_into_a_pipe() {
 fn a_failure_is_one_json_value_and_a_failing_status() {
     let home = Home::with(&[]);
     for (command, code) in [
-        (&["list", "--json", "--store", "/nowhere/NoteStore.sqlite"][..], "store_missing"),
+        (
+            &["list", "--json", "--store", "/nowhere/NoteStore.sqlite"][..],
+            "store_missing",
+        ),
         (&["call", "export-notes"], "not_allowed"),
     ] {
         let output = home.command(command).output().unwrap();
         assert_eq!(
-            (output.status.code(), &serde_json::from_slice::<Value>(&output.stdout).unwrap()["error"]["code"]),
+            (
+                output.status.code(),
+                &serde_json::from_slice::<Value>(&output.stdout).unwrap()["error"]["code"]
+            ),
             (Some(1), &json!(code))
         );
     }
@@ -58,7 +73,10 @@ fn a_failure_is_one_json_value_and_a_failing_status() {
 #[test]
 fn without_network_or_model_keywords_work_and_say_why() {
     let home = Home::with(&["Lemons\nsour fruit"]);
-    let closed_port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let closed_port = std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
     let offline = |arguments: &[&str]| -> Value {
         let mut command = home.command(arguments);
         command
@@ -67,16 +85,32 @@ fn without_network_or_model_keywords_work_and_say_why() {
             .env("HF_ENDPOINT", format!("http://{closed_port}"));
         serde_json::from_str(&output(&mut command)).unwrap()
     };
-    assert!(offline(&["index"])["reason"].as_str().unwrap().contains("could not be downloaded"));
+    assert!(
+        offline(&["index"])["reason"]
+            .as_str()
+            .unwrap()
+            .contains("could not be downloaded")
+    );
     let found = offline(&["search", "sour"]);
-    assert_eq!((&found["results"][0]["title"], &found["index"]["state"]), (&json!("Lemons"), &json!("keyword-only")));
-    assert!(found["index"]["reason"].as_str().unwrap().contains("applenotes index"));
+    assert_eq!(
+        (&found["results"][0]["title"], &found["index"]["state"]),
+        (&json!("Lemons"), &json!("keyword-only"))
+    );
+    assert!(
+        found["index"]["reason"]
+            .as_str()
+            .unwrap()
+            .contains("applenotes index")
+    );
 }
 
 #[test]
 fn the_store_is_only_read() {
     let home = Home::with(&["Only in the log"]);
-    let bytes = || ["NoteStore.sqlite", "NoteStore.sqlite-wal"].map(|name| std::fs::read(home.path(name)).unwrap());
+    let bytes = || {
+        ["NoteStore.sqlite", "NoteStore.sqlite-wal"]
+            .map(|name| std::fs::read(home.path(name)).unwrap())
+    };
     let before = bytes();
     assert_eq!(home.json(&["index"])["notes"], 1);
     assert!(before == bytes());

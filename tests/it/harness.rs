@@ -20,13 +20,21 @@ impl Home {
     /// Each note's id is its title.
     pub fn with(notes: &[&str]) -> Self {
         static MODEL: Once = Once::new();
-        MODEL.call_once(|| assert_eq!(Self::new(&["Fetches the model"]).json(&["index"])["state"], "ready"));
+        MODEL.call_once(|| {
+            assert_eq!(
+                Self::new(&["Fetches the model"]).json(&["index"])["state"],
+                "ready"
+            )
+        });
         Self::new(notes)
     }
 
     fn new(notes: &[&str]) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let home = Self { store: StoreWriter::create(&folder.path().join("NoteStore.sqlite")).unwrap(), folder };
+        let home = Self {
+            store: StoreWriter::create(&folder.path().join("NoteStore.sqlite")).unwrap(),
+            folder,
+        };
         home.configure("");
         notes.iter().for_each(|source| home.add(source));
         home
@@ -45,7 +53,14 @@ impl Home {
     }
 
     pub fn add(&self, source: &str) {
-        self.store.add(source.lines().next().unwrap(), "Notes", "2024-01-01T00:00Z".parse().unwrap(), source).unwrap();
+        self.store
+            .add(
+                source.lines().next().unwrap(),
+                "Notes",
+                "2024-01-01T00:00Z".parse().unwrap(),
+                source,
+            )
+            .unwrap();
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -61,8 +76,12 @@ impl Home {
     }
 
     pub fn in_environment(&self, mut command: Command, arguments: &[&str]) -> Command {
-        command.args(arguments).env("APPLENOTES_STORE", self.folder.path());
-        command.env("APPLENOTES_DATA_DIR", self.path("data")).env("APPLENOTES_CONFIG", self.path("config.toml"));
+        command
+            .args(arguments)
+            .env("APPLENOTES_STORE", self.folder.path());
+        command
+            .env("APPLENOTES_DATA_DIR", self.path("data"))
+            .env("APPLENOTES_CONFIG", self.path("config.toml"));
         command
     }
 
@@ -83,7 +102,11 @@ impl Home {
 
 pub fn output(command: &mut Command) -> String {
     let output = command.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -105,8 +128,17 @@ pub struct Server {
 
 impl Server {
     pub fn start(mut command: Command) -> Self {
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        Self { output: BufReader::new(process.stdout.take().unwrap()), process, last_id: 0, notifications: Vec::new() }
+        let mut process = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        Self {
+            output: BufReader::new(process.stdout.take().unwrap()),
+            process,
+            last_id: 0,
+            notifications: Vec::new(),
+        }
     }
 
     pub fn initialize(&mut self) -> Value {
@@ -117,7 +149,12 @@ impl Server {
     }
 
     pub fn send(&mut self, line: &str) {
-        self.process.stdin.as_mut().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
+        self.process
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(format!("{line}\n").as_bytes())
+            .unwrap();
     }
 
     /// Every line of stdout must be JSON.
@@ -135,7 +172,11 @@ impl Server {
     }
 
     pub fn try_call(&mut self, tool: &str, arguments: Value) -> Value {
-        self.request("tools/call", json!({ "name": tool, "arguments": arguments }))["result"].take()
+        self.request(
+            "tools/call",
+            json!({ "name": tool, "arguments": arguments }),
+        )["result"]
+            .take()
     }
 
     pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
@@ -172,11 +213,24 @@ pub struct Serving {
 
 impl Serving {
     pub fn start(home: &Home, flags: &[&str]) -> Self {
-        let mut process = home.command(&["serve", "--port", "0"]).args(flags).stdout(Stdio::piped()).spawn().unwrap();
-        let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let mut process = home
+            .command(&["serve", "--port", "0"])
+            .args(flags)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let line = BufReader::new(process.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
         let (address, token) = line.split_once("/#token=").unwrap();
         assert!(address.starts_with("http://127.0.0.1:"));
-        Self { process, address: address.into(), token: token.into() }
+        Self {
+            process,
+            address: address.into(),
+            token: token.into(),
+        }
     }
 
     pub fn url(&self) -> String {
@@ -184,7 +238,11 @@ impl Serving {
     }
 
     pub fn post(&self, path: &str) -> RequestBuilder {
-        Client::builder().no_proxy().build().unwrap().post(format!("{}{path}", self.address))
+        Client::builder()
+            .no_proxy()
+            .build()
+            .unwrap()
+            .post(format!("{}{path}", self.address))
     }
 }
 

@@ -25,9 +25,21 @@ fn setup(home: &Home, arguments: &[&str]) -> Value {
 fn each_client_is_set_up_once_and_removed_again() {
     let home = Home::with(&[]);
     let changes = |result: Value| {
-        result["files"].as_array().unwrap().iter().map(|file| file["change"].clone()).collect::<Vec<_>>()
+        result["files"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|file| file["change"].clone())
+            .collect::<Vec<_>>()
     };
-    for client in ["claude-code", "claude-desktop", "cursor", "codex", "vscode", "windsurf"] {
+    for client in [
+        "claude-code",
+        "claude-desktop",
+        "cursor",
+        "codex",
+        "vscode",
+        "windsurf",
+    ] {
         let is_registered = || {
             setup(&home, &[])["clients"]
                 .as_array()
@@ -38,40 +50,91 @@ fn each_client_is_set_up_once_and_removed_again() {
         setup(&home, &[client, "--dry-run"]);
         assert!(!is_registered());
         assert!(
-            changes(setup(&home, &[client])).iter().all(|change| change == "created") && is_registered(),
+            changes(setup(&home, &[client]))
+                .iter()
+                .all(|change| change == "created")
+                && is_registered(),
             "{client}"
         );
-        assert!(changes(setup(&home, &[client])).iter().all(|change| change == "unchanged"), "{client}");
+        assert!(
+            changes(setup(&home, &[client]))
+                .iter()
+                .all(|change| change == "unchanged"),
+            "{client}"
+        );
         setup(&home, &[client, "--remove"]);
         assert!(!is_registered());
     }
-    assert!(setup(&home, &["Hermes"])["snippet"]["text"].as_str().unwrap().starts_with("mcp_servers:"));
+    assert!(
+        setup(&home, &["Hermes"])["snippet"]["text"]
+            .as_str()
+            .unwrap()
+            .starts_with("mcp_servers:")
+    );
     assert!(!home.path("home/.hermes").exists() && !home.path("home/.codex/AGENTS.md").exists());
 }
 
 #[test]
 fn what_setup_registers_starts_with_the_permissions_given() {
     let home = Home::with(&[]);
-    let printed =
-        output(&mut at_home(&home, &["setup", "cursor", "--project", "--allow", "list-tags", "--write-folder=-In"]));
-    assert!(printed.contains("Full Disk Access to Cursor") && printed.contains("exclude_folders"), "{printed}");
-    assert!(home.path("home/project/.cursor/rules/apple-notes.mdc").exists());
-    let file: Value = serde_json::from_slice(&fs::read(home.path("home/project/.cursor/mcp.json")).unwrap()).unwrap();
+    let printed = output(&mut at_home(
+        &home,
+        &[
+            "setup",
+            "cursor",
+            "--project",
+            "--allow",
+            "list-tags",
+            "--write-folder=-In",
+        ],
+    ));
+    assert!(
+        printed.contains("Full Disk Access to Cursor") && printed.contains("exclude_folders"),
+        "{printed}"
+    );
+    assert!(
+        home.path("home/project/.cursor/rules/apple-notes.mdc")
+            .exists()
+    );
+    let file: Value =
+        serde_json::from_slice(&fs::read(home.path("home/project/.cursor/mcp.json")).unwrap())
+            .unwrap();
     let entry = &file["mcpServers"]["apple-notes"];
     let mut command = Command::new(entry["command"].as_str().unwrap());
-    command.args(entry["args"].as_array().unwrap().iter().filter_map(Value::as_str)).current_dir("/");
+    command
+        .args(
+            entry["args"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter_map(Value::as_str),
+        )
+        .current_dir("/");
     let mut server = crate::harness::Server::start(command);
     server.initialize();
-    assert_eq!(server.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        server.request("tools/list", json!({}))["result"]["tools"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
     assert_eq!(server.call("list-tags", json!({}))["tags"], json!([]));
 }
 
 #[test]
 fn a_second_setup_keeps_the_limits_of_the_first() {
     let home = Home::with(&[]);
-    setup(&home, &["codex", "--read-folder", "Work", "--write-folder=-In"]);
-    let arguments = |flags: &[&str]| setup(&home, &[&["codex"], flags].concat())["args"].to_string();
-    assert!(arguments(&["--allow", "write"]).ends_with(r#""write","--read-folder","Work","--write-folder=-In"]"#));
+    setup(
+        &home,
+        &["codex", "--read-folder", "Work", "--write-folder=-In"],
+    );
+    let arguments =
+        |flags: &[&str]| setup(&home, &[&["codex"], flags].concat())["args"].to_string();
+    assert!(
+        arguments(&["--allow", "write"])
+            .ends_with(r#""write","--read-folder","Work","--write-folder=-In"]"#)
+    );
     assert!(!arguments(&["--read-folder", "Home"]).contains("Work"));
 }
 
@@ -79,16 +142,24 @@ fn a_second_setup_keeps_the_limits_of_the_first() {
 fn another_server_or_skill_of_our_name_is_not_lost() {
     let home = Home::with(&[]);
     let files = [
-        ("home/.cursor/mcp.json", r#"{"mcpServers": {"apple-notes": {"command": "npx", "args": ["other"]}}}"#),
+        (
+            "home/.cursor/mcp.json",
+            r#"{"mcpServers": {"apple-notes": {"command": "npx", "args": ["other"]}}}"#,
+        ),
         ("home/.cursor/skills/apple-notes/SKILL.md", "Mine"),
     ];
     for (name, text) in files {
-        fs::create_dir_all(home.path(name).parent().unwrap()).and_then(|()| fs::write(home.path(name), text)).unwrap();
+        fs::create_dir_all(home.path(name).parent().unwrap())
+            .and_then(|()| fs::write(home.path(name), text))
+            .unwrap();
     }
     for (arguments, ending) in [(&["cursor", "--remove"][..], ""), (&["cursor"], ".1.bak")] {
         setup(&home, arguments);
         for (name, text) in files {
-            assert_eq!(fs::read_to_string(home.path(&format!("{name}{ending}"))).unwrap(), text);
+            assert_eq!(
+                fs::read_to_string(home.path(&format!("{name}{ending}"))).unwrap(),
+                text
+            );
         }
     }
 }
@@ -97,11 +168,18 @@ fn another_server_or_skill_of_our_name_is_not_lost() {
 fn a_file_keeps_its_form_and_a_broken_one_is_left_alone() {
     let home = Home::with(&[]);
     let (file, real) = (home.path("home/.cursor/mcp.json"), home.path("dotfile"));
-    fs::create_dir_all(file.parent().unwrap()).and_then(|()| std::os::unix::fs::symlink(&real, &file)).unwrap();
+    fs::create_dir_all(file.parent().unwrap())
+        .and_then(|()| std::os::unix::fs::symlink(&real, &file))
+        .unwrap();
     fs::write(&real, "{\n  \"a\": 1\n  \"b\": 2\n}").unwrap();
     let refused = at_home(&home, &["setup", "cursor"]).output().unwrap();
-    assert!(!refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("line "));
-    assert!(fs::read_to_string(&real).unwrap().ends_with("2\n}") && !home.path("home/.cursor/skills").exists());
+    assert!(
+        !refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("line ")
+    );
+    assert!(
+        fs::read_to_string(&real).unwrap().ends_with("2\n}")
+            && !home.path("home/.cursor/skills").exists()
+    );
 
     fs::write(&real, "\u{feff}{\r\n  \"a\": 1\r\n}\r\n").unwrap();
     setup(&home, &["cursor"]);
@@ -119,14 +197,24 @@ fn config_says_where_each_value_came_from() {
     let home = Home::with(&[]);
     home.configure("list_limit = 7\nallow = 'all'");
     let settings = home.json(&["config", "--allow", "read"])["settings"].take();
-    let origins = ["list_limit", "allow", "store", "port"].map(|key| settings[key]["origin"].clone());
+    let origins =
+        ["list_limit", "allow", "store", "port"].map(|key| settings[key]["origin"].clone());
     assert_eq!(
         (json!(origins), &settings["list_limit"]["value"]),
         (json!(["file", "flag", "variable", "default"]), &json!(7))
     );
     let manual = include_str!("../../docs/settings.md");
-    assert!(settings.as_object().unwrap().keys().all(|key| manual.contains(&format!("| `{key}` |"))));
-    assert!(home.text(&["completions", "zsh"]).starts_with("#compdef applenotes"));
+    assert!(
+        settings
+            .as_object()
+            .unwrap()
+            .keys()
+            .all(|key| manual.contains(&format!("| `{key}` |")))
+    );
+    assert!(
+        home.text(&["completions", "zsh"])
+            .starts_with("#compdef applenotes")
+    );
 }
 
 #[test]
@@ -142,9 +230,18 @@ fn doctor_gives_fixes_and_no_note_text() {
         "{report}"
     );
 
-    let failed = at_home(&home, &["doctor", "--json", "--store", "/nowhere/NoteStore.sqlite"]).output().unwrap();
+    let failed = at_home(
+        &home,
+        &["doctor", "--json", "--store", "/nowhere/NoteStore.sqlite"],
+    )
+    .output()
+    .unwrap();
     let report: Value = serde_json::from_slice(&failed.stdout).unwrap();
-    assert!(!failed.status.success() && report["healthy"] == false && report["checks"][0]["fix"].is_string());
+    assert!(
+        !failed.status.success()
+            && report["healthy"] == false
+            && report["checks"][0]["fix"].is_string()
+    );
 }
 
 #[test]
@@ -154,6 +251,9 @@ fn every_manifest_has_the_crates_version() {
         include_str!("../../.claude-plugin/plugin.json"),
         include_str!("../../.codex-plugin/plugin.json"),
     ] {
-        assert_eq!(serde_json::from_str::<Value>(manifest).unwrap()["version"], env!("CARGO_PKG_VERSION"));
+        assert_eq!(
+            serde_json::from_str::<Value>(manifest).unwrap()["version"],
+            env!("CARGO_PKG_VERSION")
+        );
     }
 }

@@ -15,12 +15,17 @@ const MARKUP: &str = "<img src=x onerror=alert(1)> Quokka\n\
 fn every_view_works_in_a_browser() {
     let home = Home::with(&[]);
     fixture::write_sample(&home.store).unwrap();
-    home.store.add("markup", "<i>Folder", jiff::Timestamp::now(), MARKUP).unwrap();
+    home.store
+        .add("markup", "<i>Folder", jiff::Timestamp::now(), MARKUP)
+        .unwrap();
     home.json(&["index"]);
     let (serving, empty_home) = (Serving::start(&home, &[]), Home::with(&[]));
     let empty = Serving::start(&empty_home, &[]);
     let status = Command::new("node")
-        .args(["--test", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/web/app.test.js")])
+        .args([
+            "--test",
+            concat!(env!("CARGO_MANIFEST_DIR"), "/tests/web/app.test.js"),
+        ])
         .envs([("SAMPLE_URL", serving.url()), ("EMPTY_URL", empty.url())])
         .status();
     assert!(status.unwrap().success());

@@ -8,15 +8,26 @@ use serde_json::Value;
 use super::plain::{columns, count, dim, flags, items, local, or_else, remark, text};
 
 pub fn unread(value: &Value) -> impl Iterator<Item = String> {
-    [("filesPending", "not read or not downloaded yet"), ("filesUnreadable", "without readable text")]
-        .into_iter()
-        .filter(|(key, _)| value[key].is_number())
-        .map(|(key, what)| dim(format!("{} {what}.", count(&value[key], "attached file"))))
+    [
+        ("filesPending", "not read or not downloaded yet"),
+        ("filesUnreadable", "without readable text"),
+    ]
+    .into_iter()
+    .filter(|(key, _)| value[key].is_number())
+    .map(|(key, what)| dim(format!("{} {what}.", count(&value[key], "attached file"))))
 }
 
 pub fn skipped(value: &Value) -> impl Iterator<Item = String> {
-    items(&value["skipped"])
-        .map(|note| remark(&format!("Skipped \"{}\": {}", text(&note["title"]), text(&note["reason"])).into()))
+    items(&value["skipped"]).map(|note| {
+        remark(
+            &format!(
+                "Skipped \"{}\": {}",
+                text(&note["title"]),
+                text(&note["reason"])
+            )
+            .into(),
+        )
+    })
 }
 
 pub fn indexed(value: &Value) -> Vec<String> {
@@ -27,10 +38,21 @@ pub fn indexed(value: &Value) -> Vec<String> {
         count(&value["chunks"], "passage"),
         value["embedded"]
     );
-    let reason = value["reason"]
-        .is_string()
-        .then(|| remark(&format!("Only keyword search works for now. {}", text(&value["reason"])).into()));
-    [done].into_iter().chain(skipped(value)).chain(unread(value)).chain(reason).collect()
+    let reason = value["reason"].is_string().then(|| {
+        remark(
+            &format!(
+                "Only keyword search works for now. {}",
+                text(&value["reason"])
+            )
+            .into(),
+        )
+    });
+    [done]
+        .into_iter()
+        .chain(skipped(value))
+        .chain(unread(value))
+        .chain(reason)
+        .collect()
 }
 
 pub fn notes(value: &Value) -> Vec<String> {
@@ -51,7 +73,10 @@ pub fn notes(value: &Value) -> Vec<String> {
 pub fn folders(value: &Value) -> Vec<String> {
     let mut rows = Vec::new();
     for account in items(&value["accounts"]) {
-        rows.push(vec![style(text(&account["name"])).bold().to_string(), format!("{:>5}", text(&account["count"]))]);
+        rows.push(vec![
+            style(text(&account["name"])).bold().to_string(),
+            format!("{:>5}", text(&account["count"])),
+        ]);
         let own = items(&value["folders"]).filter(|folder| folder["account"] == account["name"]);
         rows.extend(own.map(|folder| {
             vec![
@@ -66,7 +91,10 @@ pub fn folders(value: &Value) -> Vec<String> {
 
 pub fn status(value: &Value) -> Vec<String> {
     let listed = |list: &Value, name: &str| {
-        items(list).take(6).map(|item| format!("{} {}", text(&item[name]), item["count"])).join(", ")
+        items(list)
+            .take(6)
+            .map(|item| format!("{} {}", text(&item[name]), item["count"]))
+            .join(", ")
     };
     let (changed, cloud) = (&value["changed"], &value["iCloud"]);
     let rows = [
@@ -89,7 +117,13 @@ pub fn status(value: &Value) -> Vec<String> {
                 changed["lastDay"], changed["lastWeek"], changed["lastMonth"]
             ),
         ),
-        ("iCloud", format!("{} not uploaded, {} not downloaded", cloud["notUploaded"], cloud["notDownloaded"])),
+        (
+            "iCloud",
+            format!(
+                "{} not uploaded, {} not downloaded",
+                cloud["notUploaded"], cloud["notDownloaded"]
+            ),
+        ),
         (
             "Index",
             format!(
@@ -99,14 +133,24 @@ pub fn status(value: &Value) -> Vec<String> {
                 count(&value["chunks"], "passage")
             ),
         ),
-        ("Size", value["indexBytes"].as_u64().map(|bytes| DecimalBytes(bytes).to_string()).unwrap_or_default()),
+        (
+            "Size",
+            value["indexBytes"]
+                .as_u64()
+                .map(|bytes| DecimalBytes(bytes).to_string())
+                .unwrap_or_default(),
+        ),
         ("Last sync", local(&value["lastSync"], "%F %T")),
         (
             "Model",
             format!(
                 "{} on {}",
                 text(&value["model"]["name"]),
-                if value["device"] == "metal" { "Metal" } else { "the CPU" }
+                if value["device"] == "metal" {
+                    "Metal"
+                } else {
+                    "the CPU"
+                }
             ),
         ),
         ("No Metal", text(&value["deviceFallback"])),
@@ -115,10 +159,21 @@ pub fn status(value: &Value) -> Vec<String> {
         ("Data", text(&value["dataDir"])),
     ];
     let mut lines = columns(
-        rows.into_iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| vec![dim(name.into()), value]),
+        rows.into_iter()
+            .filter(|(_, value)| !value.is_empty())
+            .map(|(name, value)| vec![dim(name.into()), value]),
     );
-    lines.extend([&value["reason"], &value["suggestion"]].into_iter().filter(|remark| remark.is_string()).map(remark));
-    lines.into_iter().chain(skipped(value)).chain(unread(value)).collect()
+    lines.extend(
+        [&value["reason"], &value["suggestion"]]
+            .into_iter()
+            .filter(|remark| remark.is_string())
+            .map(remark),
+    );
+    lines
+        .into_iter()
+        .chain(skipped(value))
+        .chain(unread(value))
+        .collect()
 }
 
 pub fn purged(value: &Value) -> Vec<String> {
@@ -130,10 +185,13 @@ pub fn purged(value: &Value) -> Vec<String> {
         ),
     };
     let others = (value["otherIndexes"] != 0).then(|| {
-        format!("The indexes of {} remain; --all removes those too.", count(&value["otherIndexes"], "other store"))
+        format!(
+            "The indexes of {} remain; --all removes those too.",
+            count(&value["otherIndexes"], "other store")
+        )
     });
-    let backups =
-        (value["backupsRemoved"] != 0).then(|| format!("Removed {}.", count(&value["backupsRemoved"], "backup")));
+    let backups = (value["backupsRemoved"] != 0)
+        .then(|| format!("Removed {}.", count(&value["backupsRemoved"], "backup")));
     [done].into_iter().chain(others).chain(backups).collect()
 }
 

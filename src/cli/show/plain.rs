@@ -6,7 +6,10 @@ use serde_json::Value;
 
 /// Notes are text, never commands to the terminal.
 pub fn inert(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n' && letter != '\t', "\u{fffd}")
+    text.replace(
+        |letter: char| letter.is_control() && letter != '\n' && letter != '\t',
+        "\u{fffd}",
+    )
 }
 
 /// A value on one line.
@@ -23,13 +26,23 @@ pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
 }
 
 pub fn count(number: &Value, noun: &str) -> String {
-    format!("{} {noun}{}", indicatif::HumanCount(number.as_u64().unwrap_or(0)), if *number == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        indicatif::HumanCount(number.as_u64().unwrap_or(0)),
+        if *number == 1 { "" } else { "s" }
+    )
 }
 
 pub fn local(time: &Value, format: &str) -> String {
-    let time = time.as_str().and_then(|time| time.parse::<jiff::Timestamp>().ok());
-    time.map(|time| time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime(format).to_string())
-        .unwrap_or_default()
+    let time = time
+        .as_str()
+        .and_then(|time| time.parse::<jiff::Timestamp>().ok());
+    time.map(|time| {
+        time.to_zoned_datetime(jiff::tz::TimeZone::system())
+            .strftime(format)
+            .to_string()
+    })
+    .unwrap_or_default()
 }
 
 pub fn dim(text: String) -> String {
@@ -41,17 +54,32 @@ pub fn remark(value: &Value) -> String {
 }
 
 pub fn or_else(lines: Vec<String>, nothing: &str) -> Vec<String> {
-    if lines.is_empty() { vec![nothing.into()] } else { lines }
+    if lines.is_empty() {
+        vec![nothing.into()]
+    } else {
+        lines
+    }
 }
 
 pub fn columns(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
     let rows = rows.into_iter().collect_vec();
     let width = |column: usize| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell| measure_text_width(cell)).max().unwrap_or(0)
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell| measure_text_width(cell))
+            .max()
+            .unwrap_or(0)
     };
-    let widths = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect_vec();
+    let widths = (0..rows.iter().map(Vec::len).max().unwrap_or(0))
+        .map(width)
+        .collect_vec();
     rows.iter()
-        .map(|row| row.iter().zip(&widths).map(|(cell, width)| pad_str(cell, *width, Alignment::Left, None)).join("  "))
+        .map(|row| {
+            row.iter()
+                .zip(&widths)
+                .map(|(cell, width)| pad_str(cell, *width, Alignment::Left, None))
+                .join("  ")
+        })
         .collect()
 }
 

@@ -22,9 +22,15 @@ pub enum Kind {
 /// Whether a list of `known.txt` has the entry.
 fn is(list: &str, entry: &str) -> bool {
     static KNOWN: LazyLock<FxHashSet<(&str, &str)>> = LazyLock::new(|| {
-        let lists = include_str!("known.txt").split("\n\n").filter_map(|list| list.split_once(":\n"));
+        let lists = include_str!("known.txt")
+            .split("\n\n")
+            .filter_map(|list| list.split_once(":\n"));
         lists
-            .flat_map(|(name, entries)| entries.split([',', '\n']).map(move |entry| (name, entry.trim())))
+            .flat_map(|(name, entries)| {
+                entries
+                    .split([',', '\n'])
+                    .map(move |entry| (name, entry.trim()))
+            })
             .filter(|(_, entry)| !entry.is_empty())
             .collect()
     });
@@ -33,7 +39,9 @@ fn is(list: &str, entry: &str) -> bool {
 }
 
 pub fn is_known(name: &str) -> bool {
-    ["first names", "places", "organisations"].iter().any(|list| is(list, name))
+    ["first names", "places", "organisations"]
+        .iter()
+        .any(|list| is(list, name))
 }
 
 pub fn is_honorific(word: &str) -> bool {
@@ -75,11 +83,17 @@ impl Cues {
                 .map_or("", |_| &corpus.word(&tokens[at]).text)
         };
         let before = run.start.checked_sub(1).map_or("", |at| word(at, at + 1));
-        let phrase = format!("{} {before}", run.start.checked_sub(2).map_or("", |at| word(at, at + 1)));
+        let phrase = format!(
+            "{} {before}",
+            run.start.checked_sub(2).map_or("", |at| word(at, at + 1))
+        );
         let follows = |list: &str| is(list, before) || is(list, &phrase);
         Self {
             person: usize::from(
-                is_speaker || is_honorific(before) || follows("before a person") || is_act(word(run.end, run.end)),
+                is_speaker
+                    || is_honorific(before)
+                    || follows("before a person")
+                    || is_act(word(run.end, run.end)),
             ),
             organisation: usize::from(follows("before an organisation")),
             place: usize::from(follows("before a place")),
@@ -95,7 +109,9 @@ impl Cues {
         match () {
             () if has("in an organisation") || has("legal forms") => Kind::Organisation,
             () if has("in a place") => Kind::Place,
-            () if wins(self.person) && words.len() <= 3 && !is("organisations", name) => Kind::Person,
+            () if wins(self.person) && words.len() <= 3 && !is("organisations", name) => {
+                Kind::Person
+            }
             () if is("places", name) => Kind::Place,
             () if is("organisations", name) || wins(self.organisation) => Kind::Organisation,
             () if is("first names", words[0]) && words.len() <= 3 => Kind::Person,

@@ -15,9 +15,9 @@ use serde::{Deserialize, Serialize};
 use self::kinds::Cues;
 use super::corpus::Corpus;
 use super::{Served, Slot, prose};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
-use crate::words;
+use crate::text::words;
 
 const MOST: usize = 2000;
 
@@ -46,35 +46,64 @@ impl Tally {
     }
 
     fn into_entity(self, kind: Kind) -> Entity {
-        let commonest = self.spellings.into_iter().sorted_by_key(|(_, (uses, _))| std::cmp::Reverse(*uses));
-        let mut spellings =
-            commonest.map(|(text, (_, note))| (text, note)).unique_by(|(text, _)| words::of(text)).collect_vec();
+        let commonest = self
+            .spellings
+            .into_iter()
+            .sorted_by_key(|(_, (uses, _))| std::cmp::Reverse(*uses));
+        let mut spellings = commonest
+            .map(|(text, (_, note))| (text, note))
+            .unique_by(|(text, _)| words::of(text))
+            .collect_vec();
         // A full name says more than a part of it or its initials.
-        let fullest = spellings.iter().position_min_by_key(|(text, _)| !text.contains(' ')).unwrap_or(0);
+        let fullest = spellings
+            .iter()
+            .position_min_by_key(|(text, _)| !text.contains(' '))
+            .unwrap_or(0);
         spellings[..=fullest].rotate_right(1);
-        let notes = self.notes.into_iter().sorted_by_key(|(_, mentions)| std::cmp::Reverse(*mentions)).collect();
-        Entity { spellings, kind, notes }
+        let notes = self
+            .notes
+            .into_iter()
+            .sorted_by_key(|(_, mentions)| std::cmp::Reverse(*mentions))
+            .collect();
+        Entity {
+            spellings,
+            kind,
+            notes,
+        }
     }
 }
 
 /// Each note counts once, and a little more for each further mention. A concept counts half.
 fn weight(kind: Kind, notes: &[(Slot, u32)]) -> f32 {
-    notes.iter().map(|(_, mentions)| 1.0 + (*mentions as f32).ln()).sum::<f32>()
+    notes
+        .iter()
+        .map(|(_, mentions)| 1.0 + (*mentions as f32).ln())
+        .sum::<f32>()
         * if kind == Kind::Concept { 0.5 } else { 1.0 }
 }
 
 pub fn find(view: &View) -> Result<Vec<Entity>> {
     let corpus = Corpus::of(view)?;
     let names = variants::merged(names::find(&corpus));
-    let concepts = concepts::find(&corpus).into_iter().filter(|(key, _)| !names.contains_key(key));
-    let concepts = concepts.map(|(_, tally)| tally.into_entity(Kind::Concept)).collect_vec();
+    let concepts = concepts::find(&corpus)
+        .into_iter()
+        .filter(|(key, _)| !names.contains_key(key));
+    let concepts = concepts
+        .map(|(_, tally)| tally.into_entity(Kind::Concept))
+        .collect_vec();
     let names = names.into_iter().filter_map(|(key, tally)| {
         let kind = tally.cues.kind(&key, tally.notes.len());
         // In one note and with no cue, a capital is as likely a code, a shout or a foreign noun.
         (kind != Kind::Name || tally.notes.len() > 1).then(|| tally.into_entity(kind))
     });
-    let weighed = names.chain(concepts).map(|entity| (weight(entity.kind, &entity.notes), entity));
-    Ok(weighed.sorted_by(|a, b| b.0.total_cmp(&a.0)).take(MOST).map(|(_, entity)| entity).collect())
+    let weighed = names
+        .chain(concepts)
+        .map(|entity| (weight(entity.kind, &entity.notes), entity));
+    Ok(weighed
+        .sorted_by(|a, b| b.0.total_cmp(&a.0))
+        .take(MOST)
+        .map(|(_, entity)| entity)
+        .collect())
 }
 
 /// An entity as one caller may see it.
@@ -100,20 +129,33 @@ impl Served<Vec<Entity>> {
                 .iter()
                 .filter_map(|(text, witness)| self.note(*witness).map(|_| text.as_str()))
                 .collect_vec();
-            let notes =
-                entity.notes.iter().filter_map(|&(slot, mentions)| Some((self.note(slot)?, mentions))).collect();
-            (!spellings.is_empty()).then_some(Seen { spellings, kind: entity.kind, notes })
+            let notes = entity
+                .notes
+                .iter()
+                .filter_map(|&(slot, mentions)| Some((self.note(slot)?, mentions)))
+                .collect();
+            (!spellings.is_empty()).then_some(Seen {
+                spellings,
+                kind: entity.kind,
+                notes,
+            })
         })
     }
 }
 
 /// A sentence of the note that has one of the spellings: one that says something, if there is one.
 pub fn mention(view: &View, note: NoteNumber, spellings: &[&str]) -> Result<Option<String>> {
-    let (text, names) = (view.text(note)?, spellings.iter().map(|name| words::of(name)).collect_vec());
+    let (text, names) = (
+        view.text(note)?,
+        spellings.iter().map(|name| words::of(name)).collect_vec(),
+    );
     let mut first = None;
     for sentence in prose::sentences(&text) {
         let own = words::of(sentence);
-        if names.iter().any(|name| !name.is_empty() && own.windows(name.len()).any(|run| run == name)) {
+        if names
+            .iter()
+            .any(|name| !name.is_empty() && own.windows(name.len()).any(|run| run == name))
+        {
             if own.len() >= 8 && sentence != view.record(note).header.title {
                 return Ok(Some(prose::quote(sentence)));
             }

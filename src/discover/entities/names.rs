@@ -28,20 +28,38 @@ struct Reader<'a> {
 
 /// By their folded words.
 pub fn find(corpus: &Corpus) -> BTreeMap<String, Tally> {
-    let reader = Reader { corpus, casings: casings(corpus) };
+    let reader = Reader {
+        corpus,
+        casings: casings(corpus),
+    };
     let mut names = BTreeMap::<String, Tally>::new();
     for (note, tokens) in &corpus.notes {
         let speakers = speakers(tokens);
         for run in reader.runs(tokens) {
             let own = &tokens[run.clone()];
-            let tally = names.entry(own.iter().map(|token| &corpus.word(token).text).join(" ")).or_default();
-            tally.count(own.iter().map(|token| &corpus.spelling(token).text).join(" "), *note);
-            tally.cues += Cues::around(corpus, tokens, run, own[0].is_label && speakers.contains(&own[0].spelling));
+            let tally = names
+                .entry(own.iter().map(|token| &corpus.word(token).text).join(" "))
+                .or_default();
+            tally.count(
+                own.iter()
+                    .map(|token| &corpus.spelling(token).text)
+                    .join(" "),
+                *note,
+            );
+            tally.cues += Cues::around(
+                corpus,
+                tokens,
+                run,
+                own[0].is_label && speakers.contains(&own[0].spelling),
+            );
         }
     }
     // People often type a name that they know well in small letters.
     for (note, tokens) in &corpus.notes {
-        for token in tokens.iter().filter(|token| !corpus.spelling(token).has_capital && reader.is_name(token)) {
+        for token in tokens
+            .iter()
+            .filter(|token| !corpus.spelling(token).has_capital && reader.is_name(token))
+        {
             if let Some(tally) = names.get_mut(&corpus.word(token).text) {
                 *tally.notes.entry(*note).or_default() += 1;
             }
@@ -51,8 +69,16 @@ pub fn find(corpus: &Corpus) -> BTreeMap<String, Tally> {
 }
 
 fn speakers(tokens: &[Token]) -> Vec<u32> {
-    let turns = tokens.iter().filter(|token| token.is_label).map(|token| token.spelling).counts();
-    turns.into_iter().filter(|(_, turns)| *turns >= SPEAKER_TURNS).map(|(spelling, _)| spelling).collect()
+    let turns = tokens
+        .iter()
+        .filter(|token| token.is_label)
+        .map(|token| token.spelling)
+        .counts();
+    turns
+        .into_iter()
+        .filter(|(_, turns)| *turns >= SPEAKER_TURNS)
+        .map(|(spelling, _)| spelling)
+        .collect()
 }
 
 fn casings(corpus: &Corpus) -> Vec<Casing> {
@@ -63,9 +89,9 @@ fn casings(corpus: &Corpus) -> Vec<Casing> {
             let (spelling, word) = (corpus.spelling(token), corpus.word(token));
             let casing = &mut casings[spelling.word as usize];
             let acts = || {
-                tokens
-                    .get(at + 1)
-                    .is_some_and(|next| next.joint == Joint::Space && kinds::is_act(&corpus.word(next).text))
+                tokens.get(at + 1).is_some_and(|next| {
+                    next.joint == Joint::Space && kinds::is_act(&corpus.word(next).text)
+                })
             };
             if !spelling.has_capital {
                 casing.small += 1;
@@ -96,20 +122,29 @@ impl Reader<'_> {
         let text = |at: usize| corpus.word(&tokens[at]).text.as_str();
         let is_capital = |at: usize| corpus.spelling(&tokens[at]).has_capital;
         let follows = |at: usize| at < tokens.len() && tokens[at].joint == Joint::Space;
-        let goes_on = |at: usize| follows(at) && is_capital(at) && !corpus.word(&tokens[at]).is_plain;
-        let is_particle =
-            |at: usize| follows(at) && (PARTICLES.contains(&text(at)) || (text(at - 1), text(at)) == ("of", "the"));
+        let goes_on =
+            |at: usize| follows(at) && is_capital(at) && !corpus.word(&tokens[at]).is_plain;
+        let is_particle = |at: usize| {
+            follows(at)
+                && (PARTICLES.contains(&text(at)) || (text(at - 1), text(at)) == ("of", "the"))
+        };
         let opens = |at: usize| {
             let is_free = tokens[at].joint != Joint::Start && !corpus.word(&tokens[at]).is_plain;
-            let is_new_place =
-                text(at) == "new" && goes_on(at + 1) && kinds::is_known(&format!("new {}", text(at + 1)));
-            is_capital(at) && !kinds::is_honorific(text(at)) && (is_free || is_new_place || self.is_name(&tokens[at]))
+            let is_new_place = text(at) == "new"
+                && goes_on(at + 1)
+                && kinds::is_known(&format!("new {}", text(at + 1)));
+            is_capital(at)
+                && !kinds::is_honorific(text(at))
+                && (is_free || is_new_place || self.is_name(&tokens[at]))
         };
         let (mut runs, mut start) = (Vec::new(), 0);
         while start < tokens.len() {
             let mut end = start + 1;
             if opens(start) {
-                while let Some(next) = (end..end + 3).find(|at| !is_particle(*at)).filter(|at| goes_on(*at)) {
+                while let Some(next) = (end..end + 3)
+                    .find(|at| !is_particle(*at))
+                    .filter(|at| goes_on(*at))
+                {
                     end = next + 1;
                 }
                 // Alone, a word that is usually small is a name only if it is often written as one.

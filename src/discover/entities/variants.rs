@@ -16,7 +16,10 @@ pub fn merged(mut names: BTreeMap<String, Tally>) -> BTreeMap<String, Tally> {
             && let Some(tally) = names.get_mut(&name)
         {
             tally.spellings.extend(variant.spellings);
-            variant.notes.into_iter().for_each(|(note, mentions)| *tally.notes.entry(note).or_default() += mentions);
+            variant
+                .notes
+                .into_iter()
+                .for_each(|(note, mentions)| *tally.notes.entry(note).or_default() += mentions);
             tally.cues += variant.cues;
         }
     }
@@ -28,7 +31,10 @@ fn merges(names: &BTreeMap<String, Tally>) -> Vec<(String, String)> {
     let is_person = |key: &str| names[key].cues.kind(key, names[key].notes.len()) == Kind::Person;
     let share_together = |variant: &str, name: &str| {
         let own = &names[variant].notes;
-        own.keys().filter(|note| names[name].notes.contains_key(note)).count() as f32 / own.len() as f32
+        own.keys()
+            .filter(|note| names[name].notes.contains_key(note))
+            .count() as f32
+            / own.len() as f32
     };
     let mut fits = FxHashMap::<String, Vec<&String>>::default();
     for (name, tally) in names {
@@ -38,37 +44,50 @@ fn merges(names: &BTreeMap<String, Tally>) -> Vec<(String, String)> {
                 fits.entry(variant).or_default().push(name);
             }
         };
-        offer(format!("{name}s"), &|plural| names[plural].notes.len() < tally.notes.len() && !is_person(plural));
+        offer(format!("{name}s"), &|plural| {
+            names[plural].notes.len() < tally.notes.len() && !is_person(plural)
+        });
         match words[..] {
             [_] if is_person(name) => {
                 for (end, _) in name.char_indices().skip(2) {
                     offer(name[..end].to_owned(), &|short| {
-                        names[short].notes.len() <= tally.notes.len() && share_together(short, name) >= 0.8
+                        names[short].notes.len() <= tally.notes.len()
+                            && share_together(short, name) >= 0.8
                     });
                 }
             }
             // "Postgres" and "PostgreSQL", "Mongo" and "MongoDB".
             [_] if name.is_ascii() && name.len() >= 7 => {
                 let has_suffix = |text: &String| {
-                    text.contains(char::is_lowercase) && text.chars().rev().take(2).all(char::is_uppercase)
+                    text.contains(char::is_lowercase)
+                        && text.chars().rev().take(2).all(char::is_uppercase)
                 };
-                offer(name[..name.len() - 2].to_owned(), &|_| tally.spellings.keys().any(has_suffix));
+                offer(name[..name.len() - 2].to_owned(), &|_| {
+                    tally.spellings.keys().any(has_suffix)
+                });
             }
             [_] | [] => {}
             [ref rest @ .., last] if kinds::is_legal_form(last) => offer(rest.join(" "), &|_| true),
             [first, .., last] => {
                 // "John" in forty notes is not the "John Williams" of one.
                 let is_part = |part: &str| {
-                    let is_undecided = matches!(tally.cues.kind(name, tally.notes.len()), Kind::Name);
+                    let is_undecided =
+                        matches!(tally.cues.kind(name, tally.notes.len()), Kind::Name);
                     (is_person(name) || (is_undecided && is_person(part)))
                         && names[part].notes.len() <= 6 * tally.notes.len()
                 };
                 offer(first.to_owned(), &is_part);
                 offer(last.to_owned(), &is_part);
-                let initials: String =
-                    words.iter().filter(|word| **word != "of").filter_map(|word| word.chars().next()).collect();
+                let initials: String = words
+                    .iter()
+                    .filter(|word| **word != "of")
+                    .filter_map(|word| word.chars().next())
+                    .collect();
                 offer(initials, &|short| {
-                    let is_capitals = names[short].spellings.keys().all(|text| !text.contains(char::is_lowercase));
+                    let is_capitals = names[short]
+                        .spellings
+                        .keys()
+                        .all(|text| !text.contains(char::is_lowercase));
                     is_capitals
                         && names[short].notes.len() <= 6 * tally.notes.len()
                         && (short.len() > 2 || share_together(short, name) > 0.0)
@@ -76,8 +95,13 @@ fn merges(names: &BTreeMap<String, Tally>) -> Vec<(String, String)> {
             }
         }
     }
-    let certain = fits
-        .into_iter()
-        .filter_map(|(variant, names)| Some((variant, names.into_iter().dedup().exactly_one().ok()?.clone())));
-    certain.sorted_by(|a, b| (a.0.len(), &a.0).cmp(&(b.0.len(), &b.0))).collect()
+    let certain = fits.into_iter().filter_map(|(variant, names)| {
+        Some((
+            variant,
+            names.into_iter().dedup().exactly_one().ok()?.clone(),
+        ))
+    });
+    certain
+        .sorted_by(|a, b| (a.0.len(), &a.0).cmp(&(b.0.len(), &b.0)))
+        .collect()
 }

@@ -1,0 +1,139 @@
+//! The one error type. Each error has a stable code, a cause and a next step.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Programs match on these names, so none is ever renamed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    StoreDenied,
+    StoreMissing,
+    StoreNotSqlite,
+    StoreNotNotes,
+    StoreSchema,
+    StoreBusy,
+    StoreDamaged,
+    NoteUnreadable,
+    AttachmentUnavailable,
+    IndexDamaged,
+    IndexNewer,
+    IndexBusy,
+    ModelUnavailable,
+    InvalidSettings,
+    InvalidArgument,
+    NotFound,
+    Ambiguous,
+    NotAllowed,
+    AlreadyExists,
+    AppUnavailable,
+    AppBusy,
+    AppFailed,
+    AutomationDenied,
+    AutomationUnanswered,
+    OutcomeUnknown,
+    Conflict,
+    NoteLocked,
+    WouldLoseContent,
+    BackupFailed,
+    Io,
+    Internal,
+}
+
+impl Display for Code {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// Any error of a library, or a plain message.
+pub type Source = Box<dyn std::error::Error + Send + Sync>;
+
+#[derive(Clone, Debug, Serialize, JsonSchema, thiserror::Error)]
+#[serde(rename_all = "camelCase")]
+#[error("{code}: {cause} {next_step}")]
+pub struct Error {
+    pub code: Code,
+    pub cause: String,
+    pub next_step: String,
+    /// The lower error that led to this one. Only `--log debug` shows it.
+    #[serde(skip)]
+    #[source]
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+}
+
+impl Error {
+    pub fn new(code: Code, cause: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self {
+            code,
+            cause: cause.into(),
+            next_step: next_step.into(),
+            source: None,
+        }
+    }
+
+    pub fn argument(cause: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self::new(Code::InvalidArgument, cause, next_step)
+    }
+
+    pub fn internal(source: impl Into<Source>) -> Self {
+        let source = source.into();
+        let next_step = "This is a bug in applenotes. Please report it.";
+        Self::new(Code::Internal, format!("{source}."), next_step).with_source(source)
+    }
+
+    /// For `map_err` on a file operation.
+    pub fn io<E: Into<Source>>(path: &Path) -> impl FnOnce(E) -> Self {
+        move |source| {
+            let source = source.into();
+            Self::new(
+                Code::Io,
+                format!("Cannot use {}: {source}.", path.display()),
+                "Check the path, its permissions and the free space on the disk, then try again.",
+            )
+            .with_source(source)
+        }
+    }
+
+    pub fn with_source(self, source: impl Into<Source>) -> Self {
+        Self {
+            source: Some(source.into().into()),
+            ..self
+        }
+    }
+
+    /// The cause and the next step, for a result that goes on despite this error.
+    pub fn advice(&self) -> String {
+        format!("{} {}", self.cause, self.next_step)
+    }
+
+    /// Logs the chain of lower errors, for `--log debug`.
+    pub fn log_sources(&self) {
+        let first = std::error::Error::source(self);
+        for source in std::iter::successors(first, |source| source.source()) {
+            tracing::debug!("{} was caused by: {source}", self.code);
+        }
+    }
+}
+
+/// "a, b, c and 4 more": a list short enough for a message.
+pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    const SHOWN: usize = 30;
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items
+        .by_ref()
+        .take(SHOWN)
+        .map(|item| item.to_string())
+        .collect();
+    match (shown.is_empty(), items.count()) {
+        (true, _) => "(none)".into(),
+        (false, 0) => shown.join(", "),
+        (false, more) => format!("{} and {more} more", shown.join(", ")),
+    }
+}

@@ -1,0 +1,146 @@
+//! Measurements that need the inside of the crate. `benches/` runs them; each prints one JSON value.
+
+use std::path::Path;
+use std::time::Instant;
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use crate::base::error::{Error, Result};
+use crate::config::{Flags, Settings};
+use crate::index::Rows;
+use crate::library::Library;
+use crate::sync::Document;
+
+/// `arguments` are a job, a store, a data folder and perhaps a settings file.
+pub fn run(arguments: &[String]) -> Result<Value, String> {
+    let [job, store, data_dir, config @ ..] = arguments else {
+        return Err("usage: JOB STORE DATA_DIR [CONFIG]".into());
+    };
+    let flags = Flags {
+        store: Some(store.into()),
+        data_dir: Some(data_dir.into()),
+        config: config.first().map(Into::into),
+        ..Flags::default()
+    };
+    let measure = || {
+        let library = Library::new(
+            Settings::resolve(flags)?,
+            std::thread::available_parallelism().map_or(1, usize::from),
+        );
+        match job.as_str() {
+            "chunks" => Ok(json!(chunks(&library)?)),
+            "embed" => embed(&library),
+            "decode" => decode(&library),
+            "complete" => complete(&library),
+            "fill" => fill(&library, (0..200_000).collect()),
+            "scan" => scan(&library),
+            _ => Err(Error::argument(
+                format!("There is no job {job}."),
+                "See src/bench.rs.",
+            )),
+        }
+    };
+    measure().map_err(|error| error.to_string())
+}
+
+fn chunks(library: &Library) -> Result<Vec<String>> {
+    let mut chunks = Vec::new();
+    library.store().scan(|note| {
+        let Document { record, text } = Document::new(&note, &library.extractor());
+        chunks.extend(
+            record
+                .passages
+                .iter()
+                .map(|passage| record.chunk(passage, &text)),
+        );
+    })?;
+    Ok(chunks)
+}
+
+/// Tokenising and embedding every chunk on all cores.
+fn embed(library: &Library) -> Result<Value> {
+    let model = library.index_settings()?.model();
+    library.models().download(model)?;
+    let (embedder, chunks) = (library.models().get_for_batches(model)?, chunks(library)?);
+    let texts: Vec<&str> = chunks.iter().map(String::as_str).collect();
+    let (batch_size, threads) = embedder.appetite(library.cores);
+    let (batches, started) = (Mutex::new(texts.chunks(batch_size)), Instant::now());
+    let next = || batches.lock().next();
+    std::thread::scope(|scope| {
+        for _ in 0..threads {
+            scope.spawn(|| {
+                std::iter::from_fn(next)
+                    .for_each(|batch| drop(embedder.embed(batch).expect("vectors")))
+            });
+        }
+    });
+    Ok(
+        json!({ "seconds": started.elapsed().as_secs_f64(), "first": embedder.embed(&texts[..1])?[0] }),
+    )
+}
+
+fn decode(library: &Library) -> Result<Value> {
+    let (started, mut notes) = (Instant::now(), Vec::new());
+    library.store().scan(|note| notes.push(note))?;
+    let bytes: usize = notes
+        .iter()
+        .filter_map(|note| note.body().ok())
+        .map(|body| body.searchable().text.len())
+        .sum();
+    Ok(json!({ "seconds": started.elapsed().as_secs_f64(), "bytes": bytes }))
+}
+
+fn random_vector(random: &mut fastrand::Rng, dimensions: usize) -> Vec<f32> {
+    (0..dimensions)
+        .map(|_| (random.f32() - 0.5) * (12.0 / dimensions as f32).sqrt())
+        .collect()
+}
+
+/// Gives each chunk that lacks a vector a generated one, which costs a search the same as a real one.
+fn complete(library: &Library) -> Result<Value> {
+    let view = library.view()?;
+    let vectors = library.syncer.index.vectors(view.model);
+    let keys = view
+        .notes()
+        .flat_map(|(_, record)| &record.passages)
+        .map(|passage| passage.key);
+    fill(
+        library,
+        keys.filter(|key| vectors.row(*key).is_none()).collect(),
+    )
+}
+
+fn fill(library: &Library, keys: Vec<u64>) -> Result<Value> {
+    let (model, index, mut random) = (
+        library.index_settings()?.model(),
+        &library.syncer.index,
+        fastrand::Rng::with_seed(1),
+    );
+    let lock = index.lock()?;
+    for keys in keys.chunks(8192) {
+        let mut rows = Rows::default();
+        keys.iter()
+            .for_each(|key| rows.push(*key, &random_vector(&mut random, model.dimensions)));
+        index.add_vectors(&lock, model, rows)?;
+    }
+    Ok(json!({ "bytes": index.bytes_on_disk() }))
+}
+
+fn scan(library: &Library) -> Result<Value> {
+    let (model, started) = (library.index_settings()?.model(), Instant::now());
+    let vectors = library.syncer.index.vectors(model);
+    let (load, query) = (
+        started.elapsed().as_secs_f64(),
+        random_vector(&mut fastrand::Rng::with_seed(2), model.dimensions),
+    );
+    let time = |_| {
+        let started = Instant::now();
+        vectors
+            .similarities(&query)
+            .map(|_| started.elapsed().as_secs_f64())
+    };
+    let scans: Vec<f64> = (0..9).map(time).collect::<Result<_>>()?;
+    let status = std::fs::read_to_string(Path::new("/proc/self/status")).unwrap_or_default();
+    Ok(json!({ "vectors": vectors.total(), "load": load, "scans": scans, "status": status }))
+}

@@ -1,0 +1,4 @@
+//! Arithmetic on vectors and matrices.
+
+pub mod matrix;
+pub mod simd;

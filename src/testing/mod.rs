@@ -1,0 +1,212 @@
+//! A library in a temporary folder, for tests inside the crate. It uses the real model and indexes.
+
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+
+use jiff::ZonedDateTime;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::base::error::Result;
+use crate::config::{Flags, Settings};
+use crate::fixture::StoreWriter;
+use crate::library::Library;
+use crate::model::{Manifest, ModelCache, Source};
+use crate::tools::{Caller, Toolbox};
+
+/// A Sunday.
+pub fn now() -> ZonedDateTime {
+    "2026-03-15T12:00[America/New_York]".parse().unwrap()
+}
+
+/// Shared, so that the model is fetched, checked and loaded once.
+pub fn models() -> Arc<ModelCache> {
+    static MODELS: LazyLock<Arc<ModelCache>> = LazyLock::new(|| {
+        let models = ModelCache::new(source(), false);
+        models.download(&Manifest::all()[0]).unwrap();
+        Arc::new(models)
+    });
+    MODELS.clone()
+}
+
+pub fn source() -> Source {
+    Source {
+        folder: None,
+        marks: std::env::current_exe()
+            .unwrap()
+            .with_file_name("checked-models"),
+    }
+}
+
+pub struct World {
+    pub store: StoreWriter,
+    pub library: Library,
+    pub folder: TempDir,
+}
+
+impl World {
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("config.toml"), "").unwrap();
+        let store = StoreWriter::create(&folder.path().join("NoteStore.sqlite")).unwrap();
+        Self {
+            store,
+            library: library(&folder, "data", &[]),
+            folder,
+        }
+    }
+
+    /// Notes in the default folder, all equally old. Each one's id is its title.
+    pub fn with(notes: &[&str]) -> Self {
+        let world = Self::new();
+        notes
+            .iter()
+            .for_each(|source| world.add("Notes", "2024-01-01", source));
+        world
+    }
+
+    /// The note's id is its title, and it is written at noon UTC.
+    pub fn add(&self, folder: &str, day: &str, source: &str) {
+        self.store
+            .add(
+                source.lines().next().unwrap(),
+                folder,
+                format!("{day}T12:00Z").parse().unwrap(),
+                source,
+            )
+            .unwrap();
+    }
+
+    /// Adds an older scan of two pages, and returns where their pictures belong.
+    pub fn scan(&self, note: &str, id: &str) -> [PathBuf; 2] {
+        let note_row = self.store.row(note).unwrap();
+        let row = self
+            .store
+            .insert(
+                5,
+                id,
+                &[
+                    ("ZNOTE", &note_row),
+                    ("ZTYPEUTI", &"com.apple.notes.gallery"),
+                ],
+            )
+            .unwrap();
+        ["first", "second"].map(|page| {
+            let file = self
+                .store
+                .attach(note, page, "public.png", "page.png")
+                .unwrap();
+            self.store
+                .set(page, &[("ZPARENTATTACHMENT", &row)])
+                .map(|()| file)
+                .unwrap()
+        })
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn configure(&self, settings: &str) {
+        std::fs::write(self.path("config.toml"), settings).unwrap();
+    }
+
+    /// As a new process would open it.
+    pub fn open(&self, data_dir: &str, read_folders: &[&str]) -> Library {
+        library(&self.folder, data_dir, read_folders)
+    }
+
+    pub fn restart(&mut self) {
+        self.library = self.open("data", &[]);
+    }
+
+    pub fn try_call(&self, tool: &str, arguments: Value) -> Result<Value> {
+        call(&self.library, tool, arguments)
+    }
+
+    pub fn call(&self, tool: &str, arguments: Value) -> Value {
+        self.try_call(tool, arguments).unwrap()
+    }
+
+    pub fn index(&self) -> Value {
+        self.call("index-notes", json!({}))
+    }
+
+    pub fn indexed(self) -> Self {
+        self.index();
+        self
+    }
+
+    pub fn search(&self, query: &str) -> Value {
+        self.call("search-notes", json!({ "query": query }))
+    }
+
+    pub fn ranked(&self, query: &str) -> Vec<String> {
+        field(&self.search(query)["results"], "title")
+    }
+
+    pub fn by_keyword(&self, query: &str) -> Vec<String> {
+        field(
+            &self.call("search-notes", json!({ "query": query, "mode": "keyword" }))["results"],
+            "title",
+        )
+    }
+}
+
+fn library(folder: &TempDir, data_dir: &str, read_folders: &[&str]) -> Library {
+    let read_folder = read_folders.iter().map(|name| name.to_string()).collect();
+    library_with(settings(
+        folder,
+        data_dir,
+        Flags {
+            read_folder,
+            ..Flags::default()
+        },
+    ))
+}
+
+pub fn settings(folder: &TempDir, data_dir: &str, flags: Flags) -> Settings {
+    let path = |name: &str| Some(folder.path().join(name));
+    Settings::resolve(Flags {
+        store: path("NoteStore.sqlite"),
+        data_dir: path(data_dir),
+        config: path("config.toml"),
+        ..flags
+    })
+    .unwrap()
+}
+
+pub fn library_with(settings: Settings) -> Library {
+    let mut library = Library::new(settings, 1);
+    (library.models, library.clock) = (models(), now);
+    library
+}
+
+pub fn call(library: &Library, tool: &str, arguments: Value) -> Result<Value> {
+    Toolbox::everything()
+        .call(library, Caller::PROGRAM, tool, arguments)
+        .map(|reply| reply.value)
+}
+
+/// One string field of each item of a list.
+pub fn field(list: &Value, name: &str) -> Vec<String> {
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[name].as_str().unwrap().to_owned())
+        .collect()
+}
+
+/// Checks a committed file against its source. `make generate` rewrites it instead.
+pub fn assert_generated(path: &str, wanted: &str) {
+    let file = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
+    if std::env::var_os("APPLENOTES_GENERATE").is_some() {
+        std::fs::create_dir_all(file.parent().unwrap())
+            .and_then(|()| std::fs::write(&file, wanted))
+            .unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(file).is_ok_and(|text| text == wanted),
+        "{path} is out of date: run `make generate`"
+    );
+}

@@ -1,0 +1,5 @@
+//! Words, languages and letter case.
+
+pub mod case;
+pub mod language;
+pub mod words;

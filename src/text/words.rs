@@ -1,0 +1,182 @@
+//! The analyzer: text to words, for notes and queries alike.
+//!
+//! Words are kept whole and unstemmed, in lower case and without accents. Search groups them by
+//! stem, so the same index serves phrases, prefixes, typos and any choice of languages.
+
+use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// Raise it when the same text would give other words. The index is then rebuilt.
+pub const VERSION: u32 = 1;
+
+/// A longer word is cut to this in notes and queries alike, so it is still found.
+const LONGEST: usize = 256;
+
+#[derive(Clone, Debug, Default)]
+pub struct Word {
+    pub text: String,
+    pub span: Range<usize>,
+    pub position: u32,
+    /// Two neighbouring letters of a script without spaces. It shares the first one's position.
+    pub is_pair: bool,
+}
+
+/// A cursor over the words of a text. It reuses one `Word`, since indexing reads millions.
+pub struct Words<'a> {
+    text: &'a str,
+    at: usize,
+    word: Word,
+    count: u32,
+    pair_due: bool,
+}
+
+impl<'a> Words<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self {
+            text,
+            at: 0,
+            word: Word::default(),
+            count: 0,
+            pair_due: false,
+        }
+    }
+
+    pub fn advance(&mut self) -> Option<&Word> {
+        let rest = &self.text[self.at..];
+        self.word.is_pair = std::mem::take(&mut self.pair_due) && rest.starts_with(is_unspaced);
+        if self.word.is_pair {
+            self.word.span.end += unspaced_letter(rest);
+        } else {
+            let start = self.at + rest.find(char::is_alphanumeric)?;
+            let rest = &self.text[start..];
+            self.pair_due = rest.starts_with(is_unspaced);
+            self.at = start
+                + if self.pair_due {
+                    unspaced_letter(rest)
+                } else {
+                    rest.find(ends_word).unwrap_or(rest.len())
+                };
+            self.word.span = start..self.at;
+            self.word.position = self.count;
+            self.count += 1;
+        }
+        self.word.text.clear();
+        fold_into(&self.text[self.word.span.clone()], &mut self.word.text);
+        self.word
+            .text
+            .truncate(self.word.text.floor_char_boundary(LONGEST));
+        Some(&self.word)
+    }
+}
+
+pub fn all(text: &str) -> impl Iterator<Item = Word> {
+    let mut words = Words::new(text);
+    std::iter::from_fn(move || words.advance().cloned())
+}
+
+/// The words of a text in order, one for each position.
+pub fn of(text: &str) -> Vec<String> {
+    all(text)
+        .filter(|word| !word.is_pair)
+        .map(|word| word.text)
+        .collect()
+}
+
+/// How many positions a text takes up.
+pub fn count(text: &str) -> u32 {
+    let mut words = Words::new(text);
+    while words.advance().is_some() {}
+    words.count
+}
+
+fn ends_word(letter: char) -> bool {
+    if letter.is_ascii() {
+        return !letter.is_ascii_alphanumeric();
+    }
+    is_unspaced(letter) || !(letter.is_alphanumeric() || is_combining_mark(letter))
+}
+
+/// The bytes of the first letter and its marks.
+fn unspaced_letter(text: &str) -> usize {
+    text.char_indices()
+        .skip(1)
+        .find(|(_, letter)| !is_combining_mark(*letter))
+        .map_or(text.len(), |(at, _)| at)
+}
+
+/// Chinese, Japanese, Thai, Lao, Burmese and Khmer put no space between words, and Korean joins
+/// particles to them. They are indexed by letters and pairs of letters.
+pub fn is_unspaced(letter: char) -> bool {
+    matches!(letter as u32,
+        0x0E00..=0x0EFF | 0x1000..=0x109F | 0x1780..=0x17FF | 0x3005 | 0x3040..=0x30FF | 0x3400..=0x9FFF
+        | 0xAC00..=0xD7AF | 0xF900..=0xFAFF | 0xFF66..=0xFF9F | 0x20000..=0x323AF)
+        && letter.is_alphanumeric()
+}
+
+fn fold_into(text: &str, folded: &mut String) {
+    if text.is_ascii() {
+        folded.push_str(text);
+        folded.make_ascii_lowercase();
+        return;
+    }
+    // Accents, Hebrew and Arabic vowel signs, and emoji selectors. Other scripts' marks are letters.
+    let is_optional = |letter: &char| matches!(*letter as u32, 0x0300..=0x036F | 0x0591..=0x05C7 | 0x064B..=0x0652 | 0x20E3 | 0xFE00..=0xFE0F);
+    for letter in text
+        .nfkd()
+        .flat_map(char::to_lowercase)
+        .filter(|letter| !is_optional(letter))
+        .nfc()
+    {
+        match letter {
+            'ß' => folded.push_str("ss"),
+            'æ' => folded.push_str("ae"),
+            'œ' => folded.push_str("oe"),
+            'ø' => folded.push('o'),
+            'ł' => folded.push('l'),
+            'đ' => folded.push('d'),
+            'ı' => folded.push('i'),
+            'ς' => folded.push('σ'),
+            _ => folded.push(letter),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn case_accents_and_widths_are_folded() {
+        assert_eq!(
+            of("Crème BRÛLÉE, Straße; cafe\u{301} ＡＢＣ ﬁn Łódź"),
+            ["creme", "brulee", "strasse", "cafe", "abc", "fin", "lodz"]
+        );
+    }
+
+    #[test]
+    fn unspaced_scripts_give_letters_and_pairs() {
+        let words: Vec<_> = all("去北京abc")
+            .map(|word| (word.text, word.position))
+            .collect();
+        let wanted = [
+            ("去", 0),
+            ("去北", 0),
+            ("北", 1),
+            ("北京", 1),
+            ("京", 2),
+            ("abc", 3),
+        ];
+        assert_eq!(
+            words,
+            wanted.map(|(text, position)| (text.to_owned(), position))
+        );
+    }
+
+    #[test]
+    fn long_words_are_kept() {
+        let hash = "9f".repeat(64);
+        assert_eq!(of(&hash), [hash]);
+    }
+}
