@@ -19,6 +19,7 @@ pub struct Corpus {
 pub struct Word {
     /// Folded, as the index has it.
     pub text: String,
+    /// It says nothing about a subject.
     pub is_plain: bool,
 }
 
@@ -28,6 +29,7 @@ pub struct Spelling {
     pub has_capital: bool,
 }
 
+/// How a token is joined to the one before it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Joint {
     /// Only a space lies between it and the token before.
@@ -56,8 +58,9 @@ impl Corpus {
             words: FxHashMap::default(),
         };
         for note in view.in_stored_order() {
-            let (text, mut tokens) = (view.text(note)?, Vec::new());
-            for (paragraph, number) in prose::paragraphs(&text).into_iter().zip(0..) {
+            let text = view.text(note)?;
+            let mut tokens = Vec::new();
+            for (number, paragraph) in prose::paragraphs(&text).into_iter().enumerate() {
                 reader.read(paragraph, number == 0, &mut tokens);
             }
             tokens.shrink_to_fit();
@@ -85,99 +88,132 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn read(&mut self, paragraph: &str, is_in_title: bool, tokens: &mut Vec<Token>) {
-        let (first, mut joint, mut is_code) = (tokens.len(), Joint::Start, false);
-        for (piece, number) in paragraph
+        let first = tokens.len();
+        let mut joint = Joint::Start;
+        let mut is_in_backticks = false;
+        let pieces = paragraph
             .split(|letter: char| letter.is_whitespace() || letter == '—')
-            .filter(|piece| !piece.is_empty())
-            .zip(0..)
-        {
-            let was_code = is_code || piece.contains('`');
-            is_code ^= piece.matches('`').count() % 2 == 1;
-            let label = piece.split("](").next().unwrap_or(piece);
-            let inner = label.trim_start_matches(|letter: char| !letter.is_alphanumeric());
-            let core = inner.trim_end_matches(|letter: char| !letter.is_alphanumeric());
-            let (before, after) = (
-                &label[..label.len() - inner.len()],
-                &piece[piece
-                    .trim_end_matches(|letter: char| !letter.is_alphanumeric())
-                    .len()..],
-            );
-            let owner = core.strip_suffix("'s").or(core.strip_suffix("’s"));
-            let text = owner.unwrap_or(core);
-            let is_token =
-                !was_code && is_word(text) && !before.contains(['#', '@', '/', '.', '-', '$', ':']);
+            .filter(|piece| !piece.is_empty());
+        for (number, text) in pieces.enumerate() {
+            let is_code = is_in_backticks || text.contains('`');
+            is_in_backticks ^= text.matches('`').count() % 2 == 1;
+            let piece = Piece::of(text);
+            let is_token = !is_code && piece.is_prose();
             if is_token {
-                let joint = match joint {
-                    _ if before.contains(['"', '“', '‘', '\'', '«', '„']) => Joint::Start,
-                    Joint::Space if !before.is_empty() => Joint::Pause,
-                    joint => joint,
-                };
-                let is_label = number == 0 && after == ":";
                 tokens.push(Token {
-                    spelling: self.spelling(text),
-                    joint,
+                    spelling: self.spelling(piece.word),
+                    joint: piece.own_joint(joint),
                     is_in_title,
-                    is_label,
+                    is_label: number == 0 && piece.after == ":",
                 });
             }
-            let is_title = ["Dr", "Mr", "Mrs", "Ms", "Prof", "St"].contains(&text) && after == ".";
-            joint = match after {
-                _ if is_token
-                    && (is_title || (after.is_empty() && owner.is_none() && label == piece)) =>
-                {
-                    Joint::Space
-                }
-                _ if after.chars().all(|sign| ",;)]`&_*".contains(sign))
-                    && (joint != Joint::Start || is_word(text)) =>
-                {
-                    Joint::Pause
-                }
-                _ => Joint::Start,
-            };
+            joint = piece.next_joint(joint, is_token);
         }
         let line = &mut tokens[first..];
-        let is_capital = |token: &Token| self.corpus.spelling(token).has_capital;
-        let telling = || {
-            line.iter()
-                .filter(|token| !self.corpus.word(token).is_plain)
-        };
-        let is_heading = !paragraph.ends_with(['.', '!', '?'])
-            && !paragraph.contains([',', ':'])
-            && telling().all(is_capital);
-        if is_heading && (is_in_title || line.len() > 2) {
+        if self.is_heading(paragraph, line) && (is_in_title || line.len() > 2) {
             line.iter_mut().for_each(|token| token.joint = Joint::Start);
         }
+    }
+
+    /// Whether it is Written Like This.
+    fn is_heading(&self, paragraph: &str, tokens: &[Token]) -> bool {
+        let corpus = &self.corpus;
+        let is_punctuated = paragraph.ends_with(['.', '!', '?']) || paragraph.contains([',', ':']);
+        let mut telling = tokens.iter().filter(|token| !corpus.word(token).is_plain);
+        !is_punctuated && telling.all(|token| corpus.spelling(token).has_capital)
     }
 
     fn spelling(&mut self, text: &str) -> u32 {
         if let Some(known) = self.spellings.get(text) {
             return *known;
         }
-        let Corpus {
-            words, spellings, ..
-        } = &mut self.corpus;
-        let word = *self
-            .words
-            .entry(words::of(text).join(" "))
-            .or_insert_with_key(|folded| {
-                let is_plain = folded.split(' ').all(|part| {
-                    part.chars().nth(1).is_none() || prose::is_plain(part, &self.view.languages)
-                });
-                words.push(Word {
-                    text: folded.clone(),
-                    is_plain,
-                });
-                words.len() as WordId - 1
-            });
-        // "iPhone" is a name, and "useState" is code.
-        spellings.push(Spelling {
+        let id = self.corpus.spellings.len() as u32;
+        let word = self.word(words::of(text).join(" "));
+        self.corpus.spellings.push(Spelling {
             text: text.to_owned(),
             word,
+            // "iPhone" is a name, and "useState" is code.
             has_capital: text.chars().take(2).any(char::is_uppercase),
         });
-        self.spellings
-            .insert(text.to_owned(), spellings.len() as u32 - 1);
-        spellings.len() as u32 - 1
+        self.spellings.insert(text.to_owned(), id);
+        id
+    }
+
+    fn word(&mut self, folded: String) -> WordId {
+        if let Some(known) = self.words.get(&folded) {
+            return *known;
+        }
+        let id = self.corpus.words.len() as WordId;
+        let is_plain = folded.split(' ').all(|part| {
+            let is_one_letter = part.chars().nth(1).is_none();
+            is_one_letter || prose::is_plain(part, &self.view.languages)
+        });
+        let text = folded.clone();
+        self.corpus.words.push(Word { text, is_plain });
+        self.words.insert(folded, id);
+        id
+    }
+}
+
+/// What stands between two spaces: a word, and the signs around it.
+struct Piece<'a> {
+    before: &'a str,
+    /// Without a possessive ending.
+    word: &'a str,
+    after: &'a str,
+    is_possessive: bool,
+    /// The address of a Markdown link follows the word.
+    ends_link: bool,
+}
+
+impl<'a> Piece<'a> {
+    fn of(text: &'a str) -> Self {
+        let is_sign = |letter: char| !letter.is_alphanumeric();
+        let label = text.split("](").next().unwrap_or(text);
+        let from_word = label.trim_start_matches(is_sign);
+        let word = from_word.trim_end_matches(is_sign);
+        let owner = word.strip_suffix("'s").or(word.strip_suffix("’s"));
+        Self {
+            before: &label[..label.len() - from_word.len()],
+            word: owner.unwrap_or(word),
+            after: &text[text.trim_end_matches(is_sign).len()..],
+            is_possessive: owner.is_some(),
+            ends_link: label != text,
+        }
+    }
+
+    /// Not a tag, a handle, a path, a flag or a variable.
+    fn is_prose(&self) -> bool {
+        is_word(self.word) && !self.before.contains(['#', '@', '/', '.', '-', '$', ':'])
+    }
+
+    /// `inherited` is the joint that the piece before it left.
+    fn own_joint(&self, inherited: Joint) -> Joint {
+        let opens_quotation = self.before.contains(['"', '“', '‘', '\'', '«', '„']);
+        if opens_quotation {
+            Joint::Start
+        } else if inherited == Joint::Space && !self.before.is_empty() {
+            Joint::Pause
+        } else {
+            inherited
+        }
+    }
+
+    /// The joint that it leaves for the next piece.
+    fn next_joint(&self, inherited: Joint, is_token: bool) -> Joint {
+        let is_title = prose::TITLES.contains(&self.word) && self.after == ".";
+        let is_bare = self.after.is_empty() && !self.is_possessive && !self.ends_link;
+        if is_token && (is_title || is_bare) {
+            return Joint::Space;
+        }
+        let only_pauses = self.after.chars().all(|sign| ",;)]`&_*".contains(sign));
+        // A bullet or a number before the first word does not start the sentence.
+        let is_mid_sentence = inherited != Joint::Start || is_word(self.word);
+        if only_pauses && is_mid_sentence {
+            Joint::Pause
+        } else {
+            Joint::Start
+        }
     }
 }
 

@@ -1,23 +1,29 @@
 //! One ranked stream of bridges, threads of an entity, and echoes.
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Served;
-use super::bridges::Bridges;
-pub use super::echoes::{Echo, find as find_echoes};
-use super::entities::{Entity, Seen};
+use super::FolderAndYear;
+use super::bridges::{self, Bridges, VisibleBridge};
+use super::echoes::Echo;
+use super::entities::{self, Entity, VisibleEntity};
 use super::votes::{Features, Votes};
 use crate::base::digest;
+use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
+use crate::library::Served;
 
-/// No note is named more than twice in any stretch of this many items.
+/// No note is named more than `MOST_USES` times in any stretch of this many items.
 pub const PAGE: usize = 20;
+const MOST_USES: usize = 2;
 const MOST_THREADS: usize = 60;
 /// The notes that a thread names.
 const THREAD_NOTES: usize = 3;
+/// Notes that were written three years apart are as far apart as any.
+const FAR_APART_SECONDS: f32 = 3.0 * 365.0 * 86_400.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Bridge,
@@ -25,15 +31,130 @@ pub enum Kind {
     Pair,
 }
 
+/// What an item is about.
+pub enum Connection<'a> {
+    Bridge(VisibleBridge<'a>),
+    /// The earlier note first.
+    Echo {
+        echo: &'a Echo,
+        notes: [NoteNumber; 2],
+    },
+    /// A few notes about an entity, from different folders or years.
+    Thread {
+        entity: VisibleEntity<'a>,
+        notes: Vec<NoteNumber>,
+    },
+}
+
+pub struct Quotation {
+    pub note: NoteNumber,
+    pub text: String,
+}
+
+impl Connection<'_> {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Bridge(_) => Kind::Bridge,
+            Self::Echo { .. } => Kind::Pair,
+            Self::Thread { .. } => Kind::Entity,
+        }
+    }
+
+    pub fn notes(&self) -> &[NoteNumber] {
+        match self {
+            Self::Bridge(bridge) => &bridge.notes,
+            Self::Echo { notes, .. } => notes,
+            Self::Thread { notes, .. } => notes,
+        }
+    }
+
+    pub fn entity(&self) -> Option<&VisibleEntity<'_>> {
+        match self {
+            Self::Thread { entity, .. } => Some(entity),
+            _ => None,
+        }
+    }
+
+    pub fn title(&self, view: &View) -> String {
+        let title = |note: NoteNumber| &view.record(note).header.title;
+        match self {
+            Self::Bridge(bridge) => {
+                let [a, b, c] = bridge.notes.map(title);
+                format!("“{b}” connects “{a}” and “{c}”")
+            }
+            Self::Echo { notes, .. } => {
+                let [earlier, later] = notes.map(title);
+                format!("“{later}” echoes “{earlier}”")
+            }
+            Self::Thread { entity, .. } => {
+                let count = entity.notes.len();
+                format!("{} runs through {count} notes", entity.name())
+            }
+        }
+    }
+
+    /// A thread's notes are read for this, so ask it only of items that are shown.
+    pub fn evidence(&self, view: &View) -> Result<Vec<Quotation>> {
+        let mut evidence = Vec::new();
+        let mut quote = |note: NoteNumber, text: String| evidence.push(Quotation { note, text });
+        match self {
+            Self::Bridge(VisibleBridge { bridge, notes }) => {
+                let [_, middle, _] = *notes;
+                for sentence in bridge.evidence.iter().dedup() {
+                    quote(middle, sentence.clone());
+                }
+            }
+            Self::Echo { echo, notes } => {
+                for (note, passage) in notes.iter().zip(&echo.passages) {
+                    quote(*note, passage.clone());
+                }
+            }
+            Self::Thread { entity, notes } => {
+                for note in notes {
+                    if let Some(sentence) = entities::mention(view, *note, &entity.spellings)? {
+                        quote(*note, sentence);
+                    }
+                }
+            }
+        }
+        Ok(evidence)
+    }
+
+    fn id(&self, view: &View) -> String {
+        let identity = match self.entity() {
+            Some(entity) => entity.name().to_lowercase(),
+            None => {
+                let id = |note: &NoteNumber| &view.record(*note).header.id;
+                self.notes().iter().map(id).sorted().join(" ")
+            }
+        };
+        format!("{:016x}", digest::of_bytes(identity.as_bytes()))
+    }
+
+    /// `rank` is its place among those of its kind, from 0.
+    fn features(&self, view: &View, rank: usize) -> Features {
+        let headers = || self.notes().iter().map(|note| &view.record(*note).header);
+        let folders = headers().map(|header| &header.folder_id).unique().count();
+        let seconds = headers().map(|header| header.created.as_second());
+        let (oldest, newest) = seconds.minmax().into_option().unwrap_or_default();
+        Features {
+            bridge: f32::from(self.kind() == Kind::Bridge),
+            entity: f32::from(self.kind() == Kind::Entity),
+            pair: f32::from(self.kind() == Kind::Pair),
+            // Scores of different kinds do not compare, but ranks do.
+            strength: 10.0 / (10.0 + rank as f32),
+            folders: (folders - 1) as f32 / 2.0,
+            years: ((newest - oldest) as f32 / FAR_APART_SECONDS).min(1.0),
+        }
+    }
+}
+
 pub struct Item<'a> {
     /// The same for the same connection, also after a rebuild. It holds no text.
     pub id: String,
-    pub kind: Kind,
-    pub notes: Vec<NoteNumber>,
-    /// Each quotation with the note that it is from. A thread's are read when it is shown.
-    pub evidence: Vec<(NoteNumber, &'a str)>,
-    pub entity: Option<Seen<'a>>,
+    pub connection: Connection<'a>,
     pub features: Features,
+    /// `arrange` sets these two.
     pub score: f32,
     pub vote: i8,
 }
@@ -47,146 +168,75 @@ pub struct Sources {
 impl Sources {
     /// Every connection among notes that the caller may see.
     pub fn items(&self, view: &View) -> Vec<Item<'_>> {
-        let bridges = self.bridges.value().bridges.iter().filter_map(|bridge| {
-            let notes = self.bridges.all(bridge.notes)?;
-            Some((
-                notes.to_vec(),
-                bridge
-                    .evidence
-                    .iter()
-                    .dedup()
-                    .map(|sentence| (notes[1], sentence.as_str()))
-                    .collect(),
-                None,
-            ))
-        });
+        let bridges = bridges::visible(&self.bridges)
+            .into_iter()
+            .map(Connection::Bridge);
         let echoes = self.echoes.value().iter().filter_map(|echo| {
             let notes = self.echoes.all(echo.notes)?;
-            Some((
-                notes.to_vec(),
-                notes
-                    .into_iter()
-                    .zip(echo.passages.iter().map(String::as_str))
-                    .collect(),
-                None,
-            ))
+            Some(Connection::Echo { echo, notes })
         });
-        let threads = self
-            .entities
-            .seen()
-            .filter_map(|entity| Some((thread(view, &entity)?, Vec::new(), Some(entity))));
-        let mut items = ranked(view, Kind::Bridge, bridges.collect());
-        items.extend(ranked(view, Kind::Pair, echoes.collect()));
-        items.extend(ranked(
-            view,
-            Kind::Entity,
-            threads.take(MOST_THREADS).collect(),
-        ));
-        items
+        let threads = entities::visible(&self.entities)
+            .filter_map(|entity| thread(view, entity))
+            .take(MOST_THREADS);
+
+        // Each kind comes with its strongest first.
+        let ranked = bridges
+            .enumerate()
+            .chain(echoes.enumerate())
+            .chain(threads.enumerate());
+        ranked
+            .map(|(rank, connection)| Item {
+                id: connection.id(view),
+                features: connection.features(view, rank),
+                connection,
+                score: 0.0,
+                vote: 0,
+            })
+            .collect()
     }
 }
 
-/// A few notes about an entity, from different folders or years.
-fn thread(view: &View, entity: &Seen) -> Option<Vec<NoteNumber>> {
-    let setting = |note: &NoteNumber| {
-        let header = &view.record(*note).header;
-        (
-            &header.folder_id,
-            header
-                .created
-                .to_zoned_datetime(jiff::tz::TimeZone::UTC)
-                .year(),
-        )
-    };
+fn thread<'a>(view: &View, entity: VisibleEntity<'a>) -> Option<Connection<'a>> {
     let notes = entity
         .notes
         .iter()
         .map(|(note, _)| *note)
-        .unique_by(setting)
+        .unique_by(|note| FolderAndYear::of(view, *note))
         .take(THREAD_NOTES)
         .collect_vec();
-    (notes.len() > 1).then_some(notes)
-}
-
-type Parts<'a> = (
-    Vec<NoteNumber>,
-    Vec<(NoteNumber, &'a str)>,
-    Option<Seen<'a>>,
-);
-
-/// `all` are of one kind, the strongest first.
-fn ranked<'a>(view: &View, kind: Kind, all: Vec<Parts<'a>>) -> Vec<Item<'a>> {
-    let item = |((notes, evidence, entity), rank): (Parts<'a>, u16)| {
-        let headers = notes
-            .iter()
-            .map(|note| &view.record(*note).header)
-            .collect_vec();
-        let identity = entity.as_ref().map_or_else(
-            || headers.iter().map(|header| &header.id).sorted().join(" "),
-            |entity| entity.spellings[0].to_lowercase(),
-        );
-        let (oldest, newest) = headers
-            .iter()
-            .map(|header| header.created.as_second())
-            .minmax()
-            .into_option()
-            .unwrap_or_default();
-        let is = |wanted: Kind| f32::from(u8::from(kind == wanted));
-        let features = Features {
-            bridge: is(Kind::Bridge),
-            entity: is(Kind::Entity),
-            pair: is(Kind::Pair),
-            // Scores of different kinds do not compare, but ranks do.
-            strength: 10.0 / (10.0 + f32::from(rank)),
-            folders: (headers
-                .iter()
-                .map(|header| &header.folder_id)
-                .unique()
-                .count()
-                - 1) as f32
-                / 2.0,
-            years: ((newest - oldest) as f32 / (3.0 * 365.0 * 86_400.0)).min(1.0),
-        };
-        Item {
-            id: format!("{:016x}", digest::of_bytes(identity.as_bytes())),
-            kind,
-            notes,
-            evidence,
-            entity,
-            features,
-            score: 0.0,
-            vote: 0,
-        }
-    };
-    all.into_iter().zip(0..).map(item).collect()
+    (notes.len() > 1).then_some(Connection::Thread { entity, notes })
 }
 
 /// The best first, as far as the rules of variety allow. The stream ends when they allow nothing more.
 pub fn arrange<'a>(mut items: Vec<Item<'a>>, votes: &Votes) -> Vec<Item<'a>> {
     let ranker = votes.ranker();
     for item in &mut items {
-        (item.score, item.vote) = (ranker.score(&item.features), votes.on(&item.id));
+        item.score = ranker.score(&item.features);
+        item.vote = votes.on(&item.id);
     }
     items.retain(|item| item.vote >= 0);
     items.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let mut stream: Vec<Item> = Vec::new();
-    loop {
-        let recent = &stream[stream.len().saturating_sub(PAGE - 1)..];
-        let uses = recent.iter().flat_map(|item| &item.notes).counts();
-        let worn_kind = recent
-            .last_chunk()
-            .filter(|[a, b]| a.kind == b.kind)
-            .map(|[a, _]| a.kind);
-        let fits = |item: &Item| {
-            Some(item.kind) != worn_kind
-                && item
-                    .notes
-                    .iter()
-                    .all(|note| uses.get(note).is_none_or(|uses| *uses < 2))
-        };
-        match items.iter().position(fits) {
-            Some(next) => stream.push(items.remove(next)),
-            None => return stream,
-        }
+
+    let mut stream = Vec::new();
+    while let Some(next) = first_that_may_follow(&stream, &items) {
+        stream.push(items.remove(next));
     }
+    stream
+}
+
+/// The rules of variety: no kind comes three times in a row, and no note too often on a page.
+fn first_that_may_follow(stream: &[Item], candidates: &[Item]) -> Option<usize> {
+    let page = &stream[stream.len().saturating_sub(PAGE - 1)..];
+    let uses = page
+        .iter()
+        .flat_map(|item| item.connection.notes())
+        .counts();
+    let is_overused = |note: &NoteNumber| uses.get(note).is_some_and(|uses| *uses >= MOST_USES);
+    let repeats_kind = |kind: Kind| {
+        let last_two = page.last_chunk::<2>();
+        last_two.is_some_and(|items| items.iter().all(|item| item.connection.kind() == kind))
+    };
+    candidates.iter().position(|Item { connection, .. }| {
+        !repeats_kind(connection.kind()) && !connection.notes().iter().any(is_overused)
+    })
 }

@@ -3,143 +3,213 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::Slot;
-use super::corpus::{Corpus, Joint, WordId};
+use super::corpus::{Corpus, Joint, Token, WordId};
+use super::prose;
 use crate::base::error::Result;
-use crate::index::View;
-use crate::text::language::Language;
+use crate::index::{NoteNumber, View};
+use crate::library::Slot;
 use crate::text::words;
 
 const WORDS: usize = 6;
 /// A title names its subject, so a word there counts this many times.
 const TITLE_WEIGHT: f32 = 3.0;
+/// A word of one note names that note, not the group.
+const LONE_WORD_WEIGHT: f32 = 0.25;
+/// A word's spelling is taken from this many notes of its group.
+const SPELLING_NOTES: usize = 100;
 
-/// For each word of a group: its weight, the number of notes that have it, and the first of them.
-type Tally = FxHashMap<WordId, (f32, usize, Slot)>;
+/// A word of a label, and a note that has it: the word is shown only while that note may be.
+pub type LabelWord = (String, Slot);
 
-/// For each group its best words, each with a note that has it.
-pub fn of(view: &View, groups: &[Vec<Slot>]) -> Result<Vec<Vec<(String, Slot)>>> {
+/// How one group uses one word.
+struct Usage {
+    weight: f32,
+    notes: usize,
+    first_note: NoteNumber,
+}
+
+type Tally = FxHashMap<WordId, Usage>;
+
+struct Candidate {
+    word: WordId,
+    score: f32,
+    first_note: NoteNumber,
+}
+
+/// For each group its best words, the best first.
+pub fn of(view: &View, groups: &[Vec<NoteNumber>]) -> Result<Vec<Vec<LabelWord>>> {
     let corpus = Corpus::of(view)?;
-    let tokens: FxHashMap<_, _> = corpus
-        .notes
+    let mut labeller = Labeller::new(view, &corpus);
+    // A word's score depends on every group, so all are counted first.
+    let tallies = groups
         .iter()
-        .map(|(note, tokens)| (*note, tokens))
-        .collect();
-    let mut overall = vec![0.0; corpus.words.len()];
-    let mut last_seen = vec![None; corpus.words.len()];
-    let mut tally = |notes: &Vec<Slot>| {
-        let mut weights = Tally::default();
-        for note in notes {
-            for token in tokens[note]
-                .iter()
-                .filter(|token| !corpus.word(token).is_plain)
-            {
-                let word = corpus.spelling(token).word;
-                // The title comes first, so a word's first token tells whether it is there.
-                if last_seen[word as usize].replace(*note) != Some(*note) {
-                    let weight = if token.is_in_title { TITLE_WEIGHT } else { 1.0 };
-                    let entry = weights.entry(word).or_insert((0.0, 0, *note));
-                    (entry.0, entry.1) = (entry.0 + weight, entry.1 + 1);
-                    overall[word as usize] += weight;
+        .map(|notes| labeller.count(notes))
+        .collect_vec();
+    let tallied = groups.iter().zip(tallies);
+    Ok(tallied
+        .map(|(notes, tally)| labeller.label(notes, tally))
+        .collect())
+}
+
+struct Labeller<'a> {
+    view: &'a View,
+    corpus: &'a Corpus,
+    tokens: FxHashMap<NoteNumber, &'a [Token]>,
+    /// By word, its weight in all groups together.
+    overall: Vec<f32>,
+    /// By word, so that it counts once in a note.
+    last_counted_in: Vec<Option<NoteNumber>>,
+    notes_counted: usize,
+}
+
+impl<'a> Labeller<'a> {
+    fn new(view: &'a View, corpus: &'a Corpus) -> Self {
+        let notes = corpus.notes.iter();
+        Self {
+            view,
+            corpus,
+            tokens: notes.map(|(note, tokens)| (*note, &tokens[..])).collect(),
+            overall: vec![0.0; corpus.words.len()],
+            last_counted_in: vec![None; corpus.words.len()],
+            notes_counted: 0,
+        }
+    }
+
+    fn text(&self, word: WordId) -> &'a str {
+        &self.corpus.words[word as usize].text
+    }
+
+    fn count(&mut self, notes: &[NoteNumber]) -> Tally {
+        let mut tally = Tally::default();
+        for &note in notes {
+            for token in self.tokens[&note] {
+                let word = self.corpus.spelling(token).word;
+                let is_repeat = self.last_counted_in[word as usize].replace(note) == Some(note);
+                if is_repeat || self.corpus.word(token).is_plain {
+                    continue;
                 }
+                // The title comes first, so a word's first token tells whether it is there.
+                let weight = if token.is_in_title { TITLE_WEIGHT } else { 1.0 };
+                let usage = tally.entry(word).or_insert(Usage {
+                    weight: 0.0,
+                    notes: 0,
+                    first_note: note,
+                });
+                usage.weight += weight;
+                usage.notes += 1;
+                self.overall[word as usize] += weight;
             }
         }
-        weights
-    };
-    let tallies = groups.iter().map(&mut tally).collect_vec();
+        self.notes_counted += notes.len();
+        tally
+    }
 
-    let (total, stem) = (
-        groups.iter().map(Vec::len).sum::<usize>() as f32,
-        view.languages
-            .first()
-            .unwrap_or(&Language::ENGLISH)
-            .stemmer(),
-    );
-    let text = |word: WordId| corpus.words[word as usize].text.as_str();
-    let label = |(notes, weights): (&Vec<Slot>, Tally)| {
-        let size = notes.len() as f32;
-        let scored = weights
-            .into_iter()
-            .filter(|(word, _)| text(*word).chars().count() > 2)
-            .map(|(word, (weight, count, witness))| {
-                let contrast = (1.0 + (weight / size) / (overall[word as usize] / total)).ln()
-                    * weight
-                    / overall[word as usize];
-                // A word of one note names that note, not the group.
-                (
-                    weight * contrast * if count == 1 { 0.25 } else { 1.0 },
-                    word,
-                    witness,
-                )
-            });
-        let place = |note: Slot| notes.iter().position(|own| *own == note);
-        let best = scored.k_smallest_by(3 * WORDS, |a, b| {
-            b.0.total_cmp(&a.0)
-                .then_with(|| (place(a.2), text(a.1)).cmp(&(place(b.2), text(b.1))))
-        });
-        let spelled = |word: WordId| {
-            let uses = notes
-                .iter()
-                .take(100)
-                .flat_map(|note| tokens[note])
-                .filter(|token| corpus.spelling(token).word == word);
-            let counts = uses
-                .map(|token| {
-                    (
-                        token.joint != Joint::Start,
-                        corpus.spelling(token).text.as_str(),
-                    )
-                })
-                .counts();
-            match counts
-                .into_iter()
-                .max_by_key(|&((is_telling, text), count)| (is_telling, count, text))
-            {
-                Some(((is_telling, text), _))
-                    if is_telling || text.chars().skip(1).any(char::is_uppercase) =>
-                {
-                    text.to_owned()
-                }
-                found => found
-                    .map_or(text(word), |((_, text), _)| text)
-                    .to_lowercase(),
-            }
-        };
-        let mut chosen = Vec::from_iter(main_folder(view, notes));
-        for (_, word, witness) in best.unique_by(|(_, word, _)| stem(text(*word))) {
-            let repeats = |(other, _): &(String, Slot)| {
-                words::of(other)
-                    .iter()
-                    .any(|other| other.starts_with(text(word)) || text(word).starts_with(other))
-            };
-            if chosen.len() < WORDS && !chosen.iter().any(repeats) {
-                chosen.push((spelled(word), witness));
+    fn label(&self, notes: &[NoteNumber], tally: Tally) -> Vec<LabelWord> {
+        let stem = prose::main_language(&self.view.languages).stemmer();
+        let candidates = self.candidates(notes, tally).into_iter();
+        let mut chosen = Vec::from_iter(main_folder(self.view, notes));
+        for candidate in candidates.unique_by(|candidate| stem(self.text(candidate.word))) {
+            let text = self.text(candidate.word);
+            let is_repeat = chosen.iter().any(|(other, _)| overlaps(other, text));
+            if chosen.len() < WORDS && !is_repeat {
+                let spelling = self.spelling(notes, candidate.word);
+                chosen.push((spelling, Slot::of(candidate.first_note)));
             }
         }
         chosen
-    };
-    Ok(groups.iter().zip(tallies).map(label).collect())
+    }
+
+    /// The best first. Among equals, a word of a more typical note wins.
+    fn candidates(&self, notes: &[NoteNumber], tally: Tally) -> Vec<Candidate> {
+        let tie_break = |candidate: &Candidate| {
+            let position = notes.iter().position(|note| *note == candidate.first_note);
+            (position, self.text(candidate.word))
+        };
+        let best_first = |a: &Candidate, b: &Candidate| {
+            let by_score = b.score.total_cmp(&a.score);
+            by_score.then_with(|| tie_break(a).cmp(&tie_break(b)))
+        };
+        tally
+            .into_iter()
+            .filter(|(word, _)| self.text(*word).chars().count() > 2)
+            .map(|(word, usage)| Candidate {
+                word,
+                score: self.score(word, &usage, notes.len()),
+                first_note: usage.first_note,
+            })
+            .k_smallest_by(3 * WORDS, best_first)
+            .collect()
+    }
+
+    fn score(&self, word: WordId, usage: &Usage, group_size: usize) -> f32 {
+        let overall = self.overall[word as usize];
+        let rate_in_group = usage.weight / group_size as f32;
+        let rate_overall = overall / self.notes_counted as f32;
+        let lift = (1.0 + rate_in_group / rate_overall).ln();
+        let contrast = lift * usage.weight / overall;
+        let spread = if usage.notes == 1 {
+            LONE_WORD_WEIGHT
+        } else {
+            1.0
+        };
+        usage.weight * contrast * spread
+    }
+
+    /// The commonest spelling within a sentence. At a sentence's start, a capital proves nothing.
+    fn spelling(&self, notes: &[NoteNumber], word: WordId) -> String {
+        let tokens = notes
+            .iter()
+            .take(SPELLING_NOTES)
+            .flat_map(|note| self.tokens[note]);
+        let uses = tokens.filter_map(|token| {
+            let spelling = self.corpus.spelling(token);
+            let is_mid_sentence = token.joint != Joint::Start;
+            (spelling.word == word).then_some((is_mid_sentence, spelling.text.as_str()))
+        });
+        let commonest = uses
+            .counts()
+            .into_iter()
+            .max_by_key(|&((is_mid_sentence, text), count)| (is_mid_sentence, count, text));
+        let Some(((is_mid_sentence, text), _)) = commonest else {
+            return self.text(word).to_lowercase();
+        };
+        let has_inner_capital = text.chars().skip(1).any(char::is_uppercase);
+        if is_mid_sentence || has_inner_capital {
+            text.to_owned()
+        } else {
+            text.to_lowercase()
+        }
+    }
+}
+
+/// Whether a word of the phrase starts with `word`, or `word` with it.
+fn overlaps(phrase: &str, word: &str) -> bool {
+    let others = words::of(phrase);
+    others
+        .iter()
+        .any(|other| other.starts_with(word) || word.starts_with(other))
 }
 
 /// The user's own name for these notes: that of a folder that has most of them, and few of the others.
-fn main_folder(view: &View, notes: &[Slot]) -> Option<(String, Slot)> {
-    let header = |note: &Slot| &view.record(*note).header;
-    let (id, count) = notes
-        .iter()
-        .map(|note| &header(note).folder_id)
-        .counts()
-        .into_iter()
-        .max_by_key(|own| own.1)?;
-    let folder = view
-        .outline
-        .folders
+fn main_folder(view: &View, notes: &[NoteNumber]) -> Option<LabelWord> {
+    let folder_id = |note: &NoteNumber| &view.record(*note).header.folder_id;
+    let counts = notes.iter().map(folder_id).counts();
+    let (id, notes_of_group) = counts.into_iter().max_by_key(|(_, count)| *count)?;
+    let folders = &view.outline.folders;
+    let folder = folders
         .iter()
         .find(|folder| folder.id == *id && !folder.default)?;
-    let size = view
+    let folder_size = view
         .notes()
-        .filter(|(_, record)| record.header.folder_id == *id)
+        .filter(|(note, _)| folder_id(note) == id)
         .count();
-    let witness = notes.iter().find(|note| header(note).folder_id == *id)?;
-    let is_telling = 2 * count > notes.len() && 2 * size <= view.notes().count();
-    is_telling.then_some((folder.path.0.last()?.clone(), *witness))
+
+    let has_most_of_group = 2 * notes_of_group > notes.len();
+    let is_most_of_library = 2 * folder_size > view.notes().count();
+    if !has_most_of_group || is_most_of_library {
+        return None;
+    }
+    let name = folder.path.0.last()?.clone();
+    let witness = notes.iter().find(|note| folder_id(note) == id)?;
+    Some((name, Slot::of(*witness)))
 }

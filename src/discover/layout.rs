@@ -1,27 +1,30 @@
 //! A map of the notes in two dimensions, on which neighbours stay near. It starts from the two main
 //! axes of the vectors; then each note is drawn to its neighbours and pushed from random others.
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::Slot;
 use super::space::{Neighbour, Space};
+use super::topics::VisibleTopic;
 use crate::base::error::Result;
-use crate::index::View;
+use crate::index::{NoteNumber, View};
+use crate::library::{Served, Slot};
 use crate::math::simd;
 
 const NEIGHBOURS_SHOWN: usize = 5;
+const POWER_ITERATIONS: usize = 12;
 const ROUNDS: usize = 200;
 const PUSHES_PER_PULL: usize = 4;
+const LONGEST_STEP: f32 = 4.0;
 
 type Position = [f32; 2];
 
 #[derive(Serialize, Deserialize)]
 pub struct Point {
-    pub note: Slot,
-    /// From 0 to 1 on the longer side.
-    pub position: Position,
-    pub neighbours: Vec<Slot>,
+    note: Slot,
+    position: Position,
+    neighbours: Vec<Slot>,
 }
 
 pub fn find(view: &View) -> Result<Vec<Point>> {
@@ -29,109 +32,146 @@ pub fn find(view: &View) -> Result<Vec<Point>> {
     if space.too_plain().is_some() {
         return Ok(Vec::new());
     }
-    let neighbours = space.neighbours((space.len() / 16).clamp(2, 12), |_, _| true);
+    let neighbour_count = (space.len() / 16).clamp(2, 12);
+    let neighbours = space.neighbours(neighbour_count, |_, _| true);
     let mut random = fastrand::Rng::with_seed(1);
     let mut positions = main_axes(&space, &mut random);
     fit(&mut positions, 10.0);
     relax(&mut positions, &neighbours, &mut random);
     fit(&mut positions, 1.0);
-    let shown = |others: Vec<Neighbour>| {
-        others
-            .iter()
-            .take(NEIGHBOURS_SHOWN)
-            .map(|other| space.notes[other.at])
-            .collect()
-    };
-    Ok(itertools::izip!(&space.notes, positions, neighbours)
-        .map(|(&note, position, others)| Point {
-            note,
+
+    let mut points = Vec::new();
+    for (note, position, others) in izip!(&space.notes, positions, neighbours) {
+        let shown = others.iter().take(NEIGHBOURS_SHOWN);
+        points.push(Point {
+            note: Slot::of(*note),
             position,
-            neighbours: shown(others),
-        })
-        .collect())
+            neighbours: shown.map(|other| Slot::of(space.notes[other.at])).collect(),
+        });
+    }
+    Ok(points)
+}
+
+/// A point as one caller may see it.
+pub struct VisiblePoint {
+    pub note: NoteNumber,
+    /// Each from 0 to 1.
+    pub position: Position,
+    /// An index into the topics.
+    pub topic: usize,
+    /// Indexes into the visible points.
+    pub neighbours: Vec<usize>,
+}
+
+/// The points of the notes that are in one of the topics.
+pub fn visible(served: &Served<Vec<Point>>, topics: &[VisibleTopic]) -> Vec<VisiblePoint> {
+    let mut topic_of = FxHashMap::default();
+    for (number, topic) in topics.iter().enumerate() {
+        topic_of.extend(topic.notes.iter().map(|note| (*note, number)));
+    }
+    let mut shown = Vec::new();
+    let mut index_of = FxHashMap::default();
+    for point in served.value() {
+        let note = served.note(point.note);
+        if let Some(note) = note.filter(|note| topic_of.contains_key(note)) {
+            index_of.insert(point.note, shown.len());
+            shown.push((note, point));
+        }
+    }
+    let resolve = |(note, point): (NoteNumber, &Point)| {
+        let neighbours = point.neighbours.iter();
+        VisiblePoint {
+            note,
+            position: point.position,
+            topic: topic_of[&note],
+            neighbours: neighbours
+                .filter_map(|slot| index_of.get(slot).copied())
+                .collect(),
+        }
+    };
+    shown.into_iter().map(resolve).collect()
 }
 
 /// The first two principal components, by power iteration.
 fn main_axes(space: &Space, random: &mut fastrand::Rng) -> Vec<Position> {
     let mut positions = vec![[0.0; 2]; space.len()];
-    let (mut earlier, mut along) = (vec![0.0; space.dimensions], vec![0.0; space.len()]);
+    let mut earlier_axis = vec![0.0; space.dimensions];
+    let mut projections = vec![0.0; space.len()];
     for side in 0..2 {
         let mut axis = (0..space.dimensions)
             .map(|_| random.f32() - 0.5)
             .collect_vec();
-        for _ in 0..12 {
-            let overlap = simd::dot(&axis, &earlier);
-            axis.iter_mut()
-                .zip(&earlier)
-                .for_each(|(value, other)| *value -= overlap * other);
+        for _ in 0..POWER_ITERATIONS {
+            let overlap = simd::dot(&axis, &earlier_axis);
+            add_scaled(&mut axis, -overlap, &earlier_axis);
             simd::normalise(&mut axis);
-            simd::dot_rows(&mut along, &space.values, &axis);
-            let mean = along.iter().sum::<f32>() / along.len() as f32;
+            simd::dot_rows(&mut projections, &space.values, &axis);
+            let mean = projections.iter().sum::<f32>() / projections.len() as f32;
             axis.fill(0.0);
-            for (at, distance) in along.iter().enumerate() {
-                axis.iter_mut()
-                    .zip(space.vector(at))
-                    .for_each(|(value, own)| *value += (distance - mean) * own);
+            for (at, projection) in projections.iter().enumerate() {
+                add_scaled(&mut axis, projection - mean, space.vector(at));
             }
         }
-        positions
-            .iter_mut()
-            .zip(&along)
-            .for_each(|(position, distance)| position[side] = distance + 0.001 * random.f32());
+        for (position, projection) in positions.iter_mut().zip(&projections) {
+            // The jitter parts notes that are the same.
+            position[side] = projection + 0.001 * random.f32();
+        }
         simd::normalise(&mut axis);
-        earlier = axis;
+        earlier_axis = axis;
     }
     positions
 }
 
+fn add_scaled(sum: &mut [f32], factor: f32, vector: &[f32]) {
+    for (total, value) in sum.iter_mut().zip(vector) {
+        *total += factor * value;
+    }
+}
+
 fn relax(positions: &mut [Position], neighbours: &[Vec<Neighbour>], random: &mut fastrand::Rng) {
-    let offset = |from: Position, to: Position| {
-        let offset = [to[0] - from[0], to[1] - from[1]];
-        (offset, offset[0] * offset[0] + offset[1] * offset[1])
-    };
     for round in 0..ROUNDS {
         let rate = 1.0 - round as f32 / ROUNDS as f32;
-        let shift = |position: &mut Position, offset: Position, force: f32| {
-            position
-                .iter_mut()
-                .zip(offset)
-                .for_each(|(value, part)| *value += rate * (force * part).clamp(-4.0, 4.0));
-        };
         for (own, others) in neighbours.iter().enumerate() {
-            // The nearest pulls in every round, the next in every second, and so on.
-            for (other, _) in others
-                .iter()
-                .zip(1..)
-                .filter(|(_, rank)| (round + own) % rank == 0)
-            {
+            for (other, rank) in others.iter().zip(1..) {
+                // The nearest pulls in every round, the next in every second, and so on.
+                if !(round + own).is_multiple_of(rank) {
+                    continue;
+                }
                 let (towards, square) = offset(positions[own], positions[other.at]);
-                shift(&mut positions[own], towards, 1.0 / (1.0 + square));
-                shift(&mut positions[other.at], towards, -1.0 / (1.0 + square));
+                let pull = 1.0 / (1.0 + square);
+                shift(&mut positions[own], towards, pull, rate);
+                shift(&mut positions[other.at], towards, -pull, rate);
                 for _ in 0..PUSHES_PER_PULL {
-                    let (towards, square) =
-                        offset(positions[own], positions[random.usize(..positions.len())]);
-                    shift(
-                        &mut positions[own],
-                        towards,
-                        -2.0 / ((0.001 + square) * (1.0 + square)),
-                    );
+                    let stranger = positions[random.usize(..positions.len())];
+                    let (towards, square) = offset(positions[own], stranger);
+                    let push = 2.0 / ((0.001 + square) * (1.0 + square));
+                    shift(&mut positions[own], towards, -push, rate);
                 }
             }
         }
     }
 }
 
+/// The way from one position to another, and the square of its length.
+fn offset(from: Position, to: Position) -> (Position, f32) {
+    let [x, y] = [to[0] - from[0], to[1] - from[1]];
+    ([x, y], x * x + y * y)
+}
+
+fn shift(position: &mut Position, direction: Position, force: f32, rate: f32) {
+    for (value, part) in position.iter_mut().zip(direction) {
+        *value += rate * (force * part).clamp(-LONGEST_STEP, LONGEST_STEP);
+    }
+}
+
 /// Stretches the positions to fill a square of this side.
 fn fit(positions: &mut [Position], side: f32) {
     for axis in 0..2 {
-        let (low, high) = positions
-            .iter()
-            .map(|position| position[axis])
-            .minmax()
-            .into_option()
-            .unwrap_or_default();
+        let values = positions.iter().map(|position| position[axis]);
+        let (low, high) = values.minmax().into_option().unwrap_or_default();
+        let extent = (high - low).max(f32::EPSILON);
         for position in &mut *positions {
-            position[axis] = side * (position[axis] - low) / (high - low).max(f32::EPSILON);
+            position[axis] = side * (position[axis] - low) / extent;
         }
     }
 }

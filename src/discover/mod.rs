@@ -2,13 +2,14 @@
 
 pub mod bridges;
 mod corpus;
-mod echoes;
+pub mod echoes;
 pub mod entities;
 pub mod feed;
-mod findings;
+mod kmeans;
 mod labels;
 pub mod layout;
-pub mod prose;
+pub mod llm;
+mod prose;
 pub mod related;
 mod space;
 pub mod support;
@@ -16,11 +17,10 @@ pub mod synthesis;
 pub mod topics;
 pub mod votes;
 
-pub use findings::{Finding, Findings, Served, Slot};
-
 use itertools::Itertools;
+use jiff::tz::TimeZone;
 
-use crate::index::View;
+use crate::index::{NoteNumber, Record, View};
 
 /// The notes that take part: a locked note has nothing to show.
 pub fn readable(view: &View) -> View {
@@ -31,21 +31,34 @@ pub fn readable(view: &View) -> View {
 
 /// Why there can be no connections among these notes, if that is so.
 pub fn too_few(view: &View) -> Option<&'static str> {
-    let keys = |record: &crate::index::Record| {
-        record
-            .passages
-            .iter()
-            .map(|passage| passage.key)
-            .collect_vec()
+    let passage_keys = |record: &Record| {
+        let keys = record.passages.iter().map(|passage| passage.key);
+        keys.collect_vec()
     };
     match view.notes().take(2).count() {
         0 => Some("There are no readable notes here. Write some, or choose another folder."),
         1 => Some("There is only one readable note here, and a connection takes more."),
-        _ => view
-            .notes()
-            .map(|(_, record)| keys(record))
-            .all_equal()
-            .then_some(space::ALL_ALIKE),
+        _ => {
+            let mut contents = view.notes().map(|(_, record)| passage_keys(record));
+            contents.all_equal().then_some(space::ALL_ALIKE)
+        }
+    }
+}
+
+/// Where and when a note was written. Notes that share both are no news to their writer.
+#[derive(PartialEq, Eq, Hash)]
+struct FolderAndYear<'a> {
+    folder_id: &'a str,
+    year: i16,
+}
+
+impl<'a> FolderAndYear<'a> {
+    fn of(view: &'a View, note: NoteNumber) -> Self {
+        let header = &view.record(note).header;
+        Self {
+            folder_id: &header.folder_id,
+            year: header.created.to_zoned_datetime(TimeZone::UTC).year(),
+        }
     }
 }
 

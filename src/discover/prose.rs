@@ -1,5 +1,6 @@
 //! The sentences of a note, and the words in them that carry meaning.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
@@ -10,6 +11,8 @@ use crate::text::words;
 
 /// Only this much of a note's text is read for names, labels and evidence.
 const READ_BYTES: usize = 200_000;
+/// A full stop after one of these ends no sentence.
+pub const TITLES: [&str; 6] = ["Dr", "Mr", "Mrs", "Ms", "Prof", "St"];
 
 /// Whether a folded word says nothing about a subject.
 pub fn is_plain(word: &str, languages: &[Language]) -> bool {
@@ -22,71 +25,80 @@ pub fn is_plain(word: &str, languages: &[Language]) -> bool {
             .any(|language| language.is_stop_word(word))
 }
 
-/// The stems of the words that carry meaning, each with the word as it first stands.
-pub fn content(text: &str, languages: &[Language]) -> Vec<(String, String)> {
-    let stem = languages.first().unwrap_or(&Language::ENGLISH).stemmer();
+/// The language whose stemmer is used.
+pub fn main_language(languages: &[Language]) -> &Language {
+    languages.first().unwrap_or(&Language::ENGLISH)
+}
+
+pub struct Term {
+    pub stem: String,
+    /// The first word of the text that has this stem, folded.
+    pub word: String,
+}
+
+/// The words that carry meaning, one for each stem.
+pub fn content(text: &str, languages: &[Language]) -> Vec<Term> {
+    let stem = main_language(languages).stemmer();
     let is_word = |word: &words::Word| {
         word.is_pair || (word.text.chars().count() > 2 && word.text.contains(char::is_alphabetic))
     };
     let telling = words::all(text).filter(|word| is_word(word) && !is_plain(&word.text, languages));
     telling
-        .map(|word| (stem(&word.text).into_owned(), word.text))
-        .unique_by(|(stem, _)| stem.clone())
+        .map(|word| Term {
+            stem: stem(&word.text).into_owned(),
+            word: word.text,
+        })
+        .unique_by(|term| term.stem.clone())
         .collect()
 }
 
 pub fn stems(text: &str, languages: &[Language]) -> FxHashSet<String> {
-    content(text, languages)
-        .into_iter()
-        .map(|(stem, _)| stem)
-        .collect()
+    let terms = content(text, languages).into_iter();
+    terms.map(|term| term.stem).collect()
 }
 
 /// The paragraphs that are not code. Lines that were wrapped by hand are one paragraph.
 pub fn paragraphs(text: &str) -> Vec<&str> {
     let text = &text[..text.floor_char_boundary(READ_BYTES)];
-    let (mut found, mut is_fenced, mut start): (Vec<std::ops::Range<usize>>, _, _) =
-        (Vec::new(), false, 0);
-    let mut before = None;
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    let mut is_fenced = false;
+    let mut start = 0;
+    // The line before, if it is prose that could go on. The title never does.
+    let mut open_line = None;
     for line in text.split_inclusive('\n') {
+        let end = start + line.len();
         let is_fence = line.trim_start().starts_with("```");
         is_fenced ^= is_fence;
         let is_prose = !is_fenced && !is_fence && !line.trim().is_empty() && !is_code(line);
-        match found.last_mut() {
-            Some(last) if is_prose && before.is_some_and(|before| is_wrapped(before, line)) => {
-                last.end += line.len()
+        if is_prose {
+            let continues = open_line.is_some_and(|before| is_wrapped(before, line));
+            match spans.last_mut() {
+                Some(last) if continues => last.end = end,
+                _ => spans.push(start..end),
             }
-            _ if is_prose => found.push(start..start + line.len()),
-            _ => {}
         }
-        before = (is_prose && start > 0).then_some(line);
-        start += line.len();
+        open_line = (is_prose && start > 0).then_some(line);
+        start = end;
     }
-    found.into_iter().map(|span| text[span].trim()).collect()
+    spans.into_iter().map(|span| text[span].trim()).collect()
 }
 
 fn is_wrapped(before: &str, line: &str) -> bool {
     const NO_ENDINGS: [&str; 12] = [
         "a", "an", "the", "of", "to", "and", "or", "with", "for", "from", "your", "by",
     ];
-    let is_unfinished = before.rfind('[') > before.rfind(']')
-        || before
-            .split_whitespace()
-            .next_back()
-            .is_some_and(|last| NO_ENDINGS.contains(&last));
-    before.len() > 40
-        && (is_unfinished
-            || line.starts_with(|first: char| first.is_lowercase() || "`[(_".contains(first)))
+    let is_in_link = before.rfind('[') > before.rfind(']');
+    let last_word = before.split_whitespace().next_back();
+    let is_unfinished = last_word.is_some_and(|last| NO_ENDINGS.contains(&last));
+    let starts_mid_sentence =
+        line.starts_with(|first: char| first.is_lowercase() || "`[(_".contains(first));
+    before.len() > 40 && (is_in_link || is_unfinished || starts_mid_sentence)
 }
 
 fn is_code(line: &str) -> bool {
-    let signs = line
-        .split('`')
-        .step_by(2)
-        .flat_map(str::bytes)
-        .filter(|byte| b"{}=<>\\".contains(byte))
-        .count();
-    signs * 25 > line.len() || line.starts_with("$ ")
+    let outside_backticks = line.split('`').step_by(2).flat_map(str::bytes);
+    let signs = outside_backticks.filter(|byte| b"{}=<>\\".contains(byte));
+    signs.count() * 25 > line.len() || line.starts_with("$ ")
 }
 
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
@@ -95,16 +107,20 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
 
 /// The sentences of one paragraph.
 pub fn split(paragraph: &str) -> Vec<&str> {
-    let (mut sentences, mut start) = (Vec::new(), 0);
+    let mut sentences = Vec::new();
+    let mut start = 0;
     for (at, mark) in paragraph.match_indices(['.', '!', '?', '。', '！', '？']) {
-        let (end, rest) = (at + mark.len(), &paragraph[at + mark.len()..]);
+        let end = at + mark.len();
+        let rest = &paragraph[end..];
         let last_word = paragraph[start..at]
             .rsplit(char::is_whitespace)
             .next()
             .unwrap_or_default();
+        let is_abbreviation =
+            TITLES.contains(&last_word) || ["e.g", "i.e", "vs"].contains(&last_word);
         let goes_on = !rest.starts_with(char::is_whitespace)
             || rest.trim_start().starts_with(char::is_lowercase)
-            || ["Dr", "Mr", "Mrs", "Ms", "Prof", "St", "e.g", "i.e", "vs"].contains(&last_word);
+            || is_abbreviation;
         if !mark.is_ascii() || !goes_on {
             sentences.push(paragraph[start..end].trim());
             start = end;
@@ -129,8 +145,6 @@ pub fn quote(text: &str) -> String {
         return line;
     }
     let most = &line[..line.floor_char_boundary(LONGEST)];
-    format!(
-        "{}…",
-        most.rsplit_once(' ').map_or(most, |(words, _)| words)
-    )
+    let whole_words = most.rsplit_once(' ').map_or(most, |(words, _)| words);
+    format!("{whole_words}…")
 }

@@ -14,6 +14,8 @@ const SIMILAR: f32 = 0.2;
 /// What a tag that only these two notes have, or a link, adds to their cosine.
 const TAG_WORTH: f32 = 0.25;
 const LINK_WORTH: f32 = 0.3;
+/// All shared tags together count as this many rare ones at most.
+const MOST_TAGS: f32 = 1.5;
 
 pub struct Related<'a> {
     pub note: NoteNumber,
@@ -30,25 +32,20 @@ impl Related<'_> {
     }
 
     pub fn reasons(&self) -> Vec<String> {
-        let meaning = self.similarity.filter(|cosine| *cosine >= SIMILAR);
-        let meaning = meaning.map(|_| {
-            if self.is_duplicate() {
-                "near-duplicate"
-            } else {
-                "similar meaning"
-            }
-        });
-        let links = [
-            self.is_linked_to.then_some("linked from this note"),
-            self.links_back.then_some("links to this note"),
-        ];
-        let tags = self.tags.iter().map(|tag| format!("shares #{tag}"));
-        meaning
-            .into_iter()
-            .chain(links.into_iter().flatten())
-            .map(str::to_owned)
-            .chain(tags)
-            .collect()
+        let mut reasons = Vec::new();
+        if self.is_duplicate() {
+            reasons.push("near-duplicate".into());
+        } else if self.similarity.is_some_and(|cosine| cosine >= SIMILAR) {
+            reasons.push("similar meaning".into());
+        }
+        if self.is_linked_to {
+            reasons.push("linked from this note".into());
+        }
+        if self.links_back {
+            reasons.push("links to this note".into());
+        }
+        reasons.extend(self.tags.iter().map(|tag| format!("shares #{tag}")));
+        reasons
     }
 }
 
@@ -58,49 +55,54 @@ pub fn links(from: &Record, to: &Header) -> bool {
 
 /// The best `most`, best first.
 pub fn to(view: &View, note: NoteNumber, most: usize) -> Result<Vec<Related<'_>>> {
-    let (own, means) = (view.record(note), view.means()?);
-    let has = |record: &Record, tag: &str| record.tags.iter().any(|other| same_name(other, tag));
-    let total = view.notes().count() as f32 + 1.0;
-    let rarity = |tag: &str| {
-        (total / view.notes().filter(|(_, record)| has(record, tag)).count() as f32).ln()
-            / (total / 2.0).ln()
-    };
-    let tags = own
+    let own = view.record(note);
+    let means = view.means()?;
+    let own_mean = means.get(note.index());
+    let own_tags = own
         .tags
         .iter()
-        .map(|tag| (tag.as_str(), rarity(tag)))
+        .map(|tag| (tag.as_str(), rarity(view, tag)))
         .collect_vec();
-    let own_mean = means.get(note as usize);
 
-    let others = view
-        .notes()
-        .filter(|(other, _)| *other != note)
-        .filter_map(|(other, record)| {
-            let similarity = own_mean
-                .zip(means.get(other as usize))
-                .map(|(a, b)| simd::dot(a, b));
-            let (tags, rarities): (Vec<&str>, Vec<f32>) = tags
-                .iter()
-                .copied()
-                .filter(|(tag, _)| has(record, tag))
-                .unzip();
-            let (is_linked_to, links_back) =
-                (links(own, &record.header), links(record, &own.header));
-            let ties = TAG_WORTH * rarities.iter().sum::<f32>().min(1.5)
-                + LINK_WORTH * f32::from(u8::from(is_linked_to || links_back));
-            let score = similarity.unwrap_or(0.0) + ties;
-            (ties > 0.0 || score >= SIMILAR).then_some(Related {
-                note: other,
-                score,
-                similarity,
-                tags,
-                is_linked_to,
-                links_back,
-            })
-        });
-    Ok(others
-        .k_smallest_by(most, |a, b| {
-            b.score.total_cmp(&a.score).then(a.note.cmp(&b.note))
+    let relate = |(other, record): (NoteNumber, &Record)| {
+        let vectors = own_mean.zip(means.get(other.index()));
+        let similarity = vectors.map(|(a, b)| simd::dot(a, b));
+
+        let shared_tags = own_tags.iter().filter(|(tag, _)| has_tag(record, tag));
+        let (tags, rarities): (Vec<&str>, Vec<f32>) = shared_tags.copied().unzip();
+        let tag_bonus = TAG_WORTH * rarities.iter().sum::<f32>().min(MOST_TAGS);
+
+        let is_linked_to = links(own, &record.header);
+        let links_back = links(record, &own.header);
+        let link_bonus = LINK_WORTH * f32::from(is_linked_to || links_back);
+
+        let bonus = tag_bonus + link_bonus;
+        let score = similarity.unwrap_or(0.0) + bonus;
+        (bonus > 0.0 || score >= SIMILAR).then_some(Related {
+            note: other,
+            score,
+            similarity,
+            tags,
+            is_linked_to,
+            links_back,
         })
+    };
+    let best_first =
+        |a: &Related, b: &Related| b.score.total_cmp(&a.score).then(a.note.cmp(&b.note));
+    let others = view.notes().filter(|(other, _)| *other != note);
+    Ok(others
+        .filter_map(relate)
+        .k_smallest_by(most, best_first)
         .collect())
+}
+
+fn has_tag(record: &Record, tag: &str) -> bool {
+    record.tags.iter().any(|own| same_name(own, tag))
+}
+
+/// A tag's inverse document frequency, scaled to 1 for a tag that two notes have.
+fn rarity(view: &View, tag: &str) -> f32 {
+    let total = view.notes().count() as f32 + 1.0;
+    let tagged = view.notes().filter(|(_, record)| has_tag(record, tag));
+    (total / tagged.count() as f32).ln() / (total / 2.0).ln()
 }

@@ -1,6 +1,6 @@
 //! A set of unit vectors, and each one's nearest others.
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use rayon::prelude::*;
 
 use crate::base::error::Result;
@@ -25,6 +25,7 @@ pub struct Space {
 
 #[derive(Clone, Copy)]
 pub struct Neighbour {
+    /// Its position in the space.
     pub at: usize,
     pub similarity: f32,
 }
@@ -35,7 +36,7 @@ impl Space {
         let means = view.means()?;
         let by_id = view.notes().sorted_by_key(|(_, record)| &record.header.id);
         let (notes, vectors): (Vec<_>, Vec<_>) = by_id
-            .filter_map(|(note, _)| Some((note, means.get(note as usize)?)))
+            .filter_map(|(note, _)| Some((note, means.get(note.index())?)))
             .unzip();
         Ok(Self {
             notes,
@@ -74,59 +75,70 @@ impl Space {
         most: usize,
         accept: impl Fn(usize, Neighbour) -> bool + Sync,
     ) -> Vec<Vec<Neighbour>> {
-        let of_block = |(block, rows): (usize, &[f32])| {
-            let rows = Matrix::whole(rows, self.dimensions);
-            let mut lists: Vec<Vec<Neighbour>> = vec![Vec::new(); rows.rows];
-            let mut similarities = vec![0.0; rows.rows * BLOCK_COLUMNS];
-            for (columns, first) in self
-                .values
-                .chunks(BLOCK_COLUMNS * self.dimensions)
-                .zip((0..).step_by(BLOCK_COLUMNS))
-            {
-                let columns = Matrix::whole(columns, self.dimensions);
-                multiply(
-                    &mut similarities,
-                    columns.rows,
-                    rows,
-                    columns.transpose(),
-                    1.0,
-                );
-                for ((list, row), own) in lists
-                    .iter_mut()
-                    .zip(similarities.chunks(columns.rows))
-                    .zip(block * BLOCK_ROWS..)
-                {
-                    let bar = |list: &[Neighbour]| {
-                        list.get(most - 1).map_or(f32::MIN, |last| last.similarity)
-                    };
-                    let mut least = bar(list);
-                    for (&similarity, at) in row.iter().zip(first..) {
-                        if similarity > least
-                            && at != own
-                            && accept(own, Neighbour { at, similarity })
-                        {
-                            list.truncate(most - 1);
-                            list.insert(
-                                list.partition_point(|nearer| nearer.similarity >= similarity),
-                                Neighbour { at, similarity },
-                            );
-                            least = bar(list);
-                        }
-                    }
-                }
-            }
-            lists
-        };
         self.values
             .par_chunks(BLOCK_ROWS * self.dimensions)
             .enumerate()
-            .flat_map_iter(of_block)
+            .flat_map_iter(|(block, rows)| {
+                self.neighbours_of_rows(rows, block * BLOCK_ROWS, most, &accept)
+            })
             .collect()
+    }
+
+    /// `rows` are the vectors from `first_row` on.
+    fn neighbours_of_rows(
+        &self,
+        rows: &[f32],
+        first_row: usize,
+        most: usize,
+        accept: &impl Fn(usize, Neighbour) -> bool,
+    ) -> Vec<Vec<Neighbour>> {
+        let rows = Matrix::whole(rows, self.dimensions);
+        let mut lists = vec![Vec::new(); rows.rows];
+        let mut similarities = vec![0.0; rows.rows * BLOCK_COLUMNS];
+        let blocks = self.values.chunks(BLOCK_COLUMNS * self.dimensions);
+        for (block, columns) in blocks.enumerate() {
+            let columns = Matrix::whole(columns, self.dimensions);
+            let width = columns.rows;
+            multiply(&mut similarities, width, rows, columns.transpose(), 1.0);
+            for (own, list, row) in izip!(first_row.., &mut lists, similarities.chunks(width)) {
+                let first_column = block * BLOCK_COLUMNS;
+                keep_nearest(list, most, row, first_column, |other| {
+                    other.at != own && accept(own, other)
+                });
+            }
+        }
+        lists
+    }
+}
+
+/// Merges the similarities to the vectors from `first` on into a list of the `most` nearest.
+fn keep_nearest(
+    list: &mut Vec<Neighbour>,
+    most: usize,
+    similarities: &[f32],
+    first: usize,
+    accept: impl Fn(Neighbour) -> bool,
+) {
+    let threshold_of = |list: &[Neighbour]| {
+        let last_of_full_list = list.get(most - 1);
+        last_of_full_list.map_or(f32::MIN, |last| last.similarity)
+    };
+    let mut threshold = threshold_of(list);
+    for (&similarity, at) in similarities.iter().zip(first..) {
+        let other = Neighbour { at, similarity };
+        if similarity > threshold && accept(other) {
+            list.truncate(most - 1);
+            let position = list.partition_point(|nearer| nearer.similarity >= similarity);
+            list.insert(position, other);
+            threshold = threshold_of(list);
+        }
     }
 }
 
 /// The value that this share of the values lies below.
 pub fn quantile(mut values: Vec<f32>, share: f32) -> Option<f32> {
-    let at = (values.len().checked_sub(1)? as f32 * share) as usize;
-    Some(*values.select_nth_unstable_by(at, f32::total_cmp).1)
+    let last = values.len().checked_sub(1)?;
+    let at = (last as f32 * share) as usize;
+    let (_, value, _) = values.select_nth_unstable_by(at, f32::total_cmp);
+    Some(*value)
 }

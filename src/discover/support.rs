@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 use regex::Regex;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::prose;
@@ -16,7 +17,7 @@ const ENOUGH: f32 = 0.5;
 static CITATION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\s*\[(\d{1,4}(?:\s*,\s*\d{1,4})*)\]").unwrap());
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Sentence {
     pub text: String,
     pub citations: Vec<usize>,
@@ -42,12 +43,8 @@ pub fn check(answer: &str, sources: &[String], languages: &[Language]) -> Vec<Se
             .filter_map(|number| number.parse().ok())
             .unique()
             .collect();
-        let problem = problem(
-            &CITATION.replace_all(text, ""),
-            &citations,
-            sources,
-            languages,
-        );
+        let claim = CITATION.replace_all(text, "");
+        let problem = problem(&claim, &citations, sources, languages);
         Sentence {
             text: text.to_owned(),
             citations,
@@ -64,26 +61,32 @@ fn problem(
     sources: &[String],
     languages: &[Language],
 ) -> Option<&'static str> {
-    let cited: Option<Vec<&str>> = citations
-        .iter()
-        .map(|number| Some(sources.get(number.checked_sub(1)?)?.as_str()))
-        .collect();
-    let Some(cited) = cited.map(|cited| cited.join("\n")) else {
-        return Some("It cites a source that does not exist.");
-    };
     if citations.is_empty() {
         return Some("It cites no source.");
     }
+    let Some(cited) = cited_text(citations, sources) else {
+        return Some("It cites a source that does not exist.");
+    };
+
     let cited_words = words::of(&cited);
-    if words::of(claim).iter().any(|word| {
-        word.contains(|letter: char| letter.is_ascii_digit()) && !cited_words.contains(word)
-    }) {
+    let is_number = |word: &String| word.contains(|letter: char| letter.is_ascii_digit());
+    let mut numbers = words::of(claim).into_iter().filter(is_number);
+    if numbers.any(|number| !cited_words.contains(&number)) {
         return Some("It has a number that its sources lack.");
     }
-    let (own, theirs) = (
-        prose::stems(claim, languages),
-        prose::stems(&cited, languages),
-    );
-    ((own.intersection(&theirs).count() as f32) < ENOUGH * own.len() as f32)
-        .then_some("Its sources lack most of its words.")
+
+    let claim_stems = prose::stems(claim, languages);
+    let cited_stems = prose::stems(&cited, languages);
+    let shared = claim_stems.intersection(&cited_stems).count();
+    let has_too_few = (shared as f32) < ENOUGH * claim_stems.len() as f32;
+    has_too_few.then_some("Its sources lack most of its words.")
+}
+
+/// `None` if a citation has no source.
+fn cited_text(citations: &[usize], sources: &[String]) -> Option<String> {
+    let mut cited = Vec::new();
+    for number in citations {
+        cited.push(sources.get(number.checked_sub(1)?)?.as_str());
+    }
+    Some(cited.join("\n"))
 }

@@ -12,6 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::files;
 
 const FORMAT: u32 = 1;
+const TRAINING_ROUNDS: usize = 50;
 
 /// Each from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -66,43 +67,29 @@ fn path(data_dir: &Path) -> PathBuf {
 impl Votes {
     /// A line that a crash cut short is passed over.
     pub fn read(data_dir: &Path) -> Result<Self> {
-        let log = match std::fs::read(path(data_dir)) {
+        let path = path(data_dir);
+        let log = match std::fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-            read => read.map_err(Error::io(&path(data_dir)))?,
+            read => read.map_err(Error::io(&path))?,
         };
-        let votes = log
+        let newest_first = log
             .rsplit(|byte| *byte == b'\n')
-            .filter_map(|line| serde_json::from_slice::<Vote>(line).ok());
-        Ok(Self(
-            votes
-                .filter(|vote| vote.format == FORMAT)
-                .unique_by(|vote| vote.item.clone())
-                .filter(|vote| vote.vote != 0)
-                .collect(),
-        ))
+            .filter_map(|line| serde_json::from_slice::<Vote>(line).ok())
+            .filter(|vote| vote.format == FORMAT);
+        let last_on_each = newest_first.unique_by(|vote| vote.item.clone());
+        Ok(Self(last_on_each.filter(|vote| vote.vote != 0).collect()))
     }
 
     pub fn cast(data_dir: &Path, item: &str, vote: i8, features: Features) -> Result<()> {
         files::private_folder(data_dir)?;
-        let append = || {
-            // The line end comes first, so that no vote joins a broken line.
-            let line = format!(
-                "\n{}",
-                serde_json::to_string(&Vote {
-                    format: FORMAT,
-                    item: item.into(),
-                    vote,
-                    features
-                })?
-            );
-            let mut log = File::options()
-                .create(true)
-                .append(true)
-                .open(path(data_dir))?;
-            log.write_all(line.as_bytes())
-                .and_then(|()| log.sync_data())
+        let path = path(data_dir);
+        let vote = Vote {
+            format: FORMAT,
+            item: item.into(),
+            vote,
+            features,
         };
-        append().map_err(Error::io(&path(data_dir)))
+        append(&path, &vote).map_err(Error::io(&path))
     }
 
     pub fn on(&self, item: &str) -> i8 {
@@ -114,40 +101,42 @@ impl Votes {
 
     /// Logistic regression, held to the starting weights so that a few votes move it only a little.
     pub fn ranker(&self) -> Ranker {
-        let mut ranker = Ranker(BEFORE_ANY_VOTE.values());
+        let prior = BEFORE_ANY_VOTE.values();
+        let mut ranker = Ranker { weights: prior };
         let rate = 1.0 / (1.0 + self.0.len() as f32);
-        for _ in 0..50 {
-            let mut slope: [f32; 6] =
-                std::array::from_fn(|at| BEFORE_ANY_VOTE.values()[at] - ranker.0[at]);
+        for _ in 0..TRAINING_ROUNDS {
+            let mut gradient: [f32; 6] = std::array::from_fn(|at| prior[at] - ranker.weights[at]);
             for vote in &self.0 {
-                let miss = f32::from(u8::from(vote.vote > 0)) - ranker.score(&vote.features);
-                slope
-                    .iter_mut()
-                    .zip(vote.features.values())
-                    .for_each(|(slope, value)| *slope += miss * value);
+                let residual = f32::from(vote.vote > 0) - ranker.score(&vote.features);
+                for (slope, value) in gradient.iter_mut().zip(vote.features.values()) {
+                    *slope += residual * value;
+                }
             }
-            ranker
-                .0
-                .iter_mut()
-                .zip(slope)
-                .for_each(|(weight, slope)| *weight += rate * slope);
+            for (weight, slope) in ranker.weights.iter_mut().zip(gradient) {
+                *weight += rate * slope;
+            }
         }
         ranker
     }
 }
 
-pub struct Ranker([f32; 6]);
+fn append(path: &Path, vote: &Vote) -> std::io::Result<()> {
+    // The line end comes first, so that no vote joins a broken line.
+    let line = format!("\n{}", serde_json::to_string(vote)?);
+    let mut log = File::options().create(true).append(true).open(path)?;
+    log.write_all(line.as_bytes())?;
+    log.sync_data()
+}
+
+pub struct Ranker {
+    weights: [f32; 6],
+}
 
 impl Ranker {
     /// The chance of a vote up.
     pub fn score(&self, features: &Features) -> f32 {
-        1.0 / (1.0
-            + (-self
-                .0
-                .iter()
-                .zip(features.values())
-                .map(|(weight, value)| weight * value)
-                .sum::<f32>())
-            .exp())
+        let terms = self.weights.iter().zip(features.values());
+        let logit: f32 = terms.map(|(weight, value)| weight * value).sum();
+        1.0 / (1.0 + (-logit).exp())
     }
 }

@@ -18,60 +18,63 @@ pub(super) fn check(library: &Library) -> Check {
 }
 
 fn compare(library: &Library) -> Result<Check> {
-    let embedder = library
-        .models()
-        .get_for_batches(library.index_settings()?.model())?;
-    let texts = (0..PASSAGES)
-        .map(|day| {
-            format!("On day {day} the ferry left the harbour late, and we had lunch on deck. ")
-                .repeat(3 + day % 6)
-        })
-        .collect_vec();
-    let texts = texts.iter().map(String::as_str).collect_vec();
-    let timed = |embed: &dyn Fn() -> Result<Vec<Vec<Vec<f32>>>>| {
-        let started = Instant::now();
-        embed().map(|batches| {
-            (
-                batches.concat(),
-                PASSAGES as f64 / started.elapsed().as_secs_f64(),
-            )
-        })
-    };
-    let (on_cpu, cpu_rate) = timed(&|| {
-        texts
-            .par_chunks(4)
-            .map(|batch| embedder.embed_on_cpu(batch))
-            .collect()
+    let model = library.index_settings()?.model();
+    let embedder = library.models().get_for_batches(model)?;
+    let passages = (0..PASSAGES).map(passage).collect_vec();
+    let passages = passages.iter().map(String::as_str).collect_vec();
+
+    let cpu = timed(|| {
+        let batches = passages.par_chunks(4);
+        batches.map(|batch| embedder.embed_on_cpu(batch)).collect()
     })?;
-    let (batch_size, _) = embedder.appetite(1);
+    let batch_size = embedder.batch_plan(1).size;
     if embedder.device() != DeviceInUse::Metal {
-        return Ok(Check::ok(
-            "speed",
-            format!(
-                "CPU {cpu_rate:.0} passages a second. Metal is not in use, so there is nothing to compare."
-            ),
-        ));
+        let detail = format!(
+            "CPU {:.0} passages a second. Metal is not in use, so there is nothing to compare.",
+            cpu.rate
+        );
+        return Ok(Check::ok("speed", detail));
     }
-    let (on_metal, metal_rate) = timed(&|| {
-        texts
-            .chunks(batch_size)
-            .map(|batch| embedder.embed(batch))
-            .collect()
+    let metal = timed(|| {
+        let batches = passages.chunks(batch_size);
+        batches.map(|batch| embedder.embed(batch)).collect()
     })?;
-    let least = on_cpu
-        .iter()
-        .zip(&on_metal)
-        .map(|(a, b)| simd::dot(a, b))
-        .fold(1.0, f32::min);
+
+    let pairs = cpu.vectors.iter().zip(&metal.vectors);
+    let least_cosine = pairs.map(|(a, b)| simd::dot(a, b)).fold(1.0, f32::min);
     let detail = format!(
-        "CPU {cpu_rate:.0} and Metal {metal_rate:.0} passages a second; they agree to a cosine of {least:.6}."
+        "CPU {:.0} and Metal {:.0} passages a second; they agree to a cosine of {least_cosine:.6}.",
+        cpu.rate, metal.rate
     );
+    let fell_back = embedder.device() != DeviceInUse::Metal;
     let use_cpu = "Put device = \"cpu\" in the settings.";
-    Ok(match () {
-        () if least < AGREEMENT || embedder.device() != DeviceInUse::Metal => {
-            Check::failed("speed", detail, use_cpu)
-        }
-        () if metal_rate < cpu_rate => Check::warning("speed", detail, use_cpu),
-        () => Check::ok("speed", detail),
+    Ok(if least_cosine < AGREEMENT || fell_back {
+        Check::failed("speed", detail, use_cpu)
+    } else if metal.rate < cpu.rate {
+        Check::warning("speed", detail, use_cpu)
+    } else {
+        Check::ok("speed", detail)
     })
+}
+
+/// They differ in length, as real ones do.
+fn passage(day: usize) -> String {
+    let sentence =
+        format!("On day {day} the ferry left the harbour late, and we had lunch on deck. ");
+    sentence.repeat(3 + day % 6)
+}
+
+type Vectors = Vec<Vec<f32>>;
+
+struct Timing {
+    vectors: Vectors,
+    /// Passages a second.
+    rate: f64,
+}
+
+fn timed(embed_batches: impl FnOnce() -> Result<Vec<Vectors>>) -> Result<Timing> {
+    let started = Instant::now();
+    let vectors = embed_batches()?.concat();
+    let rate = PASSAGES as f64 / started.elapsed().as_secs_f64();
+    Ok(Timing { vectors, rate })
 }

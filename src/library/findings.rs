@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use itertools::Itertools;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -18,9 +19,24 @@ use crate::index::{NoteNumber, View};
 const VERSION: u32 = 1;
 const MOST_IN_MEMORY: usize = 10;
 
-/// A note's number in the view that a result was computed from.
-pub type Slot = NoteNumber;
+/// How a kept result names a note: by its number in the view that the result was computed from.
+/// Numbers change with each commit, so only `Served` can say which note a slot is now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Slot(u32);
 
+impl Slot {
+    /// `note` is of the view that `Findings::get` gave to the computation.
+    pub fn of(note: NoteNumber) -> Self {
+        Self(note.index() as u32)
+    }
+
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A result that can be kept.
 pub trait Finding: Serialize + DeserializeOwned + Send + Sync + 'static {}
 
 impl<T: Serialize + DeserializeOwned + Send + Sync + 'static> Finding for T {}
@@ -28,12 +44,27 @@ impl<T: Serialize + DeserializeOwned + Send + Sync + 'static> Finding for T {}
 #[derive(Serialize, Deserialize)]
 struct Kept<T> {
     state: State,
+    /// The id of each note, in the order of the slots.
     notes: Vec<(Slot, String)>,
     value: T,
 }
 
+impl<T> Kept<T> {
+    /// By slot, the number that each note has in `view`.
+    fn numbers_in(&self, view: &View) -> Vec<Option<NoteNumber>> {
+        let slots = self.notes.last().map_or(0, |(slot, _)| slot.index() + 1);
+        let mut numbers = vec![None; slots];
+        for (slot, id) in &self.notes {
+            numbers[slot.index()] = view.number_of(id);
+        }
+        numbers
+    }
+}
+
+/// A result is fresh while this stays the same.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct State {
+    /// A hash of them all.
     notes: u64,
     embedded: usize,
 }
@@ -55,6 +86,7 @@ impl State {
     }
 }
 
+/// A kept result, with its slots resolved for one view.
 pub struct Served<T> {
     kept: Arc<Kept<T>>,
     notes: Vec<Option<NoteNumber>>,
@@ -68,16 +100,22 @@ impl<T> Served<T> {
 
     /// `None` for a note that has left the view since.
     pub fn note(&self, slot: Slot) -> Option<NoteNumber> {
-        self.notes.get(slot as usize).copied().flatten()
+        self.notes.get(slot.index()).copied().flatten()
     }
 
+    /// `None` if any of the notes has left the view.
     pub fn all<const N: usize>(&self, slots: [Slot; N]) -> Option<[NoteNumber; N]> {
-        slots
+        let notes = slots.into_iter().map_while(|slot| self.note(slot));
+        notes.collect_array()
+    }
+
+    /// Each text comes with a note that has it, and is shown only while that note may be.
+    pub fn witnessed<'a>(&self, texts: &'a [(String, Slot)]) -> Vec<&'a str> {
+        texts
             .iter()
-            .map(|slot| self.note(*slot))
-            .collect::<Option<Vec<_>>>()?
-            .try_into()
-            .ok()
+            .filter(|(_, witness)| self.note(*witness).is_some())
+            .map(|(text, _)| text.as_str())
+            .collect()
     }
 }
 
@@ -104,18 +142,16 @@ impl Findings {
         subject: &str,
         compute: impl FnOnce(&View) -> Result<T> + Send + 'static,
     ) -> Result<Served<T>> {
-        let name = format!(
-            "{:016x}",
-            digest::of(&(VERSION, subject, view.model.id(), &view.languages))
-        );
+        let key = digest::of(&(VERSION, subject, view.model.id(), &view.languages));
+        let name = format!("{key:016x}");
         let state = State::of(view);
         // A result from early in a first index is not worth showing.
-        let will_do = |kept: &Kept<T>| {
+        let may_serve_stale = |kept: &Kept<T>| {
             self.in_background.load(Relaxed) && 2 * kept.state.embedded > state.embedded
         };
         let kept = match self.recall::<T>(view, &name) {
             Some(kept) if kept.state == state => kept,
-            Some(kept) if will_do(&kept) => {
+            Some(kept) if may_serve_stale(&kept) => {
                 let (findings, view) = (self.clone(), view.clone());
                 std::thread::spawn(move || {
                     let Some(_only_job) = findings.refreshing.try_lock() else {
@@ -129,26 +165,16 @@ impl Findings {
             }
             _ => self.compute(view, &name, state, compute)?,
         };
-        let mut notes = vec![None; kept.notes.last().map_or(0, |(slot, _)| *slot as usize + 1)];
-        for (slot, id) in &kept.notes {
-            notes[*slot as usize] = view.number_of(id);
-        }
         Ok(Served {
             is_stale: kept.state != state,
+            notes: kept.numbers_in(view),
             kept,
-            notes,
         })
     }
 
     fn recall<T: Finding>(&self, view: &View, name: &str) -> Option<Arc<Kept<T>>> {
-        let held = self
-            .memory
-            .lock()
-            .iter()
-            .find(|(own, _)| own == name)
-            .map(|(_, kept)| kept.clone());
-        let kept = held
-            .and_then(|kept| kept.downcast::<Kept<T>>().ok())
+        let kept = self
+            .held(name)
             .or_else(|| view.cached(name).map(Arc::new))?;
         self.hold(name, kept.clone());
         Some(kept)
@@ -167,7 +193,7 @@ impl Findings {
         }
         let notes = view
             .notes()
-            .map(|(note, record)| (note, record.header.id.clone()))
+            .map(|(note, record)| (Slot::of(note), record.header.id.clone()))
             .collect();
         let kept = Arc::new(Kept {
             state,
@@ -179,6 +205,12 @@ impl Findings {
         }
         self.hold(name, kept.clone());
         Ok(kept)
+    }
+
+    fn held<T: Finding>(&self, name: &str) -> Option<Arc<Kept<T>>> {
+        let memory = self.memory.lock();
+        let (_, kept) = memory.iter().find(|(own, _)| own == name)?;
+        kept.clone().downcast().ok()
     }
 
     fn hold(&self, name: &str, kept: Arc<dyn Any + Send + Sync>) {

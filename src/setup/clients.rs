@@ -70,10 +70,8 @@ impl Client {
     }
 
     fn folder(self) -> PathBuf {
-        let (home, settings) = (
-            dirs::home_dir().unwrap_or_default(),
-            dirs::config_dir().unwrap_or_default(),
-        );
+        let home = dirs::home_dir().unwrap_or_default();
+        let settings = dirs::config_dir().unwrap_or_default();
         match self {
             Self::ClaudeCode => {
                 variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude"))
@@ -98,7 +96,8 @@ impl Client {
     }
 
     pub(super) fn places(self, project: bool) -> Result<Places> {
-        let (own, home) = (self.folder(), dirs::home_dir().unwrap_or_default());
+        let own = self.folder();
+        let home = dirs::home_dir().unwrap_or_default();
         let here = |path: &str| crate::config::whole(path.as_ref());
         let (config, guidance) = match (self, project) {
             (Self::ClaudeCode, false) => (

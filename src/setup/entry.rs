@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table};
 
@@ -22,6 +22,12 @@ pub enum Syntax {
 
 pub struct Entry {
     pub command: String,
+    pub args: Vec<String>,
+}
+
+/// What a file has under our name. It may be another program's, and of any shape.
+pub struct Registered {
+    pub command: Option<String>,
     pub args: Vec<String>,
 }
 
@@ -66,32 +72,29 @@ pub fn edited(text: &str, syntax: Syntax, entry: Option<&Entry>) -> Result<Strin
     }
 }
 
-/// What a file has under our name.
-pub fn registered(text: &str, syntax: Syntax) -> Option<Value> {
+pub fn registered(text: &str, syntax: Syntax) -> Option<Registered> {
     let text = text.trim_start_matches('\u{feff}');
-    let mut servers = match syntax {
-        Syntax::Json(key) => jsonc_parser::parse_to_serde_value::<Value>(text, &json_options())
-            .ok()?
-            .get_mut(key)?
-            .take(),
-        Syntax::Toml => toml::from_str::<Value>(text)
-            .ok()?
-            .get_mut(TOML_KEY)?
-            .take(),
+    let (file, key): (Value, _) = match syntax {
+        Syntax::Json(key) => {
+            let file = jsonc_parser::parse_to_serde_value(text, &json_options());
+            (file.ok()?, key)
+        }
+        Syntax::Toml => (toml::from_str(text).ok()?, TOML_KEY),
+        // YAML is not parsed, so an entry of our name is taken to be ours.
         Syntax::Yaml => {
-            return text
-                .contains(&format!("{NAME}:"))
-                .then(|| json!({ "command": "applenotes" }));
+            return text.contains(&format!("{NAME}:")).then(|| Registered {
+                command: Some("applenotes".into()),
+                args: Vec::new(),
+            });
         }
     };
-    servers.get_mut(NAME).map(Value::take)
-}
-
-/// The program that a file has registered under our name.
-pub fn command(text: &str, syntax: Syntax) -> Option<String> {
-    registered(text, syntax)?["command"]
-        .as_str()
-        .map(str::to_owned)
+    let own = file.get(key)?.get(NAME)?;
+    let string = |value: &Value| value.as_str().map(str::to_owned);
+    let args = own["args"].as_array().into_iter().flatten();
+    Some(Registered {
+        command: string(&own["command"]),
+        args: args.filter_map(string).collect(),
+    })
 }
 
 /// Comments and trailing commas, which editors allow, and nothing looser.
@@ -125,22 +128,12 @@ fn edited_json(text: &str, key: &str, entry: Option<&Entry>) -> Result<String, M
     let own = servers.object_value_or_set(NAME);
     let current: Value =
         jsonc_parser::parse_to_serde_value(&own.to_string(), &json_options()).unwrap_or_default();
-    let fields: [(_, _, CstInputValue); 2] = [
-        (
-            "command",
-            json!(entry.command),
-            entry.command.as_str().into(),
-        ),
-        ("args", json!(entry.args), entry.args.clone().into()),
-    ];
-    for (name, _, value) in fields
-        .into_iter()
-        .filter(|(name, wanted, _)| current[name] != *wanted)
-    {
-        match own.get(name) {
-            Some(field) => field.set_value(value),
-            None => drop(own.append(name, value)),
-        }
+    // A field that is right already keeps its layout and its comments.
+    if current["command"] != entry.command {
+        set_field(&own, "command", entry.command.as_str().into());
+    }
+    if current["args"] != json!(entry.args) {
+        set_field(&own, "args", entry.args.clone().into());
     }
     // What is left of an entry for HTTP would outrank the command.
     let of_http = ["url", "serverUrl", "headers"]
@@ -152,29 +145,20 @@ fn edited_json(text: &str, key: &str, entry: Option<&Entry>) -> Result<String, M
     Ok(root.to_string())
 }
 
+fn set_field(object: &CstObject, name: &str, value: CstInputValue) {
+    match object.get(name) {
+        Some(field) => field.set_value(value),
+        None => drop(object.append(name, value)),
+    }
+}
+
 fn edited_toml(text: &str, entry: Option<&Entry>) -> Result<String, Malformed> {
     let mut document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
-        Malformed(format!(
-            "line {}: {}",
-            crate::config::line_at(text, error.span()),
-            error.message()
-        ))
+        let line = crate::config::line_at(text, error.span());
+        Malformed(format!("line {line}: {}", error.message()))
     })?;
     let Some(entry) = entry else {
-        let removed = document
-            .get_mut(TOML_KEY)
-            .and_then(Item::as_table_like_mut)
-            .and_then(|servers| servers.remove(NAME));
-        // A comment above our table may be about what comes before it.
-        let above = removed
-            .as_ref()
-            .and_then(|own| own.as_table()?.decor().prefix()?.as_str())
-            .filter(|above| above.contains('#'));
-        return Ok(if removed.is_some() {
-            format!("{document}{}", above.unwrap_or_default())
-        } else {
-            text.to_owned()
-        });
+        return Ok(toml_without_entry(document).unwrap_or_else(|| text.to_owned()));
     };
     let mut implicit = Table::new();
     implicit.set_implicit(true);
@@ -205,4 +189,18 @@ fn edited_toml(text: &str, entry: Option<&Entry>) -> Result<String, Malformed> {
         toml_edit::value(entry.args.iter().collect::<toml_edit::Array>()),
     );
     Ok(document.to_string())
+}
+
+/// `None` if the document has no entry.
+fn toml_without_entry(mut document: DocumentMut) -> Option<String> {
+    let servers = document.get_mut(TOML_KEY)?.as_table_like_mut()?;
+    let removed = servers.remove(NAME)?;
+    // A comment above our table may be about what comes before it.
+    let above = removed
+        .as_table()
+        .and_then(|table| table.decor().prefix()?.as_str());
+    let comment = above
+        .filter(|above| above.contains('#'))
+        .unwrap_or_default();
+    Some(format!("{document}{comment}"))
 }

@@ -30,33 +30,42 @@ impl Form {
     /// The file with the guidance or without it; one that is not as we wrote it is not removed.
     /// `None` means that nothing is left of it.
     pub fn edited(self, text: &str, is_wanted: bool) -> Option<String> {
-        let ours = is_wanted.then(|| self.text());
-        let Self::Section = self else {
-            return ours
-                .or_else(|| (!text.is_empty() && text != self.text()).then(|| text.to_owned()));
-        };
-        let marked = text
-            .rsplit_once(BEGIN)
-            .and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)));
-        let edited = match (marked, ours) {
-            (Some((before, after)), Some(ours)) => format!("{before}{}{after}", ours.trim_end()),
-            (Some((before, after)), None) => {
-                format!(
-                    "{}{}",
-                    before
-                        .strip_suffix('\n')
-                        .filter(|rest| rest.ends_with('\n'))
-                        .unwrap_or(before),
-                    after.strip_prefix('\n').unwrap_or(after)
-                )
-            }
-            (None, Some(ours)) if text.is_empty() => ours,
-            (None, Some(ours)) => format!(
-                "{text}{}\n{ours}",
-                if text.ends_with('\n') { "" } else { "\n" }
-            ),
-            (None, None) => return Some(text.to_owned()),
-        };
-        (!edited.is_empty()).then_some(edited)
+        match self {
+            Self::Section if is_wanted => Some(with_section(text, &self.text())),
+            Self::Section => without_section(text),
+            _ if is_wanted => Some(self.text()),
+            _ if text.is_empty() || text == self.text() => None,
+            _ => Some(text.to_owned()),
+        }
     }
+}
+
+/// The text before our section and the text after it.
+fn around_section(text: &str) -> Option<(&str, &str)> {
+    let (before, rest) = text.rsplit_once(BEGIN)?;
+    let (_, after) = rest.split_once(END)?;
+    Some((before, after))
+}
+
+fn with_section(text: &str, section: &str) -> String {
+    match around_section(text) {
+        Some((before, after)) => format!("{before}{}{after}", section.trim_end()),
+        None if text.is_empty() => section.to_owned(),
+        None if text.ends_with('\n') => format!("{text}\n{section}"),
+        None => format!("{text}\n\n{section}"),
+    }
+}
+
+fn without_section(text: &str) -> Option<String> {
+    let Some((before, after)) = around_section(text) else {
+        return Some(text.to_owned());
+    };
+    // The blank line before the section and the line end after it came with it.
+    let without_blank_line = before
+        .strip_suffix('\n')
+        .filter(|rest| rest.ends_with('\n'));
+    let before = without_blank_line.unwrap_or(before);
+    let after = after.strip_prefix('\n').unwrap_or(after);
+    let rest = format!("{before}{after}");
+    (!rest.is_empty()).then_some(rest)
 }

@@ -1,7 +1,7 @@
 use itertools::Itertools;
 
 use super::Client;
-use super::entry::{Entry, Syntax, edited};
+use super::entry::{Entry, Syntax, edited, registered};
 use super::guidance::Form;
 use crate::testing::assert_generated;
 use crate::tools::Toolbox;
@@ -11,6 +11,10 @@ fn entry() -> Entry {
         command: "/a \"b\"\\c".into(),
         args: vec!["mcp".into()],
     }
+}
+
+fn command(text: &str, syntax: Syntax) -> Option<String> {
+    registered(text, syntax)?.command
 }
 
 #[test]
@@ -66,27 +70,35 @@ fn other_entries_and_comments_survive_adding_and_removing() {
     let toml = "# mine\nmodel = 'x' # keep\n\n[mcp_servers.other]\ncommand = \"x\"\n";
     for (text, syntax) in [(json, Syntax::Json("mcpServers")), (toml, Syntax::Toml)] {
         let added = edited(text, syntax, Some(&entry())).unwrap();
-        assert_eq!(super::entry::command(&added, syntax), Some(entry().command));
+        assert_eq!(command(&added, syntax), Some(entry().command));
         assert_eq!(edited(&added, syntax, Some(&entry())).unwrap(), added);
         assert_eq!(edited(&added, syntax, None).unwrap(), text);
     }
+}
+
+#[test]
+fn an_inline_table_of_servers_takes_the_entry() {
     let inline = edited(
         "mcp_servers = { other = { command = 'x' } }",
         Syntax::Toml,
         Some(&entry()),
     )
     .unwrap();
-    assert_eq!(
-        super::entry::command(&inline, Syntax::Toml),
-        Some(entry().command)
-    );
+    assert_eq!(command(&inline, Syntax::Toml), Some(entry().command));
+}
+
+#[test]
+fn keys_that_the_user_added_to_the_entry_stay() {
     let own_keys = r#"{"mcpServers": {"apple-notes": {"command": "old", "env": {"A": "b"}}}}"#;
     assert!(
         edited(own_keys, Syntax::Json("mcpServers"), Some(&entry()))
             .unwrap()
             .contains(r#"{"A": "b"}"#)
     );
+}
 
+#[test]
+fn a_section_is_added_once_and_leaves_no_trace() {
     let added = Form::Section.edited("Mine.\n", true).unwrap();
     assert_eq!(
         [true, false].map(|wanted| Form::Section.edited(&added, wanted).unwrap()),

@@ -1,122 +1,148 @@
 //! Related notes, bridges, topics, entities, the feed and sources.
 
 use itertools::Itertools;
-use serde_json::Value;
 
-use super::plain::{bold, columns, count, dim, items, remark, text};
+use super::hits::{self, Row};
+use super::plain::{bold, columns, count, dim, more, one_line, remark};
+use crate::discover::support::Sentence;
+use crate::tools::discover::{
+    NoteReference, bridge_notes, entity_notes, feed, list_entities, list_topics, related_notes,
+    synthesize,
+};
+use crate::tools::read::search_notes::Confidence;
+use crate::tools::shared::index_state::IndexState;
 
-/// A result's lines, then why it is empty or incomplete.
-pub fn with_reasons(value: &Value, lines: Vec<String>) -> Vec<String> {
-    let reason = value["reason"].is_string().then(|| text(&value["reason"]));
-    let index = value["index"]["reason"].is_string().then(|| {
-        remark(&"Not every note is embedded yet. Run `applenotes index` to finish.".into())
-    });
-    lines.into_iter().chain(reason).chain(index).collect()
+pub fn related(output: &related_notes::Output) -> Vec<String> {
+    let mut lines = columns(output.results.iter().map(|related| {
+        let name = named(&related.note.title, &related.note.folder);
+        vec![name, joined(&related.reasons, ", ")]
+    }));
+    lines.extend(reasons(&output.reason, output.index.as_ref()));
+    lines
 }
 
-fn named(note: &Value) -> String {
-    format!(
-        "{} {}",
-        bold(&note["title"]),
-        dim(format!("({})", text(&note["folder"])))
-    )
+pub fn bridges(output: &bridge_notes::Output) -> Vec<String> {
+    let name = |note: &NoteReference| named(&note.title, &note.folder);
+    let mut lines = Vec::new();
+    for (bridge, number) in output.bridges.iter().zip(1..) {
+        lines.push(format!(
+            "{number:>2}. {} ↔ {}",
+            name(&bridge.a),
+            name(&bridge.c)
+        ));
+        lines.push(format!("    through {}", name(&bridge.b)));
+        lines.push(quoted(&bridge.evidence.a));
+        if bridge.evidence.c != bridge.evidence.a {
+            lines.push(quoted(&bridge.evidence.c));
+        }
+    }
+    lines.extend(reasons(&output.reason, output.index.as_ref()));
+    lines
 }
 
-fn quoted(value: &Value) -> String {
-    format!("    “{}”", text(value))
+pub fn topics(output: &list_topics::Output) -> Vec<String> {
+    let mut lines = Vec::new();
+    for topic in &output.topics {
+        lines.push(format!("{:>5}  {}", topic.count, bold(&topic.label)));
+        lines.push(dim(format!("       {}", joined(&topic.examples, " · "))));
+    }
+    lines.extend(reasons(&output.reason, output.index.as_ref()));
+    lines
 }
 
-pub fn related(value: &Value) -> Vec<String> {
-    columns(
-        items(&value["results"])
-            .map(|note| vec![named(note), items(&note["reasons"]).map(text).join(", ")]),
-    )
-}
-
-pub fn bridges(value: &Value) -> Vec<String> {
-    let lines = |(bridge, number): (&Value, usize)| {
-        let head = [
-            format!(
-                "{number:>2}. {} ↔ {}",
-                named(&bridge["a"]),
-                named(&bridge["c"])
-            ),
-            format!("    through {}", named(&bridge["b"])),
-        ];
-        head.into_iter()
-            .chain(
-                [&bridge["evidence"]["a"], &bridge["evidence"]["c"]]
-                    .into_iter()
-                    .dedup()
-                    .map(quoted),
-            )
-            .collect_vec()
-    };
-    items(&value["bridges"]).zip(1..).flat_map(lines).collect()
-}
-
-pub fn topics(value: &Value) -> Vec<String> {
-    let lines = |topic: &Value| {
-        [
-            format!("{:>5}  {}", text(&topic["count"]), bold(&topic["label"])),
-            dim(format!(
-                "       {}",
-                items(&topic["examples"]).map(text).join(" · ")
-            )),
-        ]
-    };
-    items(&value["topics"]).flat_map(lines).collect()
-}
-
-pub fn entities(value: &Value) -> Vec<String> {
-    let row = |entity: &Value| {
+pub fn entities(output: &list_entities::Output) -> Vec<String> {
+    let mut lines = columns(output.entities.iter().map(|entity| {
         vec![
-            bold(&entity["name"]),
-            dim(text(&entity["type"])),
-            count(&entity["count"], "note"),
-            dim(items(&entity["variants"]).map(text).join(", ")),
-        ]
-    };
-    columns(items(&value["entities"]).map(row))
-}
-
-pub fn feed(value: &Value) -> Vec<String> {
-    let lines = |item: &Value| {
-        let evidence = items(&item["evidence"]).map(|quotation| quoted(&quotation["text"]));
-        [bold(&item["title"])]
-            .into_iter()
-            .chain(evidence)
-            .chain([String::new()])
-            .collect_vec()
-    };
-    items(&value["items"]).flat_map(lines).collect()
-}
-
-pub fn synthesis(value: &Value) -> Vec<String> {
-    let sentence = |sentence: &Value| match sentence["supported"] == true {
-        true => text(&sentence["text"]),
-        false => format!(
-            "{} {}",
-            text(&sentence["text"]),
-            remark(&format!("(Unsupported. {})", text(&sentence["problem"])).into())
-        ),
-    };
-    let mut lines = items(&value["sentences"]).map(sentence).collect_vec();
-    lines.extend(
-        value["llmError"]
-            .is_string()
-            .then(|| remark(&value["llmError"])),
-    );
-    lines.extend(
-        (value["confidence"] == "low" && value["reason"].is_null())
-            .then(|| remark(&"No note is a convincing match. These come closest.".into())),
-    );
-    lines.extend((!lines.is_empty()).then(String::new));
-    lines.extend(items(&value["sources"]).flat_map(|source| {
-        [
-            format!("[{}] {}", source["n"], named(source)),
-            quoted(&source["snippet"]),
+            bold(&entity.name),
+            dim(entity.kind),
+            count(entity.count, "note"),
+            dim(joined(&entity.variants, ", ")),
         ]
     }));
+    lines.extend(reasons(&output.reason, None));
     lines
+}
+
+pub fn entity_notes(output: &entity_notes::Output) -> Vec<String> {
+    if output.total == 0 {
+        return reasons(&output.reason, None);
+    }
+    let mut lines = hits::rows(output.results.iter().map(|found| Row::new(&found.note)));
+    lines.push(hits::total(output.total));
+    // The command takes no cursor.
+    if output.next_cursor.is_some() {
+        lines.push(dim("There are more. Raise --limit."));
+    }
+    lines
+}
+
+pub fn feed(output: &feed::Output) -> Vec<String> {
+    let mut lines = Vec::new();
+    for item in &output.items {
+        lines.push(bold(&item.title));
+        lines.extend(
+            item.evidence
+                .iter()
+                .map(|quotation| quoted(&quotation.text)),
+        );
+        lines.push(String::new());
+    }
+    lines.extend(reasons(&output.reason, output.index.as_ref()));
+    lines.extend(more(&output.next_cursor));
+    lines
+}
+
+pub fn synthesis(output: &synthesize::Output) -> Vec<String> {
+    let written = &output.written;
+    let mut lines = written
+        .sentences
+        .iter()
+        .flatten()
+        .map(sentence)
+        .collect_vec();
+    lines.extend(written.llm_error.as_deref().map(remark));
+    if output.confidence == Confidence::Low && output.reason.is_none() {
+        lines.push(remark("No note is a convincing match. These come closest."));
+    }
+    if !lines.is_empty() {
+        lines.push(String::new());
+    }
+    for source in &output.sources {
+        let name = named(&source.note.title, &source.note.folder);
+        lines.push(format!("[{}] {name}", source.n));
+        lines.push(quoted(&source.note.snippet));
+    }
+    lines.extend(reasons(&output.reason, Some(&output.index)));
+    lines
+}
+
+fn sentence(sentence: &Sentence) -> String {
+    let text = one_line(&sentence.text);
+    match sentence.problem {
+        Some(problem) => format!("{text} {}", remark(&format!("(Unsupported. {problem})"))),
+        None => text,
+    }
+}
+
+/// Why a result is empty or incomplete.
+fn reasons(why_empty: &Option<String>, index: Option<&IndexState>) -> Vec<String> {
+    let mut lines = Vec::from_iter(why_empty.as_deref().map(one_line));
+    if index.is_some_and(|index| index.reason.is_some()) {
+        lines.push(remark(
+            "Not every note is embedded yet. Run `applenotes index` to finish.",
+        ));
+    }
+    lines
+}
+
+fn named(title: &str, folder: &str) -> String {
+    format!("{} {}", bold(title), dim(format!("({})", one_line(folder))))
+}
+
+fn quoted(text: &str) -> String {
+    format!("    “{}”", one_line(text))
+}
+
+fn joined(texts: &[String], separator: &str) -> String {
+    texts.iter().map(|text| one_line(text)).join(separator)
 }

@@ -1,100 +1,94 @@
 //! Set-up, settings and checks.
 
 use console::style;
-use serde_json::Value;
 
-use super::plain::{columns, dim, inert, items, or_else, text};
+use super::plain::{columns, dim, inert, one_line, or_else, remark};
+use crate::config;
+use crate::doctor::{Check, Status};
+use crate::setup::{self, InstalledClient, Method, Registration};
 
-pub fn checks(value: &Value) -> Vec<String> {
-    let width = items(&value["checks"])
-        .map(|check| text(&check["name"]).len())
-        .max()
-        .unwrap_or(0);
+pub fn checks(checks: &[Check]) -> Vec<String> {
+    let names = checks.iter().map(|check| one_line(&check.name));
+    let width = names.map(|name| name.len()).max().unwrap_or(0);
     let mut lines = Vec::new();
-    for check in items(&value["checks"]) {
-        let mark = match check["status"].as_str() {
-            Some("ok") => style("ok  ").green(),
-            Some("failed") => style("FAIL").red().bold(),
-            Some("warning") => style("warn").yellow(),
-            _ => style("-   ").dim(),
+    for check in checks {
+        let mark = match check.status {
+            Status::Ok => style("ok  ").green(),
+            Status::Failed => style("FAIL").red().bold(),
+            Status::Warning => style("warn").yellow(),
+            Status::Skipped => style("-   ").dim(),
         };
-        lines.push(format!(
-            "{mark}  {:width$}  {}",
-            text(&check["name"]),
-            text(&check["detail"])
-        ));
-        lines.extend(
-            check["fix"]
-                .is_string()
-                .then(|| dim(format!("      {:width$}  {}", "", text(&check["fix"])))),
-        );
-    }
-    lines
-        .into_iter()
-        .chain(value["advice"].is_string().then(|| text(&value["advice"])))
-        .collect()
-}
-
-pub fn setup(value: &Value) -> Vec<String> {
-    if value["clients"].is_array() {
-        let row = |client: &Value| {
-            let name = text(&client["name"]);
-            let state = if client["registered"] == true {
-                "set up".into()
-            } else {
-                dim(format!("run: applenotes setup {name}"))
-            };
-            vec![name, state]
-        };
-        return or_else(
-            columns(items(&value["clients"]).map(row)),
-            "No client was found. `applenotes setup --help` names those that it knows.",
-        );
-    }
-    let mut lines = Vec::from_iter(
-        (value["dryRun"] == true).then(|| "A dry run. Nothing is written.".to_owned()),
-    );
-    lines.extend(columns(
-        items(&value["files"]).map(|file| vec![dim(text(&file["change"])), text(&file["path"])]),
-    ));
-    if let Some(snippet) = value["snippet"]["text"].as_str() {
-        lines.extend([
-            text(&value["snippet"]["where"]),
-            String::new(),
-            inert(snippet),
-        ]);
-    }
-    lines.extend(value["nextSteps"].is_array().then(|| "\nNext:".to_owned()));
-    lines.extend(
-        items(&value["nextSteps"])
-            .zip(1..)
-            .map(|(step, number)| format!("{number}. {}", text(step))),
-    );
-    lines
-}
-
-pub fn config(value: &Value) -> Vec<String> {
-    let row = |(key, setting): (&String, &Value)| {
-        let shown = if setting["value"].is_null() {
-            dim("(not set)".into())
-        } else {
-            setting["value"].to_string()
-        };
-        vec![key.clone(), dim(text(&setting["origin"])), shown]
-    };
-    let file = format!(
-        "File: {}{}",
-        text(&value["file"]),
-        if value["fileExists"] == true {
-            ""
-        } else {
-            " (not there)"
+        let name = one_line(&check.name);
+        let detail = one_line(check.detail.as_deref().unwrap_or_default());
+        lines.push(format!("{mark}  {name:width$}  {detail}"));
+        if let Some(fix) = &check.fix {
+            lines.push(dim(format!("      {:width$}  {}", "", one_line(fix))));
         }
-    );
-    [file]
-        .into_iter()
-        .chain(columns(
-            value["settings"].as_object().into_iter().flatten().map(row),
-        ))
-        .collect()
+    }
+    lines
+}
+
+/// With the report's warnings, which are part of it.
+pub fn setup(report: &setup::Report) -> Vec<String> {
+    match report {
+        setup::Report::Survey { clients } => or_else(
+            columns(clients.iter().map(client_row)),
+            "No client was found. `applenotes setup --help` names those that it knows.",
+        ),
+        setup::Report::Registration(done) => registration(done),
+    }
+}
+
+fn client_row(client: &InstalledClient) -> Vec<String> {
+    let state = if client.registered {
+        "set up".into()
+    } else {
+        dim(format!("run: applenotes setup {}", client.name))
+    };
+    vec![client.name.clone(), state]
+}
+
+fn registration(registration: &Registration) -> Vec<String> {
+    let mut lines = Vec::new();
+    match &registration.method {
+        Method::Edited { files, dry_run } => {
+            if *dry_run {
+                lines.push("A dry run. Nothing is written.".into());
+            }
+            let rows = files
+                .iter()
+                .map(|file| vec![dim(file.change), one_line(&file.path)]);
+            lines.extend(columns(rows));
+        }
+        Method::ByHand { snippet } => {
+            lines.push(one_line(&snippet.instruction));
+            lines.push(String::new());
+            lines.push(inert(&snippet.text));
+        }
+    }
+    if !registration.next_steps.is_empty() {
+        lines.push("\nNext:".into());
+    }
+    for (step, number) in registration.next_steps.iter().zip(1..) {
+        lines.push(format!("{number}. {}", one_line(step)));
+    }
+    lines.extend(registration.warnings.iter().map(|warning| remark(warning)));
+    lines
+}
+
+pub fn config(report: &config::Report) -> Vec<String> {
+    let absence = if report.file_exists {
+        ""
+    } else {
+        " (not there)"
+    };
+    let mut lines = vec![format!("File: {}{absence}", one_line(&report.file))];
+    lines.extend(columns(report.entries().map(|(key, setting)| {
+        let value = match &setting.value {
+            Some(value) => value.to_string(),
+            None => dim("(not set)"),
+        };
+        vec![key.to_owned(), dim(setting.origin), value]
+    })));
+    lines
 }

@@ -4,19 +4,26 @@ use std::ops::{AddAssign, Range};
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::discover::corpus::{Corpus, Joint, Token};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Person,
     Organisation,
     Place,
-    /// A name that the notes do not say more about: a product, a work, or any of the above.
+    // A name that the notes do not say more about: a product, a work, or any of the above.
     Name,
     Concept,
+}
+
+impl std::fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
 }
 
 /// Whether a list of `known.txt` has the entry.
@@ -75,26 +82,30 @@ impl AddAssign for Cues {
 
 impl Cues {
     pub fn around(corpus: &Corpus, tokens: &[Token], run: Range<usize>, is_speaker: bool) -> Self {
-        // A word counts only if no punctuation parts it from the name.
-        let word = |at: usize, joined: usize| {
+        // A word counts only if no punctuation parts it from the next one towards the name.
+        let is_joined = |at: usize| {
             tokens
-                .get(joined)
-                .filter(|token| token.joint == Joint::Space)
-                .map_or("", |_| &corpus.word(&tokens[at]).text)
+                .get(at)
+                .is_some_and(|token| token.joint == Joint::Space)
         };
-        let before = run.start.checked_sub(1).map_or("", |at| word(at, at + 1));
-        let phrase = format!(
-            "{} {before}",
-            run.start.checked_sub(2).map_or("", |at| word(at, at + 1))
-        );
-        let follows = |list: &str| is(list, before) || is(list, &phrase);
+        let text = |at: usize| corpus.word(&tokens[at]).text.as_str();
+        let word_before = |distance: usize| {
+            let at = run.start.checked_sub(distance);
+            at.filter(|at| is_joined(at + 1)).map_or("", text)
+        };
+        let before = word_before(1);
+        let two_before = format!("{} {before}", word_before(2));
+        let after = if is_joined(run.end) {
+            text(run.end)
+        } else {
+            ""
+        };
+
+        let follows = |list: &str| is(list, before) || is(list, &two_before);
+        let is_person =
+            is_speaker || is_honorific(before) || follows("before a person") || is_act(after);
         Self {
-            person: usize::from(
-                is_speaker
-                    || is_honorific(before)
-                    || follows("before a person")
-                    || is_act(word(run.end, run.end)),
-            ),
+            person: usize::from(is_person),
             organisation: usize::from(follows("before an organisation")),
             place: usize::from(follows("before a place")),
         }
@@ -106,17 +117,29 @@ impl Cues {
         let has = |list: &str| words.len() > 1 && words.iter().any(|word| is(list, word));
         let most = self.person.max(self.organisation).max(self.place);
         let wins = |cues: usize| cues == most && cues * 5 >= notes;
-        match () {
-            () if has("in an organisation") || has("legal forms") => Kind::Organisation,
-            () if has("in a place") => Kind::Place,
-            () if wins(self.person) && words.len() <= 3 && !is("organisations", name) => {
-                Kind::Person
-            }
-            () if is("places", name) => Kind::Place,
-            () if is("organisations", name) || wins(self.organisation) => Kind::Organisation,
-            () if is("first names", words[0]) && words.len() <= 3 => Kind::Person,
-            () if wins(self.place) => Kind::Place,
-            () => Kind::Name,
-        }
+        let is_short = words.len() <= 3;
+        let is_known_organisation = is("organisations", name);
+
+        // The first rule that holds decides.
+        let rules = [
+            (
+                has("in an organisation") || has("legal forms"),
+                Kind::Organisation,
+            ),
+            (has("in a place"), Kind::Place),
+            (
+                wins(self.person) && is_short && !is_known_organisation,
+                Kind::Person,
+            ),
+            (is("places", name), Kind::Place),
+            (
+                is_known_organisation || wins(self.organisation),
+                Kind::Organisation,
+            ),
+            (is("first names", words[0]) && is_short, Kind::Person),
+            (wins(self.place), Kind::Place),
+        ];
+        let first = rules.into_iter().find(|(holds, _)| *holds);
+        first.map_or(Kind::Name, |(_, kind)| kind)
     }
 }

@@ -2,11 +2,14 @@
 
 mod concepts;
 mod kinds;
+mod lookup;
 mod names;
 mod variants;
 
 pub use kinds::Kind;
+pub use lookup::{VisibleEntity, matching, mention, named, notes_about, visible};
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
@@ -14,9 +17,9 @@ use serde::{Deserialize, Serialize};
 
 use self::kinds::Cues;
 use super::corpus::Corpus;
-use super::{Served, Slot, prose};
 use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
+use crate::library::Slot;
 use crate::text::words;
 
 const MOST: usize = 2000;
@@ -33,37 +36,50 @@ pub struct Entity {
 /// What is known of one name while the notes are read.
 #[derive(Default)]
 struct Tally {
-    /// The uses of each spelling, and a note that has it.
-    spellings: BTreeMap<String, (u32, Slot)>,
-    notes: BTreeMap<Slot, u32>,
+    spellings: BTreeMap<String, Usage>,
+    /// With the number of mentions.
+    notes: BTreeMap<NoteNumber, u32>,
     cues: Cues,
 }
 
+/// Of one spelling.
+struct Usage {
+    count: u32,
+    first_note: NoteNumber,
+}
+
 impl Tally {
-    fn count(&mut self, spelling: String, note: Slot) {
-        self.spellings.entry(spelling).or_insert((0, note)).0 += 1;
+    fn count(&mut self, spelling: String, note: NoteNumber) {
+        let usage = self.spellings.entry(spelling).or_insert(Usage {
+            count: 0,
+            first_note: note,
+        });
+        usage.count += 1;
         *self.notes.entry(note).or_default() += 1;
     }
 
+    /// `name` is its folded words.
+    fn kind(&self, name: &str) -> Kind {
+        self.cues.kind(name, self.notes.len())
+    }
+
     fn into_entity(self, kind: Kind) -> Entity {
-        let commonest = self
+        let mut spellings = self
             .spellings
             .into_iter()
-            .sorted_by_key(|(_, (uses, _))| std::cmp::Reverse(*uses));
-        let mut spellings = commonest
-            .map(|(text, (_, note))| (text, note))
+            .sorted_by_key(|(_, usage)| Reverse(usage.count))
+            .map(|(text, usage)| (text, Slot::of(usage.first_note)))
             .unique_by(|(text, _)| words::of(text))
             .collect_vec();
-        // A full name says more than a part of it or its initials.
-        let fullest = spellings
-            .iter()
-            .position_min_by_key(|(text, _)| !text.contains(' '))
-            .unwrap_or(0);
-        spellings[..=fullest].rotate_right(1);
+        // A full name says more than a part of it or its initials, so it moves to the front.
+        if let Some(full_name) = spellings.iter().position(|(text, _)| text.contains(' ')) {
+            spellings[..=full_name].rotate_right(1);
+        }
         let notes = self
             .notes
             .into_iter()
-            .sorted_by_key(|(_, mentions)| std::cmp::Reverse(*mentions))
+            .sorted_by_key(|(_, mentions)| Reverse(*mentions))
+            .map(|(note, mentions)| (Slot::of(note), mentions))
             .collect();
         Entity {
             spellings,
@@ -74,93 +90,33 @@ impl Tally {
 }
 
 /// Each note counts once, and a little more for each further mention. A concept counts half.
-fn weight(kind: Kind, notes: &[(Slot, u32)]) -> f32 {
-    notes
-        .iter()
-        .map(|(_, mentions)| 1.0 + (*mentions as f32).ln())
-        .sum::<f32>()
-        * if kind == Kind::Concept { 0.5 } else { 1.0 }
+fn weight<Note>(kind: Kind, notes: &[(Note, u32)]) -> f32 {
+    let of_note = |(_, mentions): &(Note, u32)| 1.0 + (*mentions as f32).ln();
+    let of_kind = if kind == Kind::Concept { 0.5 } else { 1.0 };
+    notes.iter().map(of_note).sum::<f32>() * of_kind
 }
 
+/// The heaviest first.
 pub fn find(view: &View) -> Result<Vec<Entity>> {
     let corpus = Corpus::of(view)?;
     let names = variants::merged(names::find(&corpus));
-    let concepts = concepts::find(&corpus)
-        .into_iter()
-        .filter(|(key, _)| !names.contains_key(key));
-    let concepts = concepts
-        .map(|(_, tally)| tally.into_entity(Kind::Concept))
-        .collect_vec();
-    let names = names.into_iter().filter_map(|(key, tally)| {
-        let kind = tally.cues.kind(&key, tally.notes.len());
+    let mut concepts = concepts::find(&corpus);
+    concepts.retain(|words, _| !names.contains_key(words));
+
+    let names = names.into_iter().filter_map(|(name, tally)| {
+        let kind = tally.kind(&name);
         // In one note and with no cue, a capital is as likely a code, a shout or a foreign noun.
         (kind != Kind::Name || tally.notes.len() > 1).then(|| tally.into_entity(kind))
     });
-    let weighed = names
+    let concepts = concepts
+        .into_values()
+        .map(|tally| tally.into_entity(Kind::Concept));
+    let heaviest_first = names
         .chain(concepts)
-        .map(|entity| (weight(entity.kind, &entity.notes), entity));
-    Ok(weighed
-        .sorted_by(|a, b| b.0.total_cmp(&a.0))
+        .map(|entity| (weight(entity.kind, &entity.notes), entity))
+        .sorted_by(|(a, _), (b, _)| b.total_cmp(a));
+    Ok(heaviest_first
         .take(MOST)
         .map(|(_, entity)| entity)
         .collect())
-}
-
-/// An entity as one caller may see it.
-pub struct Seen<'a> {
-    /// The name first.
-    pub spellings: Vec<&'a str>,
-    pub kind: Kind,
-    pub notes: Vec<(NoteNumber, u32)>,
-}
-
-impl Seen<'_> {
-    pub fn weight(&self) -> f32 {
-        weight(self.kind, &self.notes)
-    }
-}
-
-impl Served<Vec<Entity>> {
-    /// The heaviest first.
-    pub fn seen(&self) -> impl Iterator<Item = Seen<'_>> {
-        self.value().iter().filter_map(|entity| {
-            let spellings = entity
-                .spellings
-                .iter()
-                .filter_map(|(text, witness)| self.note(*witness).map(|_| text.as_str()))
-                .collect_vec();
-            let notes = entity
-                .notes
-                .iter()
-                .filter_map(|&(slot, mentions)| Some((self.note(slot)?, mentions)))
-                .collect();
-            (!spellings.is_empty()).then_some(Seen {
-                spellings,
-                kind: entity.kind,
-                notes,
-            })
-        })
-    }
-}
-
-/// A sentence of the note that has one of the spellings: one that says something, if there is one.
-pub fn mention(view: &View, note: NoteNumber, spellings: &[&str]) -> Result<Option<String>> {
-    let (text, names) = (
-        view.text(note)?,
-        spellings.iter().map(|name| words::of(name)).collect_vec(),
-    );
-    let mut first = None;
-    for sentence in prose::sentences(&text) {
-        let own = words::of(sentence);
-        if names
-            .iter()
-            .any(|name| !name.is_empty() && own.windows(name.len()).any(|run| run == name))
-        {
-            if own.len() >= 8 && sentence != view.record(note).header.title {
-                return Ok(Some(prose::quote(sentence)));
-            }
-            first.get_or_insert(sentence);
-        }
-    }
-    Ok(first.map(prose::quote))
 }

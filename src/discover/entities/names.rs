@@ -37,30 +37,22 @@ pub fn find(corpus: &Corpus) -> BTreeMap<String, Tally> {
         let speakers = speakers(tokens);
         for run in reader.runs(tokens) {
             let own = &tokens[run.clone()];
-            let tally = names
-                .entry(own.iter().map(|token| &corpus.word(token).text).join(" "))
-                .or_default();
-            tally.count(
-                own.iter()
-                    .map(|token| &corpus.spelling(token).text)
-                    .join(" "),
-                *note,
-            );
-            tally.cues += Cues::around(
-                corpus,
-                tokens,
-                run,
-                own[0].is_label && speakers.contains(&own[0].spelling),
-            );
+            let folded = own.iter().map(|token| &corpus.word(token).text).join(" ");
+            let spelling = own
+                .iter()
+                .map(|token| &corpus.spelling(token).text)
+                .join(" ");
+            let is_speaker = own[0].is_label && speakers.contains(&own[0].spelling);
+            let tally = names.entry(folded).or_default();
+            tally.count(spelling, *note);
+            tally.cues += Cues::around(corpus, tokens, run, is_speaker);
         }
     }
     // People often type a name that they know well in small letters.
     for (note, tokens) in &corpus.notes {
-        for token in tokens
-            .iter()
-            .filter(|token| !corpus.spelling(token).has_capital && reader.is_name(token))
-        {
-            if let Some(tally) = names.get_mut(&corpus.word(token).text) {
+        for token in tokens {
+            let is_small_name = !corpus.spelling(token).has_capital && reader.is_name(token);
+            if is_small_name && let Some(tally) = names.get_mut(&corpus.word(token).text) {
                 *tally.notes.entry(*note).or_default() += 1;
             }
         }
@@ -68,6 +60,7 @@ pub fn find(corpus: &Corpus) -> BTreeMap<String, Tally> {
     names
 }
 
+/// By their spellings.
 fn speakers(tokens: &[Token]) -> Vec<u32> {
     let turns = tokens
         .iter()
@@ -81,12 +74,13 @@ fn speakers(tokens: &[Token]) -> Vec<u32> {
         .collect()
 }
 
+/// By word.
 fn casings(corpus: &Corpus) -> Vec<Casing> {
     let mut casings = vec![Casing::default(); corpus.words.len()];
     for (_, tokens) in &corpus.notes {
         let speakers = speakers(tokens);
         for (at, token) in tokens.iter().enumerate() {
-            let (spelling, word) = (corpus.spelling(token), corpus.word(token));
+            let spelling = corpus.spelling(token);
             let casing = &mut casings[spelling.word as usize];
             let acts = || {
                 tokens.get(at + 1).is_some_and(|next| {
@@ -98,7 +92,7 @@ fn casings(corpus: &Corpus) -> Vec<Casing> {
             } else if token.joint != Joint::Start
                 || acts()
                 || speakers.contains(&token.spelling)
-                || kinds::is_known(&word.text)
+                || kinds::is_known(&corpus.word(token).text)
             {
                 casing.capital += 1;
             }
@@ -117,48 +111,78 @@ impl Reader<'_> {
         casing.capital > casing.small && !self.corpus.word(token).is_plain
     }
 
+    /// The spans of the tokens that are names.
     fn runs(&self, tokens: &[Token]) -> Vec<Range<usize>> {
-        let corpus = self.corpus;
-        let text = |at: usize| corpus.word(&tokens[at]).text.as_str();
-        let is_capital = |at: usize| corpus.spelling(&tokens[at]).has_capital;
-        let follows = |at: usize| at < tokens.len() && tokens[at].joint == Joint::Space;
-        let goes_on =
-            |at: usize| follows(at) && is_capital(at) && !corpus.word(&tokens[at]).is_plain;
-        let is_particle = |at: usize| {
-            follows(at)
-                && (PARTICLES.contains(&text(at)) || (text(at - 1), text(at)) == ("of", "the"))
-        };
-        let opens = |at: usize| {
-            let is_free = tokens[at].joint != Joint::Start && !corpus.word(&tokens[at]).is_plain;
-            let is_new_place = text(at) == "new"
-                && goes_on(at + 1)
-                && kinds::is_known(&format!("new {}", text(at + 1)));
-            is_capital(at)
-                && !kinds::is_honorific(text(at))
-                && (is_free || is_new_place || self.is_name(&tokens[at]))
-        };
-        let (mut runs, mut start) = (Vec::new(), 0);
+        let mut runs = Vec::new();
+        let mut start = 0;
         while start < tokens.len() {
-            let mut end = start + 1;
-            if opens(start) {
-                while let Some(next) = (end..end + 3)
-                    .find(|at| !is_particle(*at))
-                    .filter(|at| goes_on(*at))
-                {
-                    end = next + 1;
-                }
-                // Alone, a word that is usually small is a name only if it is often written as one.
-                let Casing { capital, small } = self.casing(&tokens[start]);
-                let stands_alone = capital > small || (capital >= 5 && 3 * capital >= small);
-                if (2..=LONGEST).contains(&(end - start))
-                    || (end - start == 1 && stands_alone && is_more_than_a_code(text(start)))
-                {
-                    runs.push(start..end);
-                }
+            if !self.opens_name(tokens, start) {
+                start += 1;
+                continue;
+            }
+            let end = self.end_of_name(tokens, start);
+            let is_name = match end - start {
+                1 => self.stands_alone(&tokens[start]),
+                length => length <= LONGEST,
+            };
+            if is_name {
+                runs.push(start..end);
             }
             start = end;
         }
         runs
+    }
+
+    fn text(&self, token: &Token) -> &str {
+        &self.corpus.word(token).text
+    }
+
+    fn opens_name(&self, tokens: &[Token], at: usize) -> bool {
+        let token = &tokens[at];
+        if !self.corpus.spelling(token).has_capital || kinds::is_honorific(self.text(token)) {
+            return false;
+        }
+        let needs_reason = token.joint != Joint::Start && !self.corpus.word(token).is_plain;
+        // As "New York", whose first word is a plain one.
+        let is_new_place = self.text(token) == "new"
+            && self.continues_name(tokens, at + 1)
+            && kinds::is_known(&format!("new {}", self.text(&tokens[at + 1])));
+        needs_reason || is_new_place || self.is_name(token)
+    }
+
+    /// A name goes on over two particles at most, as in "Bank of the West".
+    fn end_of_name(&self, tokens: &[Token], start: usize) -> usize {
+        let mut end = start + 1;
+        loop {
+            let after_particles = (end..end + 3).find(|at| !self.is_particle(tokens, *at));
+            match after_particles {
+                Some(next) if self.continues_name(tokens, next) => end = next + 1,
+                _ => return end,
+            }
+        }
+    }
+
+    fn continues_name(&self, tokens: &[Token], at: usize) -> bool {
+        tokens.get(at).is_some_and(|token| {
+            token.joint == Joint::Space
+                && self.corpus.spelling(token).has_capital
+                && !self.corpus.word(token).is_plain
+        })
+    }
+
+    fn is_particle(&self, tokens: &[Token], at: usize) -> bool {
+        let Some(token) = tokens.get(at).filter(|token| token.joint == Joint::Space) else {
+            return false;
+        };
+        let is_of_the = self.text(&tokens[at - 1]) == "of" && self.text(token) == "the";
+        PARTICLES.contains(&self.text(token)) || is_of_the
+    }
+
+    /// Alone, a word that is usually small is a name only if it is often written as one.
+    fn stands_alone(&self, token: &Token) -> bool {
+        let Casing { capital, small } = self.casing(token);
+        let is_often_capital = capital > small || (capital >= 5 && 3 * capital >= small);
+        is_often_capital && is_more_than_a_code(self.text(token))
     }
 }
 

@@ -3,12 +3,52 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
 use super::Tally;
 use super::kinds::{self, Kind};
 
-pub fn merged(mut names: BTreeMap<String, Tally>) -> BTreeMap<String, Tally> {
+/// "John" in forty notes is not the "John Williams" of one.
+const MOST_TIMES_COMMONER: usize = 6;
+/// The share of a nickname's notes that have the whole name too.
+const NICKNAME_TOGETHER: f32 = 0.8;
+
+/// By their folded words.
+type Names = BTreeMap<String, Tally>;
+
+/// A name's folded words, and what is known of it.
+#[derive(Clone, Copy)]
+struct Name<'a> {
+    words: &'a str,
+    tally: &'a Tally,
+}
+
+impl Name<'_> {
+    fn kind(self) -> Kind {
+        self.tally.kind(self.words)
+    }
+
+    fn note_count(self) -> usize {
+        self.tally.notes.len()
+    }
+
+    fn is_much_commoner_than(self, other: Name) -> bool {
+        self.note_count() > MOST_TIMES_COMMONER * other.note_count()
+    }
+
+    /// The share of its notes that have the other name too.
+    fn share_with(self, other: Name) -> f32 {
+        let notes = self.tally.notes.keys();
+        let together = notes.filter(|note| other.tally.notes.contains_key(note));
+        together.count() as f32 / self.note_count() as f32
+    }
+}
+
+fn get<'a>(names: &'a Names, words: &str) -> Option<Name<'a>> {
+    let (words, tally) = names.get_key_value(words)?;
+    Some(Name { words, tally })
+}
+
+pub fn merged(mut names: Names) -> Names {
     for (variant, name) in merges(&names) {
         // A name that was merged away itself takes no variants.
         if names.contains_key(&name)
@@ -16,10 +56,9 @@ pub fn merged(mut names: BTreeMap<String, Tally>) -> BTreeMap<String, Tally> {
             && let Some(tally) = names.get_mut(&name)
         {
             tally.spellings.extend(variant.spellings);
-            variant
-                .notes
-                .into_iter()
-                .for_each(|(note, mentions)| *tally.notes.entry(note).or_default() += mentions);
+            for (note, mentions) in variant.notes {
+                *tally.notes.entry(note).or_default() += mentions;
+            }
             tally.cues += variant.cues;
         }
     }
@@ -27,81 +66,90 @@ pub fn merged(mut names: BTreeMap<String, Tally>) -> BTreeMap<String, Tally> {
 }
 
 /// Each variant with its name, the shortest variants first. One that fits several names stays apart.
-fn merges(names: &BTreeMap<String, Tally>) -> Vec<(String, String)> {
-    let is_person = |key: &str| names[key].cues.kind(key, names[key].notes.len()) == Kind::Person;
-    let share_together = |variant: &str, name: &str| {
-        let own = &names[variant].notes;
-        own.keys()
-            .filter(|note| names[name].notes.contains_key(note))
-            .count() as f32
-            / own.len() as f32
-    };
-    let mut fits = FxHashMap::<String, Vec<&String>>::default();
-    for (name, tally) in names {
-        let words = name.split(' ').collect_vec();
-        let mut offer = |variant: String, is_fit: &dyn Fn(&str) -> bool| {
-            if variant != *name && names.contains_key(&variant) && is_fit(&variant) {
-                fits.entry(variant).or_default().push(name);
-            }
-        };
-        offer(format!("{name}s"), &|plural| {
-            names[plural].notes.len() < tally.notes.len() && !is_person(plural)
-        });
-        match words[..] {
-            [_] if is_person(name) => {
-                for (end, _) in name.char_indices().skip(2) {
-                    offer(name[..end].to_owned(), &|short| {
-                        names[short].notes.len() <= tally.notes.len()
-                            && share_together(short, name) >= 0.8
-                    });
-                }
-            }
-            // "Postgres" and "PostgreSQL", "Mongo" and "MongoDB".
-            [_] if name.is_ascii() && name.len() >= 7 => {
-                let has_suffix = |text: &String| {
-                    text.contains(char::is_lowercase)
-                        && text.chars().rev().take(2).all(char::is_uppercase)
-                };
-                offer(name[..name.len() - 2].to_owned(), &|_| {
-                    tally.spellings.keys().any(has_suffix)
-                });
-            }
-            [_] | [] => {}
-            [ref rest @ .., last] if kinds::is_legal_form(last) => offer(rest.join(" "), &|_| true),
-            [first, .., last] => {
-                // "John" in forty notes is not the "John Williams" of one.
-                let is_part = |part: &str| {
-                    let is_undecided =
-                        matches!(tally.cues.kind(name, tally.notes.len()), Kind::Name);
-                    (is_person(name) || (is_undecided && is_person(part)))
-                        && names[part].notes.len() <= 6 * tally.notes.len()
-                };
-                offer(first.to_owned(), &is_part);
-                offer(last.to_owned(), &is_part);
-                let initials: String = words
-                    .iter()
-                    .filter(|word| **word != "of")
-                    .filter_map(|word| word.chars().next())
-                    .collect();
-                offer(initials, &|short| {
-                    let is_capitals = names[short]
-                        .spellings
-                        .keys()
-                        .all(|text| !text.contains(char::is_lowercase));
-                    is_capitals
-                        && names[short].notes.len() <= 6 * tally.notes.len()
-                        && (short.len() > 2 || share_together(short, name) > 0.0)
-                });
-            }
+fn merges(names: &Names) -> Vec<(String, String)> {
+    let mut fits = BTreeMap::<&str, Vec<&str>>::new();
+    for (words, tally) in names {
+        for variant in variants(names, Name { words, tally }) {
+            fits.entry(variant.words).or_default().push(words);
         }
     }
     let certain = fits.into_iter().filter_map(|(variant, names)| {
-        Some((
-            variant,
-            names.into_iter().dedup().exactly_one().ok()?.clone(),
-        ))
+        let name = names.into_iter().all_equal_value().ok()?;
+        Some((variant.to_owned(), name.to_owned()))
     });
     certain
-        .sorted_by(|a, b| (a.0.len(), &a.0).cmp(&(b.0.len(), &b.0)))
+        .sorted_by_key(|(variant, _)| variant.len())
         .collect()
+}
+
+/// The other names that could stand for this one.
+fn variants<'a>(names: &'a Names, name: Name) -> Vec<Name<'a>> {
+    let words = name.words.split(' ').collect_vec();
+    let mut variants = Vec::from_iter(plural(names, name));
+    match words[..] {
+        [] => {}
+        [_] if name.kind() == Kind::Person => variants.extend(nicknames(names, name)),
+        [_] => variants.extend(without_suffix(names, name)),
+        [ref company @ .., last] if kinds::is_legal_form(last) => {
+            variants.extend(get(names, &company.join(" ")));
+        }
+        [first, .., last] => {
+            variants.extend(part(names, name, first));
+            variants.extend(part(names, name, last));
+            variants.extend(initials(names, name));
+        }
+    }
+    variants.retain(|variant| variant.words != name.words);
+    variants
+}
+
+fn plural<'a>(names: &'a Names, name: Name) -> Option<Name<'a>> {
+    let plural = get(names, &format!("{}s", name.words))?;
+    let is_rarer = plural.note_count() < name.note_count();
+    (is_rarer && plural.kind() != Kind::Person).then_some(plural)
+}
+
+/// "Mel" for "Melanie".
+fn nicknames<'a>(names: &'a Names, name: Name) -> Vec<Name<'a>> {
+    let ends = name.words.char_indices().skip(2).map(|(end, _)| end);
+    ends.filter_map(|end| get(names, &name.words[..end]))
+        .filter(|short| short.note_count() <= name.note_count())
+        .filter(|short| short.share_with(name) >= NICKNAME_TOGETHER)
+        .collect()
+}
+
+/// "Postgres" for "PostgreSQL", and "Mongo" for "MongoDB".
+fn without_suffix<'a>(names: &'a Names, name: Name) -> Option<Name<'a>> {
+    if !name.words.is_ascii() || name.words.len() < 7 {
+        return None;
+    }
+    let short = get(names, &name.words[..name.words.len() - 2])?;
+    let has_suffix = |text: &String| {
+        let ends_in_capitals = text.chars().rev().take(2).all(char::is_uppercase);
+        ends_in_capitals && text.contains(char::is_lowercase)
+    };
+    name.tally.spellings.keys().any(has_suffix).then_some(short)
+}
+
+/// "Maria" or "Rossi" for "Maria Rossi".
+fn part<'a>(names: &'a Names, name: Name, word: &str) -> Option<Name<'a>> {
+    let part = get(names, word)?;
+    let is_person = match name.kind() {
+        Kind::Person => true,
+        Kind::Name => part.kind() == Kind::Person,
+        _ => false,
+    };
+    (is_person && !part.is_much_commoner_than(name)).then_some(part)
+}
+
+/// "WHO" for "World Health Organization".
+fn initials<'a>(names: &'a Names, name: Name) -> Option<Name<'a>> {
+    let words = name.words.split(' ').filter(|word| *word != "of");
+    let letters: String = words.filter_map(|word| word.chars().next()).collect();
+    let short = get(names, &letters)?;
+    let mut spellings = short.tally.spellings.keys();
+    let is_capitals = spellings.all(|text| !text.contains(char::is_lowercase));
+    // Two letters fit many names by chance.
+    let is_no_accident = letters.len() > 2 || short.share_with(name) > 0.0;
+    (is_capitals && is_no_accident && !short.is_much_commoner_than(name)).then_some(short)
 }

@@ -1,54 +1,94 @@
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::connections::{Ground, rounded};
-use super::{Context, Group, Tool, Within, arguments};
+use super::selection::Selection;
+use super::{NoteReference, PlaceAndLimit, rounded};
 use crate::base::error::Result;
-use crate::discover::{self, bridges};
+use crate::discover::bridges::{self, VisibleBridge};
+use crate::tools::shared::index_state::IndexState;
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Output> = Tool {
     name: "bridge-notes",
     title: "Find bridges",
-    description: "Find unexpected connections: notes a and c, unlike each other and in different folders, that are both close to a note b. \
-        The evidence is the sentences of b that tie it to each.",
+    description: "Find unexpected connections: notes a and c, unlike each other and in different \
+        folders, that are both close to a note b. The evidence is the sentences of b that tie it \
+        to each.",
     group: Group::Read,
-    schema: arguments::schema::<Within>,
-    output: "bridges:array total:integer reason:string index:object",
+    needs: Needs::Vectors,
     run,
 };
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Within { place, limit } = arguments::parse(arguments)?;
-    let ground = Ground::of(context, &place)?;
-    if let Some(reason) = discover::too_few(&ground.view) {
-        return Ok(json!({ "bridges": [], "reason": reason }));
-    }
-    let found = ground.finding("bridges", bridges::find)?;
-    let visible: Vec<_> = found
-        .value()
-        .bridges
-        .iter()
-        .filter_map(|bridge| Some((bridge, found.all(bridge.notes)?)))
-        .collect();
-    let shown = visible
-        .iter()
-        .take(limit.unwrap_or(20))
-        .map(|(bridge, notes)| {
-            let ([a, b, c], [ab, bc, ac]) = (
-                notes.map(|note| ground.reference(note)),
-                bridge.similarities.map(rounded),
-            );
-            json!({
-                "a": a, "b": b, "c": c,
-                "score": rounded(bridge.score()),
-                "similarity": { "ab": ab, "bc": bc, "ac": ac },
-                "evidence": { "a": bridge.evidence[0], "c": bridge.evidence[1] },
-            })
+const DEFAULT_LIMIT: usize = 20;
+const NONE_FOUND: &str =
+    "No note ties two unlike ones together yet. Bridges appear as the notes grow.";
+
+pub type Args = PlaceAndLimit;
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Output {
+    pub bridges: Vec<Bridge>,
+    pub total: Option<usize>,
+    /// Why there are none
+    pub reason: Option<String>,
+    pub index: Option<IndexState>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Bridge {
+    pub a: NoteReference,
+    pub b: NoteReference,
+    pub c: NoteReference,
+    pub score: f64,
+    pub similarity: BridgeSimilarity,
+    pub evidence: BridgeEvidence,
+}
+
+/// The cosine of each pair of notes
+#[derive(Serialize, JsonSchema)]
+pub struct BridgeSimilarity {
+    pub ab: f64,
+    pub bc: f64,
+    pub ac: f64,
+}
+
+/// The sentence of b that ties it to each end
+#[derive(Serialize, JsonSchema)]
+pub struct BridgeEvidence {
+    pub a: String,
+    pub c: String,
+}
+
+fn run(context: &Context, args: Args) -> Result<Output> {
+    let selection = Selection::of(context, args.place)?;
+    if let Some(reason) = selection.too_few() {
+        return Ok(Output {
+            reason: Some(reason),
+            ..Output::default()
         });
-    let none = "No note ties two unlike ones together yet. Bridges appear as the notes grow.";
-    let reason = visible
-        .is_empty()
-        .then(|| found.value().reason.as_deref().unwrap_or(none));
-    Ok(
-        json!({ "bridges": shown.collect::<Value>(), "total": visible.len(), "reason": reason, "index": ground.index_state() }),
-    )
+    }
+    let found = selection.bridges()?;
+    let visible = bridges::visible(&found);
+    let shown = visible.iter().take(args.limit.unwrap_or(DEFAULT_LIMIT));
+    let why_none = found.value().reason.as_deref().unwrap_or(NONE_FOUND);
+    Ok(Output {
+        bridges: shown.map(|bridge| describe(&selection, bridge)).collect(),
+        total: Some(visible.len()),
+        reason: visible.is_empty().then(|| why_none.to_owned()),
+        index: Some(selection.index_state()),
+    })
+}
+
+fn describe(selection: &Selection, VisibleBridge { bridge, notes }: &VisibleBridge) -> Bridge {
+    let [a, b, c] = notes.map(|note| selection.reference(note));
+    let [ab, bc, ac] = bridge.similarities.map(rounded);
+    let [to_a, to_c] = bridge.evidence.clone();
+    Bridge {
+        a,
+        b,
+        c,
+        score: rounded(bridge.score()),
+        similarity: BridgeSimilarity { ab, bc, ac },
+        evidence: BridgeEvidence { a: to_a, c: to_c },
+    }
 }

@@ -1,85 +1,88 @@
-use std::cmp::Reverse;
-
-use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
-use super::connections::Ground;
-use super::summary::{citation, summary};
-use super::{Context, Group, Page, Tool, arguments, list_entities};
+use super::list_entities::Entity;
+use super::selection::Selection;
 use crate::base::error::Result;
 use crate::discover::entities;
-use crate::search::{self, Place};
-use crate::text::words;
+use crate::index::NoteNumber;
+use crate::tools::shared::filters::PlaceArgs;
+use crate::tools::shared::page::PageArgs;
+use crate::tools::shared::summary::{Summary, citation};
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Output> = Tool {
     name: "entity-notes",
     title: "Notes about an entity",
-    description: "List the notes that mention a person, organisation, place or concept under any variant of its name, each with a sentence.",
+    description: "List the notes that mention a person, organisation, place or concept under any \
+        variant of its name, each with a sentence.",
     group: Group::Read,
-    schema: arguments::schema::<Arguments>,
-    output: "entity:object results:array total:integer nextCursor:string reason:string",
+    needs: Needs::Text,
     run,
 };
 
-#[derive(Deserialize, JsonSchema)]
-struct Arguments {
+const NONE_FOUND: &str =
+    "No note has that name. Check its spelling in the list of entities, or search for it.";
+
+#[derive(Deserialize, Serialize, JsonSchema)]
+pub struct Args {
     /// Its name, in any letter case
-    entity: String,
+    pub entity: String,
     #[serde(flatten)]
-    place: Place,
+    pub place: PlaceArgs,
     #[serde(flatten)]
-    page: Page,
+    pub page: PageArgs,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments {
-        entity: name,
-        place,
-        page,
-    } = arguments::parse(arguments)?;
-    let (ground, wanted) = (Ground::of(context, &place)?, words::of(&name));
-    let found = ground.finding("entities", entities::find)?;
-    let entity = found
-        .seen()
-        .find(|entity| entity.spellings.iter().any(|own| words::of(own) == wanted));
-    // The index adds the notes that have the very words: in code, in a longer name, or since the last refresh.
-    let mut notes = entity
-        .as_ref()
-        .map_or(Vec::new(), |entity| entity.notes.clone());
-    notes.extend(
-        search::phrase_counts(&ground.view, &wanted)?
-            .into_iter()
-            .sorted_by_key(|&(note, mentions)| (Reverse(mentions), note)),
-    );
-    let notes = notes.into_iter().unique_by(|(note, _)| *note).collect_vec();
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    /// Absent if the name is not in the list of entities
+    pub entity: Option<Entity>,
+    pub results: Vec<MentioningNote>,
+    pub total: usize,
+    pub next_cursor: Option<String>,
+    /// Why there are none
+    pub reason: Option<String>,
+}
 
-    let spellings = entity
-        .as_ref()
-        .map_or(vec![name.as_str()], |entity| entity.spellings.clone());
-    let (results, next_cursor) = page.of(
-        context,
-        &notes,
-        context.list_limit(),
-        |&(note, mentions)| {
-            let (record, sentence) = (
-                ground.view.record(note),
-                entities::mention(&ground.view, note, &spellings)?,
-            );
-            let more = json!({ "mentions": mentions, "citation": citation(&record.header) });
-            Ok(summary(
-                &record.header,
-                sentence.as_ref().unwrap_or(&record.snippet),
-                more,
-            ))
-        },
-    )?;
-    Ok(json!({
-        "entity": entity.as_ref().map(list_entities::described),
-        "results": results,
-        "total": notes.len(),
-        "nextCursor": next_cursor,
-        "reason": notes.is_empty().then_some("No note has that name. Check its spelling in the list of entities, or search for it."),
-    }))
+#[derive(Serialize, JsonSchema)]
+pub struct MentioningNote {
+    #[serde(flatten)]
+    pub note: Summary,
+    pub mentions: u32,
+    pub citation: String,
+}
+
+fn run(context: &Context, args: Args) -> Result<Output> {
+    let selection = Selection::of(context, args.place)?;
+    let view = &selection.view;
+    let found = selection.entities()?;
+    let entity = entities::named(&found, &args.entity);
+    let notes = entities::notes_about(view, &args.entity, entity.as_ref())?;
+    let spellings = match &entity {
+        Some(entity) => entity.spellings.clone(),
+        None => vec![args.entity.as_str()],
+    };
+
+    let describe = |&(note, mentions): &(NoteNumber, u32)| {
+        let record = view.record(note);
+        let sentence = entities::mention(view, note, &spellings)?;
+        let snippet = sentence.as_ref().unwrap_or(&record.snippet);
+        Ok(MentioningNote {
+            note: Summary::new(&record.header, snippet),
+            mentions,
+            citation: citation(&record.header),
+        })
+    };
+    let page = args
+        .page
+        .of(context, &notes, context.list_limit(), describe)?;
+    Ok(Output {
+        entity: entity.as_ref().map(Entity::of),
+        results: page.rows,
+        total: notes.len(),
+        next_cursor: page.next_cursor,
+        reason: notes.is_empty().then(|| NONE_FOUND.into()),
+    })
 }

@@ -1,147 +1,176 @@
-use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::connections::{Ground, rounded};
-use super::{Caller, Context, Group, Page, Tool, arguments, list_entities};
+use super::list_entities::Entity;
+use super::selection::Selection;
+use super::{NoteReference, rounded};
 use crate::base::error::{Code, Error, Result};
 use crate::discover::feed::{self, Item, Kind, Sources};
 use crate::discover::votes::Votes;
-use crate::discover::{self, bridges, entities};
 use crate::library::Library;
-use crate::library::Place;
+use crate::tools::shared::filters::PlaceArgs;
+use crate::tools::shared::index_state::IndexState;
+use crate::tools::shared::page::PageArgs;
+use crate::tools::{Caller, Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Output> = Tool {
     name: "feed",
     title: "Feed of connections",
-    description: "Show what the user may have forgotten: a ranked stream of bridges, threads of an entity, and pairs of passages that make \
-        the same point in different folders or years, each with its evidence.",
+    description: "Show what the user may have forgotten: a ranked stream of bridges, threads of an \
+        entity, and pairs of passages that make the same point in different folders or years, each \
+        with its evidence.",
     group: Group::Read,
-    schema: arguments::schema::<Arguments>,
-    output: "items:array nextCursor:string reason:string index:object",
+    needs: Needs::Vectors,
     run,
 };
 
-#[derive(Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
-pub struct Arguments {
+const NONE_FOUND: &str =
+    "No connection between folders or years was found yet. They appear as the notes grow.";
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
+pub struct Args {
     #[serde(flatten)]
     #[command(flatten)]
-    place: Place,
+    pub place: PlaceArgs,
     #[serde(flatten)]
     #[command(flatten)]
-    page: Page,
+    pub page: PageArgs,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments { place, page } = arguments::parse(arguments)?;
-    let ground = Ground::of(context, &place)?;
-    if let Some(reason) = discover::too_few(&ground.view) {
-        return Ok(json!({ "items": [], "reason": reason }));
+#[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    pub items: Vec<FeedItem>,
+    pub next_cursor: Option<String>,
+    /// Why there are none
+    pub reason: Option<String>,
+    pub index: Option<IndexState>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct FeedItem {
+    pub id: String,
+    pub kind: Kind,
+    pub title: String,
+    pub score: f64,
+    pub notes: Vec<NoteReference>,
+    pub evidence: Vec<Quotation>,
+    pub entity: Option<Entity>,
+    /// 1 if the user voted it up
+    pub vote: Option<i8>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Quotation {
+    pub note_id: String,
+    pub text: String,
+}
+
+fn run(context: &Context, args: Args) -> Result<Output> {
+    let selection = Selection::of(context, args.place)?;
+    if let Some(reason) = selection.too_few() {
+        return Ok(Output {
+            reason: Some(reason),
+            ..Output::default()
+        });
     }
-    let sources = sources(&ground)?;
-    let stream = feed::arrange(
-        sources.items(&ground.view),
-        &Votes::read(&context.library.settings().data_dir)?,
-    );
-    let (items, next_cursor) = page.of(context, &stream, feed::PAGE, |item| {
-        described(&ground, item)
+    let sources = sources(&selection)?;
+    let votes = Votes::read(&context.library.settings().data_dir)?;
+    let stream = feed::arrange(sources.items(&selection.view), &votes);
+    let page = args.page.of(context, &stream, feed::PAGE, |item| {
+        describe(&selection, item)
     })?;
-    let none =
-        "No connection between folders or years was found yet. They appear as the notes grow.";
-    let reason = stream
-        .is_empty()
-        .then(|| sources.bridges.value().reason.as_deref().unwrap_or(none));
-    Ok(
-        json!({ "items": items, "nextCursor": next_cursor, "reason": reason, "index": ground.index_state() }),
-    )
-}
-
-fn sources(ground: &Ground) -> Result<Sources> {
-    Ok(Sources {
-        bridges: ground.finding("bridges", bridges::find)?,
-        entities: ground.finding("entities", entities::find)?,
-        echoes: ground.finding("echoes", feed::find_echoes)?,
+    let why_none = sources
+        .bridges
+        .value()
+        .reason
+        .as_deref()
+        .unwrap_or(NONE_FOUND);
+    Ok(Output {
+        items: page.rows,
+        next_cursor: page.next_cursor,
+        reason: stream.is_empty().then(|| why_none.to_owned()),
+        index: Some(selection.index_state()),
     })
 }
 
-fn described(ground: &Ground, item: &Item) -> Result<Value> {
-    let header = |at: usize| &ground.view.record(item.notes[at]).header;
-    let quotation =
-        |note, text: &str| json!({ "noteId": ground.view.record(note).header.id, "text": text });
-    let mut evidence = item
-        .evidence
-        .iter()
-        .map(|(note, text)| quotation(*note, text))
-        .collect_vec();
-    let title = match &item.entity {
-        Some(entity) => {
-            for note in &item.notes {
-                evidence.extend(
-                    entities::mention(&ground.view, *note, &entity.spellings)?
-                        .map(|text| quotation(*note, &text)),
-                );
-            }
-            format!(
-                "{} runs through {} notes",
-                entity.spellings[0],
-                entity.notes.len()
-            )
-        }
-        None if item.kind == Kind::Bridge => {
-            format!(
-                "“{}” connects “{}” and “{}”",
-                header(1).title,
-                header(0).title,
-                header(2).title
-            )
-        }
-        None => format!("“{}” echoes “{}”", header(1).title, header(0).title),
-    };
-    Ok(json!({
-        "id": item.id,
-        "kind": item.kind,
-        "title": title,
-        "score": rounded(item.score),
-        "notes": item.notes.iter().map(|note| ground.reference(*note)).collect_vec(),
-        "evidence": evidence,
-        "entity": item.entity.as_ref().map(list_entities::described),
-        "vote": (item.vote != 0).then_some(item.vote),
-    }))
+fn sources(selection: &Selection) -> Result<Sources> {
+    Ok(Sources {
+        bridges: selection.bridges()?,
+        entities: selection.entities()?,
+        echoes: selection.echoes()?,
+    })
 }
 
-/// The web app's vote on an item. `arguments` are the item's `id`, the `vote`, and the feed's place.
-pub fn vote(library: &Library, arguments: Value) -> Result<Value> {
-    #[derive(Deserialize)]
-    struct Ballot {
-        id: String,
-        vote: i8,
-        #[serde(flatten)]
-        place: Place,
+fn describe(selection: &Selection, item: &Item) -> Result<FeedItem> {
+    let view = &selection.view;
+    let connection = &item.connection;
+    let notes = connection.notes().iter();
+    let evidence = connection
+        .evidence(view)?
+        .into_iter()
+        .map(|quotation| Quotation {
+            note_id: view.record(quotation.note).header.id.clone(),
+            text: quotation.text,
+        });
+    Ok(FeedItem {
+        id: item.id.clone(),
+        kind: connection.kind(),
+        title: connection.title(view),
+        score: rounded(item.score),
+        notes: notes.map(|note| selection.reference(*note)).collect(),
+        evidence: evidence.collect(),
+        entity: connection.entity().map(Entity::of),
+        vote: (item.vote != 0).then_some(item.vote),
+    })
+}
+
+/// The web app's vote on an item.
+#[derive(Deserialize)]
+pub struct Ballot {
+    id: String,
+    /// 1 is up and -1 is down. 0 takes a vote back.
+    vote: i8,
+    /// Of the feed in which the item was shown.
+    #[serde(flatten)]
+    place: PlaceArgs,
+}
+
+impl Ballot {
+    pub fn parse(json: serde_json::Value) -> Result<Self> {
+        let invalid = || {
+            Error::argument(
+                "That is not a vote.",
+                "Send an item's id, and a vote of 1, -1 or 0.",
+            )
+        };
+        let ballot = Self::deserialize(json).map_err(|error| invalid().with_source(error))?;
+        if !(-1..=1).contains(&ballot.vote) {
+            return Err(invalid());
+        }
+        Ok(ballot)
     }
-    let ballot = serde_json::from_value::<Ballot>(arguments)
-        .ok()
-        .filter(|ballot| (-1..=1).contains(&ballot.vote));
-    let Ballot { id, vote, place } = ballot.ok_or_else(|| {
-        Error::argument(
-            "That is not a vote.",
-            "Send an item's id, and a vote of 1, -1 or 0.",
-        )
-    })?;
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Receipt {
+    pub id: String,
+    pub vote: i8,
+}
+
+pub fn vote(library: &Library, Ballot { id, vote, place }: Ballot) -> Result<Receipt> {
     let context = Context::new(library, Caller::PROGRAM);
-    let ground = Ground::of(&context, &place)?;
-    let features = sources(&ground)?
-        .items(&ground.view)
-        .iter()
-        .find(|item| item.id == id)
-        .map(|item| item.features);
-    let features = features.ok_or_else(|| {
-        Error::new(
+    let selection = Selection::of(&context, place)?;
+    let sources = sources(&selection)?;
+    let items = sources.items(&selection.view);
+    let Some(item) = items.iter().find(|item| item.id == id) else {
+        return Err(Error::new(
             Code::NotFound,
             "That item is no longer in the feed.",
             "Load the feed again.",
-        )
-    })?;
-    Votes::cast(&library.settings().data_dir, &id, vote, features)?;
-    Ok(json!({ "id": id, "vote": vote }))
+        ));
+    };
+    Votes::cast(&library.settings().data_dir, &id, vote, item.features)?;
+    Ok(Receipt { id, vote })
 }

@@ -1,62 +1,81 @@
+use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
-use super::connections::{Ground, rounded};
-use super::{Context, Group, Tool, Within, arguments};
+use super::selection::Selection;
+use super::{PlaceAndLimit, rounded};
 use crate::base::error::Result;
-use crate::discover::entities::Seen;
-use crate::discover::{self, entities};
-use crate::text::words;
+use crate::discover::entities::{self, Kind, VisibleEntity};
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Output> = Tool {
     name: "list-entities",
     title: "List entities",
-    description: "List the people, organisations, places, other names and recurring concepts in the notes, the most prominent first.",
+    description: "List the people, organisations, places, other names and recurring concepts in \
+        the notes, the most prominent first.",
     group: Group::Read,
-    schema: arguments::schema::<Arguments>,
-    output: "entities:array reason:string",
+    needs: Needs::Text,
     run,
 };
 
-#[derive(Deserialize, JsonSchema)]
-struct Arguments {
+const NONE_FOUND: &str = "No such name or recurring concept was found. Names are found by their \
+    capital letters; a search finds any word.";
+
+#[derive(Deserialize, Serialize, JsonSchema)]
+pub struct Args {
     /// Only those whose name has this text
-    query: Option<String>,
+    pub query: Option<String>,
     #[serde(flatten)]
-    within: Within,
+    pub within: PlaceAndLimit,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments { query, within } = arguments::parse(arguments)?;
-    let ground = Ground::of(context, &within.place)?;
-    if let Some(reason) = discover::too_few(&ground.view) {
-        return Ok(json!({ "entities": [], "reason": reason }));
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
+    pub entities: Vec<Entity>,
+    /// Why there are none
+    pub reason: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Entity {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    /// How many notes mention it
+    pub count: usize,
+    pub weight: f64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub variants: Vec<String>,
+}
+
+impl Entity {
+    pub(super) fn of(entity: &VisibleEntity) -> Self {
+        Self {
+            name: entity.name().to_owned(),
+            kind: entity.kind,
+            count: entity.notes.len(),
+            weight: rounded(entity.weight()),
+            variants: entity.variants().iter().map(|&name| name.into()).collect(),
+        }
     }
-    let (found, wanted) = (
-        ground.finding("entities", entities::find)?,
-        words::of(&query.unwrap_or_default()).join(" "),
-    );
-    let matching = found.seen().filter(|entity| {
-        entity
-            .spellings
-            .iter()
-            .any(|name| words::of(name).join(" ").contains(&wanted))
-    });
-    let entities: Vec<Value> = matching
-        .take(within.limit.unwrap_or(context.list_limit()))
-        .map(|entity| described(&entity))
-        .collect();
-    let reason = entities.is_empty().then_some("No such name or recurring concept was found. Names are found by their capital letters; a search finds any word.");
-    Ok(json!({ "entities": entities, "reason": reason }))
 }
 
-pub fn described(entity: &Seen) -> Value {
-    json!({
-        "name": entity.spellings[0],
-        "type": entity.kind,
-        "count": entity.notes.len(),
-        "weight": rounded(entity.weight()),
-        "variants": (entity.spellings.len() > 1).then(|| &entity.spellings[1..]),
+fn run(context: &Context, args: Args) -> Result<Output> {
+    let PlaceAndLimit { place, limit } = args.within;
+    let selection = Selection::of(context, place)?;
+    if let Some(reason) = selection.too_few() {
+        return Ok(Output {
+            entities: Vec::new(),
+            reason: Some(reason),
+        });
+    }
+    let found = selection.entities()?;
+    let entities = entities::matching(&found, &args.query.unwrap_or_default())
+        .take(limit.unwrap_or(context.list_limit()))
+        .map(|entity| Entity::of(&entity))
+        .collect_vec();
+    Ok(Output {
+        reason: entities.is_empty().then(|| NONE_FOUND.into()),
+        entities,
     })
 }

@@ -1,64 +1,91 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
-use super::connections::{Ground, rounded};
-use super::summary::{citation, summary};
-use super::{Context, Group, Target, Tool, arguments};
+use super::rounded;
+use super::selection::Selection;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::discover::related::{self, Related};
-use crate::library::Place;
+use crate::index::View;
+use crate::tools::shared::filters::{PlaceArgs, TargetArgs};
+use crate::tools::shared::index_state::IndexState;
+use crate::tools::shared::is_false;
+use crate::tools::shared::summary::{Summary, citation};
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Output> = Tool {
     name: "related-notes",
     title: "Related notes",
-    description: "List the notes that are related to one, by meaning, shared tags and links, each with its reasons. Near-duplicates are marked.",
+    description: "List the notes that are related to one, by meaning, shared tags and links, each \
+        with its reasons. Near-duplicates are marked.",
     group: Group::Read,
-    schema: arguments::schema::<Arguments>,
-    output: "results:array reason:string index:object",
+    needs: Needs::Vectors,
     run,
 };
 
-#[derive(Deserialize, JsonSchema)]
-struct Arguments {
+const DEFAULT_LIMIT: usize = 10;
+const UNREADABLE: &str = "This note is locked, deleted or empty, so there is nothing to compare.";
+const NONE_FOUND: &str =
+    "No other note is close to this one, shares a tag with it or is linked to it.";
+
+#[derive(Deserialize, Serialize, JsonSchema)]
+pub struct Args {
     #[serde(flatten)]
-    target: Target,
+    pub target: TargetArgs,
     /// How many to return
     #[schemars(range(min = 1, max = limits::PAGE))]
-    limit: Option<usize>,
+    pub limit: Option<usize>,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments { target, limit } = arguments::parse(arguments)?;
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Output {
+    pub results: Vec<RelatedNote>,
+    /// Why there are none
+    pub reason: Option<String>,
+    pub index: Option<IndexState>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct RelatedNote {
+    #[serde(flatten)]
+    pub note: Summary,
+    pub score: f64,
+    /// The cosine of the two notes, if both are embedded
+    pub similarity: Option<f64>,
+    pub reasons: Vec<String>,
+    #[serde(skip_serializing_if = "is_false")]
+    pub duplicate: bool,
+    pub citation: String,
+}
+
+fn run(context: &Context, args: Args) -> Result<Output> {
     let whole = context.view()?;
-    let id = &whole
-        .record(target.find_for(&whole, context.caller)?)
-        .header
-        .id;
-    let ground = Ground::of(context, &Place::default())?;
-    let Some(note) = ground.view.number_of(id) else {
-        return Ok(
-            json!({ "results": [], "reason": "This note is locked, deleted or empty, so there is nothing to compare." }),
-        );
-    };
-    let describe = |other: &Related| {
-        let record = ground.view.record(other.note);
-        let more = json!({
-            "score": rounded(other.score),
-            "similarity": other.similarity.map(rounded),
-            "reasons": other.reasons(),
-            "duplicate": other.is_duplicate().then_some(true),
-            "citation": citation(&record.header),
+    let target = whole.record(args.target.find(context, &whole)?);
+    // The place in the arguments only tells which note is meant.
+    let selection = Selection::of(context, PlaceArgs::default())?;
+    let view = &selection.view;
+    let Some(note) = view.number_of(&target.header.id) else {
+        return Ok(Output {
+            reason: Some(UNREADABLE.into()),
+            ..Output::default()
         });
-        summary(&record.header, &record.snippet, more)
     };
-    let results: Vec<Value> = related::to(&ground.view, note, limit.unwrap_or(10))?
-        .iter()
-        .map(describe)
-        .collect();
-    let reason = results
-        .is_empty()
-        .then_some("No other note is close to this one, shares a tag with it or is linked to it.");
-    Ok(json!({ "results": results, "reason": reason, "index": ground.index_state() }))
+    let found = related::to(view, note, args.limit.unwrap_or(DEFAULT_LIMIT))?;
+    Ok(Output {
+        results: found.iter().map(|other| describe(view, other)).collect(),
+        reason: found.is_empty().then(|| NONE_FOUND.into()),
+        index: Some(selection.index_state()),
+    })
+}
+
+fn describe(view: &View, related: &Related) -> RelatedNote {
+    let record = view.record(related.note);
+    RelatedNote {
+        note: Summary::of(record),
+        score: rounded(related.score),
+        similarity: related.similarity.map(rounded),
+        reasons: related.reasons(),
+        duplicate: related.is_duplicate(),
+        citation: citation(&record.header),
+    }
 }

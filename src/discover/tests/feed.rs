@@ -1,0 +1,79 @@
+use std::fs::File;
+use std::io::Write;
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::{items, sample};
+use crate::discover::votes::Votes;
+use crate::testing::{World, field};
+use crate::tools::discover::feed::{self, Ballot};
+
+fn whole_feed(world: &World) -> Value {
+    world.call("feed", json!({ "limit": 500 }))["items"].take()
+}
+
+fn vote(world: &World, item: &Value, vote: i8) {
+    let ballot = Ballot::parse(json!({ "id": item["id"], "vote": vote })).unwrap();
+    feed::vote(&world.library, ballot).unwrap();
+}
+
+#[test]
+fn the_feed_is_varied_in_kinds_and_in_notes() {
+    let feed = whole_feed(&sample());
+    let kinds = field(&feed, "kind");
+    assert_eq!(kinds.iter().unique().count(), 3, "{kinds:?}");
+    let mut runs = kinds.iter().dedup_with_count();
+    assert!(runs.all(|(length, _)| length <= 2), "{kinds:?}");
+    for page in items(&feed).chunks(20) {
+        let notes = page.iter().flat_map(|item| field(&item["notes"], "id"));
+        assert!(notes.counts().values().all(|uses| *uses <= 2));
+    }
+}
+
+#[test]
+fn every_item_has_evidence() {
+    for item in items(&whole_feed(&sample())) {
+        assert!(item["evidence"][0]["text"].is_string(), "{item}");
+    }
+}
+
+#[test]
+fn the_feed_learns_from_votes_that_outlive_a_crash_and_the_index() {
+    let world = sample();
+    let before = whole_feed(&world);
+    let of_kind = |kind: &'static str| {
+        items(&before)
+            .iter()
+            .filter(move |item| item["kind"] == kind)
+    };
+    let [liked, like_it] = of_kind("entity").next_array().unwrap();
+    let disliked = of_kind("bridge").next().unwrap();
+
+    vote(&world, liked, 1);
+    let mut log = File::options()
+        .append(true)
+        .open(world.path("data/votes.jsonl"))
+        .unwrap();
+    log.write_all(b"\n{\"format\":1,\"it").unwrap();
+    vote(&world, disliked, -1);
+    world.call("index-notes", json!({ "rebuild": true }));
+
+    let after = whole_feed(&world);
+    let now = |item: &Value| items(&after).iter().find(|other| other["id"] == item["id"]);
+    assert!(now(disliked).is_none());
+    assert_eq!(now(liked).unwrap()["vote"], 1);
+    assert!(now(like_it).unwrap()["score"].as_f64() > like_it["score"].as_f64());
+}
+
+#[test]
+fn votes_of_format_one_still_count() {
+    let folder = tempfile::tempdir().unwrap();
+    let line = r#"{"format":1,"item":"a","vote":1,"features":{"bridge":1.0,"entity":0.0,"pair":0.0,"strength":1.0,"folders":1.0,"years":0.0}}"#;
+    std::fs::write(
+        folder.path().join("votes.jsonl"),
+        format!("\n{}\n{line}", line.replace(":1,\"f", ":-1,\"f")),
+    )
+    .unwrap();
+    assert_eq!(Votes::read(folder.path()).unwrap().on("a"), 1);
+}

@@ -1,0 +1,69 @@
+use serde_json::{Value, json};
+
+use super::items;
+use crate::testing::World;
+
+fn notes_around_a_dog() -> World {
+    World::with(&[
+        "Dog\nThe puppy needs a walk and its vaccination. {#rare} {#common} {see>Tax}",
+        "Dog again\nThe puppy needs a walk and its vaccination. {#rare} {#common} see",
+        "Vet\nTake the dog to the animal doctor for shots.",
+        "Tax\nFile the return by April.",
+        "Loan\nThe mortgage rate is fixed. [[Dog]]",
+        "Chess\nThe Sicilian opening. {#rare}",
+        "Piano\nPractise scales. {#common}",
+        "Kettle\nDescale it. {#common}",
+        "Router\nReset it. {#common}",
+        "Comet\nIt orbits the sun.",
+    ])
+    .indexed()
+}
+
+fn related_to_dog(world: &World) -> Value {
+    world.call("related-notes", json!({ "title": "Dog" }))["results"].take()
+}
+
+fn titled<'a>(results: &'a Value, title: &str) -> Option<&'a Value> {
+    items(results).iter().find(|hit| hit["title"] == title)
+}
+
+#[test]
+fn a_near_duplicate_comes_first_and_is_marked() {
+    let results = related_to_dog(&notes_around_a_dog());
+    assert_eq!(results[0]["title"], "Dog again");
+    assert_eq!(results[0]["duplicate"], true);
+}
+
+#[test]
+fn a_note_is_related_only_for_a_reason_that_is_given() {
+    let results = related_to_dog(&notes_around_a_dog());
+    for (title, reason) in [
+        ("Vet", "similar meaning"),
+        ("Tax", "linked from this note"),
+        ("Loan", "links to this note"),
+        ("Chess", "shares #rare"),
+    ] {
+        let reasons = &titled(&results, title).unwrap()["reasons"];
+        assert!(items(reasons).contains(&json!(reason)), "{title}");
+    }
+    assert!(titled(&results, "Comet").is_none());
+}
+
+#[test]
+fn a_rare_tag_counts_for_more() {
+    let results = related_to_dog(&notes_around_a_dog());
+    let bonus = |title| {
+        let hit = titled(&results, title).unwrap();
+        hit["score"].as_f64().unwrap() - hit["similarity"].as_f64().unwrap()
+    };
+    assert!(bonus("Chess") > 1.5 * bonus("Piano"));
+}
+
+#[test]
+fn streamed_vectors_give_the_same_notes() {
+    let mut world = notes_around_a_dog();
+    let from_memory = related_to_dog(&world);
+    world.configure("vector_memory_mb = 0");
+    world.restart();
+    assert_eq!(related_to_dog(&world), from_memory);
+}

@@ -1,0 +1,146 @@
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use crate::testing::{World, field, now};
+
+fn opinions() -> World {
+    let world = World::new();
+    world.add(
+        "Notes",
+        "2012-01-01",
+        "Remote work\nWorking from home gives me 3 quiet hours each morning.",
+    );
+    world.add(
+        "Notes",
+        "2026-03-14",
+        "Office days\nWorking remotely is lonely, and I miss my colleagues.",
+    );
+    world
+        .store
+        .add(
+            "copy",
+            "Notes",
+            now().timestamp(),
+            "Office days\nWorking remotely is lonely, and I miss my colleagues.",
+        )
+        .unwrap();
+    world.add("Notes", "2026-03-14", "Pancakes\nTwo eggs, milk and flour.");
+    world.indexed()
+}
+
+fn ask(world: &World) -> Value {
+    let query = "what do I think about remote work?";
+    world.call("synthesize", json!({ "query": query }))
+}
+
+/// The status and the model's words.
+type Reply = (u16, &'static str);
+
+/// Points the world at a model that answers each request with `reply`, or never if there is none.
+/// It returns what the model is sent.
+fn use_model(world: &mut World, reply: Option<Reply>) -> Receiver<String> {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    let (sent, requests) = channel();
+    std::thread::spawn(move || {
+        // To close a connection would be an answer.
+        let mut open = Vec::new();
+        for mut stream in listener.incoming().flatten() {
+            let _ = sent.send(read_request(&stream));
+            if let Some(reply) = reply {
+                write_reply(&mut stream, reply);
+            }
+            open.push(stream);
+        }
+    });
+    let seconds = if reply.is_some() { 60 } else { 1 };
+    world.configure(&format!(
+        "llm_url = 'http://{address}'\nllm_timeout_seconds = {seconds}"
+    ));
+    world.restart();
+    requests
+}
+
+fn read_request(stream: &TcpStream) -> String {
+    stream
+        .set_read_timeout(Some(Duration::from_secs(60)))
+        .unwrap();
+    let mut reader = BufReader::new(stream);
+    let lines = reader.by_ref().lines().map_while(Result::ok);
+    let head = lines.take_while(|line| !line.is_empty()).join("\n");
+    let length = head
+        .lines()
+        .find_map(|line| line.strip_prefix("content-length: "));
+    let mut body = vec![0; length.unwrap().parse().unwrap()];
+    reader.read_exact(&mut body).unwrap();
+    format!("{head}\n{}", String::from_utf8_lossy(&body))
+}
+
+fn write_reply(stream: &mut TcpStream, (status, content): Reply) {
+    let body = json!({ "choices": [{ "message": { "content": content } }] }).to_string();
+    let length = body.len();
+    let head = format!("HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {length}");
+    write!(stream, "{head}\r\n\r\n{body}").unwrap();
+}
+
+const HALF_TRUE: Reply = (
+    200,
+    "Working from home gives you quiet mornings. [1] You own a yacht [2].",
+);
+
+#[test]
+fn sources_are_relevant_and_distinct_whatever_their_age() {
+    let result = ask(&opinions());
+    assert_eq!(
+        field(&result["sources"], "title"),
+        ["Remote work", "Office days"]
+    );
+    assert_eq!(result["sources"][1]["n"], 2);
+    assert!(result["answer"].is_null() && result["llmError"].is_null());
+}
+
+#[test]
+fn sources_survive_a_failing_model() {
+    let mut world = opinions();
+    let without_model = ask(&world);
+    for (reply, cause) in [
+        (Some((500, "")), "answered 500"),
+        (Some((200, " ")), "empty"),
+        (None, "in time"),
+    ] {
+        use_model(&mut world, reply);
+        let result = ask(&world);
+        assert_eq!(result["sources"], without_model["sources"]);
+        assert!(
+            result["llmError"].as_str().unwrap().contains(cause),
+            "{result}"
+        );
+    }
+}
+
+#[test]
+fn an_unsupported_sentence_of_the_answer_is_flagged() {
+    let mut world = opinions();
+    use_model(&mut world, Some(HALF_TRUE));
+    let result = ask(&world);
+    assert_eq!(result["sentences"][0]["supported"], true);
+    assert_eq!(result["sentences"][1]["supported"], false);
+    assert_eq!(result["unsupported"], 1);
+}
+
+#[test]
+fn the_model_is_sent_the_sources_and_nothing_else() {
+    let mut world = opinions();
+    let requests = use_model(&mut world, Some(HALF_TRUE));
+    ask(&world);
+    let [rewording, answer] = requests.try_iter().collect_array().unwrap();
+    assert!(rewording.starts_with("POST /v1/chat/completions"));
+    assert!(!rewording.contains("lonely"));
+    assert!(answer.contains("lonely"));
+    assert!(!answer.contains("eggs") && !answer.contains("authorization"));
+}

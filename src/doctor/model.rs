@@ -1,0 +1,26 @@
+//! Checks the model's files, and the device that runs it.
+
+use super::Check;
+use crate::library::Library;
+use crate::model::DeviceInUse;
+
+pub fn checks(library: &Library) -> Vec<Check> {
+    let model = match library.index_settings() {
+        Ok(index_settings) => index_settings.model(),
+        Err(error) => return vec![Check::of_error("settings", error)],
+    };
+    let files = match library.models().check(model) {
+        Ok(()) => Check::ok("model", format!("{} is here.", model.title())),
+        Err(error) => Check::warning("model", error.cause, error.next_step),
+    };
+    let device = match library.models().device(model) {
+        DeviceInUse::Cpu => Check::ok("device", "The CPU is used."),
+        DeviceInUse::Metal => Check::ok("device", "Metal is used."),
+        DeviceInUse::Fallback(reason) => Check::warning(
+            "device",
+            format!("The CPU is used. {reason}"),
+            "Search works the same; only indexing is slower.",
+        ),
+    };
+    vec![files, device]
+}
