@@ -54,7 +54,7 @@ def command(folder: Path, *arguments: str) -> Any:
 
 
 def internal(job: str, folder: Path, *flags: str) -> Any:
-    """Run a job of src/bench.rs."""
+    """Run a job of src/bench/mod.rs."""
     helper = BINARY.parent / "examples/internals"
     return json.loads(subprocess.check_output([helper, job, folder / "NoteStore.sqlite", folder / "data", *flags]))
 

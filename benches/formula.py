@@ -24,12 +24,17 @@ def score_without(part: str, hit: dict[str, Any]) -> float:
         return 1 if name in part else value
 
     def vote(name: str) -> float:
-        return kept("trust", explain[name]["trust"]) / (60 + explain[name]["rank"]) if name in explain else 0
+        if name not in explain:
+            return 0
+        listed = explain[name]
+        weight = kept("share", listed["weight"]) if name == "keyword" else listed["weight"]
+        plain = listed["vote"] / (listed["weight"] * listed["trust"])
+        return plain * weight * kept("trust", listed["trust"])
 
-    weight = kept("credence", explain["credence"]) * kept("share", max(explain["wordShare"], 0.05) ** 0.5)
+    fused = kept("credence", explain["credence"]) * vote("keyword") + vote("semantic")
     boosts = kept("title boost", explain["titleBoost"]) * kept("period", explain["periodBoost"]) * explain["recency"]
     tier = 0 if part == "tier" else int(hit["score"])
-    return tier + (weight * vote("keyword") + 0.65 * vote("semantic")) * boosts
+    return tier + fused * boosts
 
 
 def scores(name: str) -> list[str]:

@@ -5,6 +5,7 @@
 
 The reference vectors come from the NumPy forward pass below, in float64, which shares no code with
 the product. Needs numpy, scipy, tokenizers<1, safetensors and huggingface_hub.
+The thresholds are those of the default model: calibrate them with `make relevance`.
 """
 
 import hashlib
@@ -67,7 +68,7 @@ def main(name: str, repository: str, revision: str, max_tokens: str, *scripts: s
         content = paths[file].read_bytes()
         return f'{{ name = "{file}", bytes = {len(content)}, sha256 = "{hashlib.sha256(content).hexdigest()}" }}'
 
-    print(f"""# Written by make_manifest.py.
+    print(f"""# Written by make_manifest.py, but for the thresholds.
 name = "{name}"
 repository = "{repository}"
 revision = "{revision}"
@@ -79,7 +80,13 @@ layers = {config["num_hidden_layers"]}
 heads = {config["num_attention_heads"]}
 norm_epsilon = {config["layer_norm_eps"]}
 tokenizer = {described("tokenizer.json")}
-weights = {described("model.safetensors")}""")
+weights = {described("model.safetensors")}
+
+[thresholds]
+list_weight = 0.65
+cosine_weight = 0.6
+convincing_evidence = 0.42
+convincing_cosine = 0.5""")
     for text in SENTENCES:
         vector = embed(weights, config, tokenizer.encode(text).ids)
         print(f'\n[[references]]\ntext = "{text}"\nvector = {np.round(vector, 5).tolist()}')

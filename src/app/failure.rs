@@ -50,38 +50,53 @@ impl Failure {
     }
 
     pub fn of_read(self) -> Error {
-        let (code, cause, next_step) = match self {
-            Self::Changed => (
+        match self {
+            Self::Changed => Error::new(
                 Code::Conflict,
-                "The note in Notes.app is newer than the one that was read, so nothing was changed.".into(),
+                "The note in Notes.app is newer than the one that was read, so nothing was changed.",
                 "Wait a few seconds for Notes to save, read it again, and repeat the change.",
             ),
-            Self::Locked => (Code::NoteLocked, "The note is locked.".into(), "Change it in Notes.app."),
-            Self::Misplaced => (
+            Self::Locked => Error::new(
+                Code::NoteLocked,
+                "The note is locked.",
+                "Change it in Notes.app.",
+            ),
+            Self::Misplaced => Error::new(
                 Code::Conflict,
-                "The note has just been moved or deleted, so it was left alone.".into(),
+                "The note has just been moved or deleted, so it was left alone.",
                 "Wait a few seconds, and look it up again.",
             ),
-            Self::Ignored => {
-                (Code::AppFailed, "Notes accepted the request, but did not carry it out.".into(), "Look in Notes.app.")
-            }
-            Self::NotEmpty => {
-                (Code::NotAllowed, "The folder is not empty.".into(), "Move or delete its notes and folders first.")
-            }
-            Self::Denied => (Code::AutomationDenied, "There is no permission to control Notes.".into(), PERMISSION),
-            Self::Missing => {
-                (Code::NotFound, "Notes.app no longer has that note or folder.".into(), "Look it up again.")
-            }
-            Self::Silent => (
+            Self::Ignored => Error::new(
+                Code::AppFailed,
+                "Notes accepted the request, but did not carry it out.",
+                "Look in Notes.app.",
+            ),
+            Self::NotEmpty => Error::new(
+                Code::NotAllowed,
+                "The folder is not empty.",
+                "Move or delete its notes and folders first.",
+            ),
+            Self::Denied => Error::new(
+                Code::AutomationDenied,
+                "There is no permission to control Notes.",
+                PERMISSION,
+            ),
+            Self::Missing => Error::new(
+                Code::NotFound,
+                "Notes.app no longer has that note or folder.",
+                "Look it up again.",
+            ),
+            Self::Silent => Error::new(
                 Code::AutomationUnanswered,
-                "Notes did not answer, most likely because macOS is asking for permission to control it. Nothing was changed.".into(),
+                "Notes did not answer, most likely because macOS is asking for permission to control it. Nothing was changed.",
                 "Look for that prompt on the Mac's screen, click Allow, and try again. If there is none, restart Notes.",
             ),
-            Self::Interrupted(number) | Self::Other(number) => {
-                (Code::AppFailed, format!("Notes failed with error {number}."), "Check that Notes.app opens, and try again.")
-            }
-        };
-        Error::new(code, cause, next_step)
+            Self::Interrupted(number) | Self::Other(number) => Error::new(
+                Code::AppFailed,
+                format!("Notes failed with error {number}."),
+                "Check that Notes.app opens, and try again.",
+            ),
+        }
     }
 
     /// An event that was sent cannot be recalled, and an error can come after the change itself.

@@ -13,9 +13,16 @@ use super::App;
 use crate::config::{Flags, Settings};
 use crate::fixture::{self, StoreWriter};
 use crate::library::Library;
-use crate::note::Style;
+use crate::note::{Paragraph, Style, plain};
+use crate::store::Store;
 use crate::store::proto::{Checklist, ParagraphStyle, Run, Text, style};
 use crate::testing::{self, World};
+
+/// As the fixture's schema numbers them.
+const NOTE_ENTITY: i64 = 12;
+const FOLDER_ENTITY: i64 = 15;
+/// Seconds from 1970 to 2001.
+const CORE_DATA_EPOCH: i64 = 978_307_200;
 
 pub struct StandIn {
     folder: PathBuf,
@@ -35,55 +42,29 @@ impl StandIn {
             )
             .unwrap();
         }
-        let store = &world.library.store();
-        let mut stored = Vec::new();
-        let outline = store.scan(|note| stored.push(note)).unwrap().outline;
-        let id = |id: &String| store.script_id(id).unwrap();
-        let account = id(&outline.accounts[0].id);
-        let folders = outline.folders.iter().map(|it| {
-            let parent = it.parent_id.as_ref().map_or(account.clone(), id);
-            json!({ "id": id(&it.id), "name": it.path.0.last(), "parent": parent, "trash": it.trash, "smart": it.smart, "default": it.default })
-        });
-        let notes = stored.iter().map(|note| {
-            let (header, body) = (&note.header, note.body().unwrap_or_default());
-            let lines = body.paragraphs().map(|it| match it.style {
-                Style::Checklist { done } => json!({ "style": "checklist", "done": done, "runs": [{ "text": crate::note::plain(&it.spans) }] }),
-                _ => json!({ "style": "body", "runs": [{ "text": crate::note::plain(&it.spans) }] }),
-            });
-            json!({
-                "id": header.script_id, "folder": id(&header.folder_id), "lines": lines.collect_vec(), "locked": header.locked,
-                "created": header.created.as_second(), "modified": header.modified.as_second(), "edits": 0,
-            })
-        });
-        stand_in.write(&json!({
-            "prefix": account.split("/ICAccount").next(), "lastKey": 10_000,
-            "accounts": [{ "id": account, "name": outline.accounts[0].name }], "folders": folders.collect_vec(), "notes": notes.collect_vec(),
-            "selection": [], "changes": [], "scripts": [], "bodiesRead": [], "failures": [],
-        }));
+        stand_in.write(&first_state(world.library.store()));
         world.library = stand_in.library(world, Flags::default());
         stand_in
     }
 
-    pub fn settings(&self, world: &World, flags: Flags) -> Settings {
-        let settings = testing::settings(&world.folder, "data", flags);
-        Settings {
-            app: App {
-                programs: Ok(self.folder.clone()),
-                ..settings.app
-            },
-            ..settings
-        }
-    }
-
     /// As a new process would open it.
     pub fn library(&self, world: &World, flags: Flags) -> Library {
-        testing::library_with(self.settings(world, flags))
+        self.library_with(testing::settings(&world.folder, "data", flags))
     }
 
+    pub fn library_with(&self, settings: Settings) -> Library {
+        let app = App {
+            programs: Ok(self.folder.clone()),
+            timeout: settings.app_timeout,
+        };
+        testing::library_with(settings).with_app(app)
+    }
+
+    /// It gives up on Notes after a few seconds.
     pub fn impatient(&self, world: &World) -> Library {
-        let mut settings = self.settings(world, Flags::default());
-        settings.app.timeout = Duration::from_secs(3);
-        testing::library_with(settings)
+        let mut settings = testing::settings(&world.folder, "data", Flags::default());
+        settings.app_timeout = Duration::from_secs(3);
+        self.library_with(settings)
     }
 
     pub fn state(&self) -> Value {
@@ -97,11 +78,12 @@ impl StandIn {
     /// Sets a switch of the stand-in, or by a JSON pointer anything else.
     pub fn set(&self, key: &str, value: impl Into<Value>) {
         let mut state = self.state();
-        *if key.starts_with('/') {
+        let place = if key.starts_with('/') {
             state.pointer_mut(key).unwrap()
         } else {
             &mut state[key]
-        } = value.into();
+        };
+        *place = value.into();
         self.write(&state);
     }
 
@@ -150,77 +132,132 @@ impl StandIn {
 
     pub fn save(&self, store: &StoreWriter) {
         let state = self.state();
-        let key = |id: &Value| {
-            id.as_str()
-                .unwrap()
-                .rsplit_once("/p")
-                .unwrap()
-                .1
-                .parse::<i64>()
-                .unwrap()
-        };
-        let identifier = |entity: i64, object: &Value| -> fixture::Result<String> {
-            let (sql, row) = (
-                "SELECT ZIDENTIFIER FROM ZICCLOUDSYNCINGOBJECT WHERE Z_PK = ?1",
-                key(&object["id"]),
-            );
-            if let Some(known) = store
-                .database
-                .query_row(sql, [row], |row| row.get(0))
-                .optional()?
-            {
-                return Ok(known);
-            }
-            store.insert(entity, &format!("NEW-{row}"), &[("Z_PK", &row)])?;
-            store
-                .database
-                .execute("INSERT INTO ZICNOTEDATA (ZNOTE) VALUES (?1)", [row])?;
-            Ok(format!("NEW-{row}"))
-        };
+        let account = row_of(&state["accounts"][0]["id"]);
         let changes = || {
-            let account = key(&state["accounts"][0]["id"]);
             for folder in list(&state["folders"]) {
-                let parent = Some(key(&folder["parent"])).filter(|parent| *parent != account);
-                store.set(
-                    &identifier(15, folder)?,
-                    &[
-                        ("ZTITLE2", &folder["name"].as_str()),
-                        ("ZPARENT", &parent),
-                        ("ZOWNER", &account),
-                    ],
-                )?;
+                save_folder(store, folder, account)?;
             }
             for note in list(&state["notes"]) {
-                let (id, date) = (identifier(12, note)?, |name: &str| {
-                    note[name].as_i64().unwrap() - 978_307_200
-                });
-                store.set(
-                    &id,
-                    &[
-                        ("ZFOLDER", &key(&note["folder"])),
-                        ("ZCREATIONDATE3", &date("created")),
-                        ("ZMODIFICATIONDATE1", &date("modified")),
-                    ],
-                )?;
-                if note["edits"] != 0 {
-                    store.set(
-                        &id,
-                        &[("ZTITLE1", &Self::text_of(note).trim().lines().next())],
-                    )?;
-                    store.set_blob(&id, &fixture::pack(&stored_text(note)))?;
-                }
+                save_note(store, note)?;
             }
-            let kept = list(&state["folders"])
-                .chain(list(&state["notes"]))
-                .map(|object| key(&object["id"]))
-                .join(",");
-            let gone = format!(
-                "UPDATE ZICCLOUDSYNCINGOBJECT SET ZMARKEDFORDELETION = 1 WHERE Z_ENT IN (12, 15) AND Z_PK NOT IN ({kept})"
-            );
-            Ok(store.database.execute(&gone, [])?)
+            mark_the_rest_deleted(store, &state)
         };
         store.save(changes).unwrap();
     }
+}
+
+/// The store's accounts, folders and notes, as tests/stand-in keeps them.
+fn first_state(store: &Store) -> Value {
+    let mut stored = Vec::new();
+    let outline = store.scan(|note| stored.push(note)).unwrap().outline;
+    let script_id = |id: &String| store.script_id(id).unwrap();
+    let account = script_id(&outline.accounts[0].id);
+    let folders = outline.folders.iter().map(|folder| {
+        json!({
+            "id": script_id(&folder.id),
+            "name": folder.path.0.last(),
+            "parent": folder.parent_id.as_ref().map_or(account.clone(), script_id),
+            "trash": folder.trash,
+            "smart": folder.smart,
+            "default": folder.default,
+        })
+    });
+    let notes = stored.iter().map(|note| {
+        let body = note.body().unwrap_or_default();
+        json!({
+            "id": note.header.script_id,
+            "folder": script_id(&note.header.folder_id),
+            "lines": body.paragraphs().map(line_of).collect_vec(),
+            "locked": note.header.locked,
+            "created": note.header.created.as_second(),
+            "modified": note.header.modified.as_second(),
+            "edits": 0,
+        })
+    });
+    json!({
+        "prefix": account.split("/ICAccount").next(),
+        "lastKey": 10_000,
+        "accounts": [{ "id": account, "name": outline.accounts[0].name }],
+        "folders": folders.collect_vec(),
+        "notes": notes.collect_vec(),
+        "selection": [],
+        "changes": [],
+        "scripts": [],
+        "bodiesRead": [],
+        "failures": [],
+    })
+}
+
+fn line_of(paragraph: &Paragraph) -> Value {
+    let runs = json!([{ "text": plain(&paragraph.spans) }]);
+    match paragraph.style {
+        Style::Checklist { done } => json!({ "style": "checklist", "done": done, "runs": runs }),
+        _ => json!({ "style": "body", "runs": runs }),
+    }
+}
+
+/// The number at the end of a script id.
+fn row_of(id: &Value) -> i64 {
+    let (_, row) = id.as_str().unwrap().rsplit_once("/p").unwrap();
+    row.parse().unwrap()
+}
+
+/// The identifier of an object's row, which is added if the object is new.
+fn identifier(store: &StoreWriter, entity: i64, object: &Value) -> fixture::Result<String> {
+    let row = row_of(&object["id"]);
+    let sql = "SELECT ZIDENTIFIER FROM ZICCLOUDSYNCINGOBJECT WHERE Z_PK = ?1";
+    let known = store.database.query_row(sql, [row], |row| row.get(0));
+    if let Some(known) = known.optional()? {
+        return Ok(known);
+    }
+    let identifier = format!("NEW-{row}");
+    store.insert(entity, &identifier, &[("Z_PK", &row)])?;
+    store
+        .database
+        .execute("INSERT INTO ZICNOTEDATA (ZNOTE) VALUES (?1)", [row])?;
+    Ok(identifier)
+}
+
+fn save_folder(store: &StoreWriter, folder: &Value, account: i64) -> fixture::Result<()> {
+    let parent = Some(row_of(&folder["parent"])).filter(|parent| *parent != account);
+    store.set(
+        &identifier(store, FOLDER_ENTITY, folder)?,
+        &[
+            ("ZTITLE2", &folder["name"].as_str()),
+            ("ZPARENT", &parent),
+            ("ZOWNER", &account),
+        ],
+    )?;
+    Ok(())
+}
+
+fn save_note(store: &StoreWriter, note: &Value) -> fixture::Result<()> {
+    let id = identifier(store, NOTE_ENTITY, note)?;
+    let date = |name: &str| note[name].as_i64().unwrap() - CORE_DATA_EPOCH;
+    store.set(
+        &id,
+        &[
+            ("ZFOLDER", &row_of(&note["folder"])),
+            ("ZCREATIONDATE3", &date("created")),
+            ("ZMODIFICATIONDATE1", &date("modified")),
+        ],
+    )?;
+    if note["edits"] != 0 {
+        let text = StandIn::text_of(note);
+        store.set(&id, &[("ZTITLE1", &text.trim().lines().next())])?;
+        store.set_blob(&id, &fixture::pack(&stored_text(note)))?;
+    }
+    Ok(())
+}
+
+fn mark_the_rest_deleted(store: &StoreWriter, state: &Value) -> fixture::Result<usize> {
+    let objects = list(&state["folders"]).chain(list(&state["notes"]));
+    let kept = objects.map(|object| row_of(&object["id"])).join(",");
+    let sql = format!(
+        "UPDATE ZICCLOUDSYNCINGOBJECT SET ZMARKEDFORDELETION = 1
+         WHERE Z_ENT IN ({NOTE_ENTITY}, {FOLDER_ENTITY}) AND Z_PK NOT IN ({kept})"
+    );
+    Ok(store.database.execute(&sql, [])?)
 }
 
 fn list(value: &Value) -> impl Iterator<Item = &Value> {

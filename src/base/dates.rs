@@ -20,6 +20,15 @@ pub const MONTHS: [&str; 12] = [
     "december",
 ];
 
+/// The time in the user's zone. `APPLENOTES_NOW` fixes it, so that output can be compared between runs.
+pub fn now() -> ZonedDateTime {
+    let fixed = std::env::var("APPLENOTES_NOW").ok();
+    match fixed.and_then(|time| time.parse::<Timestamp>().ok()) {
+        Some(time) => time.to_zoned_datetime(jiff::tz::TimeZone::system()),
+        None => ZonedDateTime::now(),
+    }
+}
+
 /// 1 to 12, for a month's name or its first three or more letters, in lower case.
 pub fn month(name: &str) -> Option<i8> {
     MONTHS

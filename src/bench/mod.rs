@@ -10,6 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::config::{Flags, Settings};
 use crate::index::Rows;
 use crate::library::Library;
+use crate::model::BatchPlan;
 use crate::sync::Document;
 
 /// `arguments` are a job, a store, a data folder and perhaps a settings file.
@@ -24,10 +25,7 @@ pub fn run(arguments: &[String]) -> Result<Value, String> {
         ..Flags::default()
     };
     let measure = || {
-        let library = Library::new(
-            Settings::resolve(flags)?,
-            std::thread::available_parallelism().map_or(1, usize::from),
-        );
+        let library = Library::for_command(Settings::resolve(flags)?);
         match job.as_str() {
             "chunks" => Ok(json!(chunks(&library)?)),
             "embed" => embed(&library),
@@ -64,8 +62,8 @@ fn embed(library: &Library) -> Result<Value> {
     library.models().download(model)?;
     let (embedder, chunks) = (library.models().get_for_batches(model)?, chunks(library)?);
     let texts: Vec<&str> = chunks.iter().map(String::as_str).collect();
-    let (batch_size, threads) = embedder.appetite(library.cores);
-    let (batches, started) = (Mutex::new(texts.chunks(batch_size)), Instant::now());
+    let BatchPlan { size, threads } = embedder.batch_plan(rayon::current_num_threads());
+    let (batches, started) = (Mutex::new(texts.chunks(size)), Instant::now());
     let next = || batches.lock().next();
     std::thread::scope(|scope| {
         for _ in 0..threads {
@@ -100,7 +98,7 @@ fn random_vector(random: &mut fastrand::Rng, dimensions: usize) -> Vec<f32> {
 /// Gives each chunk that lacks a vector a generated one, which costs a search the same as a real one.
 fn complete(library: &Library) -> Result<Value> {
     let view = library.view()?;
-    let vectors = library.syncer.index.vectors(view.model);
+    let vectors = library.syncer().index.vectors(view.model);
     let keys = view
         .notes()
         .flat_map(|(_, record)| &record.passages)
@@ -114,7 +112,7 @@ fn complete(library: &Library) -> Result<Value> {
 fn fill(library: &Library, keys: Vec<u64>) -> Result<Value> {
     let (model, index, mut random) = (
         library.index_settings()?.model(),
-        &library.syncer.index,
+        &library.syncer().index,
         fastrand::Rng::with_seed(1),
     );
     let lock = index.lock()?;
@@ -129,7 +127,7 @@ fn fill(library: &Library, keys: Vec<u64>) -> Result<Value> {
 
 fn scan(library: &Library) -> Result<Value> {
     let (model, started) = (library.index_settings()?.model(), Instant::now());
-    let vectors = library.syncer.index.vectors(model);
+    let vectors = library.syncer().index.vectors(model);
     let (load, query) = (
         started.elapsed().as_secs_f64(),
         random_vector(&mut fastrand::Rng::with_seed(2), model.dimensions),

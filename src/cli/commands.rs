@@ -1,15 +1,14 @@
 //! The commands and their flags.
 
 use clap::{Parser, Subcommand};
-use serde_json::{Value, json};
 
 use crate::config::Flags;
-use crate::library::Place;
 use crate::setup;
-use crate::tools::{
-    Target, Within, doctor, export_notes, feed, find_notes, get_note, index_notes, list_folders,
-    list_notes, list_topics, search_notes,
-};
+use crate::tools::admin::{doctor, index_notes};
+use crate::tools::discover::{PlaceAndLimit, feed, list_topics};
+use crate::tools::read::{find_notes, get_note, list_folders, list_notes, search_notes};
+use crate::tools::shared::filters::PlaceArgs;
+use crate::tools::write::export_notes;
 
 /// Search your Apple Notes by meaning, from an assistant or a terminal
 #[derive(Parser)]
@@ -28,67 +27,74 @@ pub struct CommandLine {
     pub json: bool,
 }
 
+// The commands that mirror a tool.
 #[derive(Subcommand)]
-pub enum Command {
+pub enum ToolCommand {
     /// Bring the index fully up to date; downloads the model the first time
-    Index(index_notes::Arguments),
+    Index(index_notes::Args),
     /// Search by meaning and by keyword
     Search {
         /// What to look for. Put -- before a query that starts with a dash
         #[arg(value_name = "QUERY")]
         words: Vec<String>,
         #[command(flatten)]
-        options: search_notes::Arguments,
+        options: search_notes::Args,
     },
     /// Find every note that contains a text exactly
-    Find(find_notes::Arguments),
+    Find(find_notes::Args),
     /// Print a note
     Get {
         #[arg(value_name = "ID_OR_TITLE", required = true)]
         words: Vec<String>,
         #[command(flatten)]
-        place: Place,
+        place: PlaceArgs,
         /// The default is markdown
         #[arg(long, ignore_case = true)]
         format: Option<get_note::Format>,
     },
     /// List notes, last changed first
-    List(list_notes::Arguments),
+    List(list_notes::Args),
     /// List accounts and folders
-    Folders(list_folders::Arguments),
+    Folders(list_folders::Args),
     /// List tags
-    Tags(Place),
+    Tags(PlaceArgs),
     /// List the notes that are related to one
     Related {
         #[arg(value_name = "ID_OR_TITLE", required = true)]
         words: Vec<String>,
         #[command(flatten)]
-        within: Within,
+        within: PlaceAndLimit,
     },
     /// Show unlike notes that a third one connects
-    Bridges(Within),
+    Bridges(PlaceAndLimit),
     /// Group the notes into topics
-    Topics(list_topics::Arguments),
+    Topics(list_topics::Args),
     /// List people, organisations, places and concepts, or the notes about one
     Entities {
         #[arg(value_name = "NAME")]
         words: Vec<String>,
         #[command(flatten)]
-        within: Within,
+        within: PlaceAndLimit,
     },
     /// Show a ranked stream of connections
-    Feed(feed::Arguments),
+    Feed(feed::Args),
     /// Gather what your notes say about a subject
     Synthesize {
         #[arg(value_name = "QUERY", required = true)]
         words: Vec<String>,
         #[command(flatten)]
-        place: Place,
+        place: PlaceArgs,
     },
     /// Show the library's statistics and the state of the index
     Status,
     /// Write notes out as Markdown or JSON
-    Export(export_notes::Arguments),
+    Export(export_notes::Args),
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Tool(ToolCommand),
     /// Call any allowed tool, and print its result as JSON
     Call {
         tool: String,
@@ -110,7 +116,7 @@ pub enum Command {
     /// Register with an assistant, and install its guidance
     Setup(setup::Options),
     /// Check the set-up, and say how to fix what is wrong
-    Doctor(doctor::Arguments),
+    Doctor(doctor::Args),
     /// Show the settings in force, and where each came from
     Config,
     /// Print completions for a shell
@@ -128,56 +134,4 @@ pub enum Command {
         #[arg(long)]
         backups: bool,
     },
-}
-
-impl Command {
-    /// The tool that a command mirrors, and its arguments.
-    pub fn as_tool_call(&self) -> (&'static str, Value) {
-        match self {
-            Self::Index(arguments) => ("index-notes", json!(arguments)),
-            Self::Search { words, options } => ("search-notes", with(options, "query", words)),
-            Self::Find(arguments) => ("find-notes", json!(arguments)),
-            Self::Get {
-                words,
-                place,
-                format,
-            } => {
-                let target = Target {
-                    id: None,
-                    title: Some(words.join(" ")),
-                    place: place.clone(),
-                };
-                (
-                    "get-note",
-                    json!(get_note::Arguments {
-                        target,
-                        format: *format,
-                        ..Default::default()
-                    }),
-                )
-            }
-            Self::List(arguments) => ("list-notes", json!(arguments)),
-            Self::Folders(arguments) => ("list-folders", json!(arguments)),
-            Self::Tags(place) => ("list-tags", json!(place)),
-            Self::Related { words, within } => ("related-notes", with(within, "title", words)),
-            Self::Bridges(within) => ("bridge-notes", json!(within)),
-            Self::Topics(arguments) => ("list-topics", json!(arguments)),
-            Self::Entities { words, within } if words.is_empty() => {
-                ("list-entities", json!(within))
-            }
-            Self::Entities { words, within } => ("entity-notes", with(within, "entity", words)),
-            Self::Feed(arguments) => ("feed", json!(arguments)),
-            Self::Synthesize { words, place } => ("synthesize", with(place, "query", words)),
-            Self::Doctor(arguments) => ("doctor", json!(arguments)),
-            Self::Status => ("index-health", json!({})),
-            Self::Export(arguments) => ("export-notes", json!(arguments)),
-            _ => unreachable!("the others mirror no tool"),
-        }
-    }
-}
-
-fn with(options: &impl serde::Serialize, name: &str, words: &[String]) -> Value {
-    let mut arguments = json!(options);
-    arguments[name] = words.join(" ").into();
-    arguments
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::tools::{Progress, Stage};
+use crate::library::{Progress, Stage};
 
 #[derive(Default)]
 pub struct Bar(RefCell<Option<(Stage, ProgressBar)>>);

@@ -1,86 +1,17 @@
-//! The settings file. docs/settings.md describes each key.
+//! Reads the settings file, and says what is wrong with it.
 
+use std::borrow::Cow;
 use std::io::ErrorKind;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use super::{comma_separated, folder_paths};
+use super::keys::{FORMAT, Keys};
+use super::lists::{List, comma_separated, folder_paths};
+use super::locations::{default_settings_file, whole};
 use crate::base::error::{Code, Error, Result, some_of};
 use crate::model::Manifest;
 use crate::note::FolderPath;
 use crate::text::language::Language;
-
-/// The version of the file that this build reads.
-pub const FORMAT: u32 = 1;
-
-#[derive(Debug, Default, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub struct File {
-    pub version: Option<u32>,
-    pub store: Option<PathBuf>,
-    pub mail_store: Option<PathBuf>,
-    pub source: Option<String>,
-    pub data_dir: Option<PathBuf>,
-    pub backup_dir: Option<PathBuf>,
-    pub model_dir: Option<PathBuf>,
-    pub allow: Option<List>,
-    pub allow_loss: Option<bool>,
-    pub read_folders: Option<List>,
-    pub write_folders: Option<List>,
-    pub save_folders: Option<List>,
-    pub exclude_folders: Option<List>,
-    pub model: Option<String>,
-    pub languages: Option<List>,
-    pub device: Option<String>,
-    pub port: Option<u16>,
-    pub model_idle_seconds: Option<u64>,
-    pub pdf_timeout_seconds: Option<u64>,
-    pub app_timeout_seconds: Option<u64>,
-    pub vector_memory_mb: Option<usize>,
-    pub result_bytes: Option<usize>,
-    pub list_limit: Option<usize>,
-    pub base64_mb: Option<u64>,
-    pub log_level: Option<String>,
-    pub llm_url: Option<String>,
-    pub llm_model: Option<String>,
-    pub llm_key_variable: Option<String>,
-    pub llm_timeout_seconds: Option<u64>,
-}
-
-impl File {
-    /// Each key, and whether the file sets it.
-    pub fn keys(&self) -> Vec<(String, bool)> {
-        let serde_json::Value::Object(fields) = serde_json::json!(self) else {
-            unreachable!("a struct")
-        };
-        fields
-            .into_iter()
-            .map(|(key, value)| (key, !value.is_null()))
-            .collect()
-    }
-}
-
-#[derive(Debug, Deserialize, Serialize)]
-#[serde(
-    untagged,
-    expecting = "expected a quoted text or a list of them, such as [\"one\", \"two\"]"
-)]
-pub enum List {
-    One(String),
-    Many(Vec<String>),
-}
-
-impl List {
-    pub fn items(list: Option<Self>) -> Vec<String> {
-        match list {
-            None => Vec::new(),
-            Some(Self::One(item)) => vec![item],
-            Some(Self::Many(items)) => items,
-        }
-    }
-}
 
 /// What shapes the index. All processes must agree on it, so it comes from the file alone.
 #[derive(Clone, Debug, PartialEq, Hash)]
@@ -101,110 +32,92 @@ impl IndexSettings {
 pub struct SettingsFile {
     pub path: PathBuf,
     /// The user named it, so its absence is a mistake.
-    pub(super) required: bool,
-}
-
-/// The line, from 1, on which a parser's error starts.
-pub fn line_at(source: &str, span: Option<Range<usize>>) -> usize {
-    1 + source
-        .bytes()
-        .take(span.map_or(0, |span| span.start))
-        .filter(|byte| *byte == b'\n')
-        .count()
+    required: bool,
+    text_at_start: String,
+    keys_at_start: Box<Keys>,
 }
 
 impl SettingsFile {
-    pub(super) fn read(&self) -> Result<File> {
-        let source = match std::fs::read_to_string(&self.path) {
-            Err(error) if error.kind() == ErrorKind::NotFound && !self.required => String::new(),
-            Err(error) if error.kind() == ErrorKind::InvalidData => {
-                return Err(self.invalid("it is not UTF-8 text", "Save it as UTF-8."));
-            }
-            other => other.map_err(|error| {
-                self.invalid(&error.to_string(), "Check the path given to --config.")
-            })?,
+    /// Reads the file that the user named, or else the usual one.
+    pub(super) fn open(named: Option<&Path>) -> Result<Self> {
+        let mut file = Self {
+            path: named.map_or_else(default_settings_file, whole),
+            required: named.is_some(),
+            text_at_start: String::new(),
+            keys_at_start: Box::default(),
         };
-        let file: File =
-            toml::from_str(&source).map_err(|error| self.malformed(&source, &error))?;
-        match file.version {
-            Some(version) if version > FORMAT => {
-                Err(self.invalid(&format!("it has version {version}"), "Update applenotes."))
-            }
-            _ => Ok(file),
-        }
+        file.text_at_start = file.read()?;
+        *file.keys_at_start = file.parse(&file.text_at_start)?;
+        Ok(file)
     }
 
-    fn malformed(&self, source: &str, error: &toml::de::Error) -> Error {
-        let line = line_at(source, error.span());
-        if let Some((unknown, _)) = error
-            .message()
-            .strip_prefix("unknown field `")
-            .and_then(|rest| rest.split_once('`'))
-        {
-            let likeness = |key: &String| strsim::jaro_winkler(key, &unknown.to_lowercase());
-            let nearest = File::default()
-                .keys()
-                .into_iter()
-                .map(|(key, _)| key)
-                .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-            let hint = format!(
-                "Did you mean {}? docs/settings.md lists the keys.",
-                nearest.unwrap_or_default()
-            );
-            return self.invalid(&format!("line {line}: there is no key {unknown:?}"), &hint);
-        }
-        let hint = match source
-            .lines()
-            .nth(line - 1)
-            .is_some_and(|line| line.contains(['“', '”', '‘', '’']))
-        {
-            true => "Replace the curly quotes with straight ones (\").",
-            false => "Correct that line; docs/settings.md lists the keys.",
-        };
-        self.invalid(&format!("line {line}: {}", error.message()), hint)
+    pub(super) fn keys_at_start(&self) -> &Keys {
+        &self.keys_at_start
     }
 
-    /// Read anew at each sync, so that a running server obeys a new exclusion.
+    /// An edit is noticed by the text, since two edits can leave the same size and date.
+    fn keys_now(&self) -> Result<Cow<'_, Keys>> {
+        let text = self.read()?;
+        if text == self.text_at_start {
+            return Ok(Cow::Borrowed(self.keys_at_start()));
+        }
+        self.parse(&text).map(Cow::Owned)
+    }
+
+    /// As the file is now, so that a running server obeys a new exclusion.
     pub fn index_settings(&self) -> Result<IndexSettings> {
-        let file = self.read()?;
-        let names: Vec<&'static str> = Manifest::all()
-            .iter()
-            .map(|model| model.name.as_str())
-            .collect();
-        let language = |name: &String| {
-            Language::named(name).ok_or_else(|| {
-                self.invalid(
-                    &format!("there is no stemmer for the language {name:?}"),
-                    &format!("Use any of: {}.", some_of(Language::all())),
-                )
-            })
-        };
+        let keys = self.keys_now()?;
+        self.index_settings_in(&keys)
+    }
+
+    /// As the file is now.
+    pub fn chooses_automation(&self) -> Result<bool> {
+        let keys = self.keys_now()?;
+        self.chooses_automation_in(&keys)
+    }
+
+    pub(super) fn index_settings_in(&self, keys: &Keys) -> Result<IndexSettings> {
+        let model = self.model(keys.model.as_deref())?;
+        let names = comma_separated(&List::items(&keys.languages));
+        let languages = names.iter().map(|name| self.language(name));
+        let excluded = List::items(&keys.exclude_folders);
         Ok(IndexSettings {
-            model: file
-                .model
-                .as_deref()
-                .and_then(Manifest::named)
-                .map_or_else(
-                    || self.choice("model", &file.model, &names),
-                    |model| Ok(&model.name),
-                )?,
-            languages: comma_separated(&List::items(file.languages))
-                .iter()
-                .map(language)
-                .collect::<Result<_>>()?,
-            exclude_folders: folder_paths(&List::items(file.exclude_folders), "exclude_folders")?,
+            model,
+            languages: languages.collect::<Result<_>>()?,
+            exclude_folders: folder_paths(&excluded, "exclude_folders")?,
         })
     }
 
-    pub fn chooses_automation(&self) -> Result<bool> {
-        Ok(self.choice("source", &self.read()?.source, &["store", "automation"])? == "automation")
+    pub(super) fn chooses_automation_in(&self, keys: &Keys) -> Result<bool> {
+        let source = self.choice("source", keys.source.as_deref(), &["store", "automation"])?;
+        Ok(source == "automation")
+    }
+
+    fn model(&self, name: Option<&str>) -> Result<&'static str> {
+        if let Some(model) = name.and_then(Manifest::named) {
+            return Ok(&model.name);
+        }
+        let mut names = Vec::new();
+        for model in Manifest::embedders() {
+            names.push(model.name.as_str());
+        }
+        self.choice("model", name, &names)
+    }
+
+    fn language(&self, name: &str) -> Result<Language> {
+        Language::named(name).ok_or_else(|| {
+            self.invalid(
+                &format!("there is no stemmer for the language {name:?}"),
+                &format!("Use any of: {}.", some_of(Language::all())),
+            )
+        })
     }
 
     /// One of a few words, in any letter case. The first is the default.
     pub(super) fn choice(
         &self,
         key: &str,
-        value: &Option<String>,
+        value: Option<&str>,
         words: &[&'static str],
     ) -> Result<&'static str> {
         let Some(value) = value else {
@@ -221,14 +134,71 @@ impl SettingsFile {
         })
     }
 
+    fn read(&self) -> Result<String> {
+        let error = match std::fs::read_to_string(&self.path) {
+            Ok(text) => return Ok(text),
+            Err(error) => error,
+        };
+        let invalid = match error.kind() {
+            ErrorKind::NotFound if !self.required => return Ok(String::new()),
+            ErrorKind::InvalidData => self.invalid("it is not UTF-8 text", "Save it as UTF-8."),
+            _ => self.invalid(&error.to_string(), "Check the path given to --config."),
+        };
+        Err(invalid.with_source(error))
+    }
+
+    fn parse(&self, text: &str) -> Result<Keys> {
+        let keys: Keys = toml::from_str(text).map_err(|mut error| {
+            let malformed = self.malformed(text, &error);
+            // The parser would quote the line, which may hold a password.
+            error.set_input(None);
+            malformed.with_source(error)
+        })?;
+        match keys.version {
+            Some(version) if version > FORMAT => {
+                Err(self.invalid(&format!("it has version {version}"), "Update applenotes."))
+            }
+            _ => Ok(keys),
+        }
+    }
+
+    fn malformed(&self, text: &str, error: &toml::de::Error) -> Error {
+        let line = line_at(text, error.span());
+        if let Some(unknown) = unknown_key(error) {
+            let nearest = Keys::nearest_name(unknown);
+            return self.invalid(
+                &format!("line {line}: there is no key {unknown:?}"),
+                &format!("Did you mean {nearest}? docs/settings.md lists the keys."),
+            );
+        }
+        let faulty_line = text.lines().nth(line - 1).unwrap_or_default();
+        let hint = if faulty_line.contains(['“', '”', '‘', '’']) {
+            "Replace the curly quotes with straight ones (\")."
+        } else {
+            "Correct that line; docs/settings.md lists the keys."
+        };
+        self.invalid(&format!("line {line}: {}", error.message()), hint)
+    }
+
     pub(super) fn invalid(&self, cause: &str, next_step: &str) -> Error {
+        let path = self.path.display();
         Error::new(
             Code::InvalidSettings,
-            format!(
-                "The settings in {} cannot be used: {cause}.",
-                self.path.display()
-            ),
+            format!("The settings in {path} cannot be used: {cause}."),
             next_step,
         )
     }
+}
+
+fn unknown_key(error: &toml::de::Error) -> Option<&str> {
+    let rest = error.message().strip_prefix("unknown field `")?;
+    let (key, _) = rest.split_once('`')?;
+    Some(key)
+}
+
+/// The line, from 1, on which a parser's error starts.
+pub fn line_at(source: &str, span: Option<Range<usize>>) -> usize {
+    let start = span.map_or(0, |span| span.start);
+    let before = source.bytes().take(start);
+    1 + before.filter(|byte| *byte == b'\n').count()
 }

@@ -95,13 +95,14 @@ fn add_meaning(relevances: &mut Relevances, view: &View, query: &[f32], weight: 
 
 /// A hit's share of the query's words is free of the recency that its score has.
 fn add_words(relevances: &mut Relevances, hits: &[Hit]) {
-    for hit in hits.iter().filter(|hit| hit.share > 0.0) {
-        let worth = if hit.semantic.is_some() {
+    for hit in hits.iter().filter(|hit| hit.explanation.word_share > 0.0) {
+        let worth = if hit.explanation.semantic.is_some() {
             WORDS_WORTH
         } else {
             2.0 * WORDS_WORTH
         };
-        *relevances.entry((hit.note, hit.passage)).or_default() += worth * hit.share;
+        *relevances.entry((hit.note, hit.passage)).or_default() +=
+            worth * hit.explanation.word_share;
     }
 }
 

@@ -58,17 +58,14 @@ fn resolved(path: &Path) -> Option<PathBuf> {
         .ancestors()
         .find(|ancestor| ancestor.symlink_metadata().is_ok())?;
     let rest = path.strip_prefix(existing).ok()?.components();
-    rest.clone()
+    if !rest
+        .clone()
         .all(|part| matches!(part, Component::Normal(_)))
-        .then_some(())?;
-    Some(
-        existing
-            .canonicalize()
-            .ok()?
-            .components()
-            .chain(rest)
-            .collect(),
-    )
+    {
+        return None;
+    }
+    let real = existing.canonicalize().ok()?;
+    Some(real.components().chain(rest).collect())
 }
 
 /// A title as a file name that any file system, and Obsidian, takes.

@@ -16,7 +16,7 @@ const LEDGER: &str = ".applenotes-export.jsonl";
 
 /// The file of a note or attachment, and its line in the ledger.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Slot {
+pub struct LedgerEntry {
     version: u32,
     /// The id of the note or attachment, and the path that it has unless that is taken.
     owner: (String, PathBuf),
@@ -28,7 +28,7 @@ pub struct Slot {
 /// Paths are relative to its root.
 pub struct Vault {
     root: PathBuf,
-    earlier: BTreeMap<(String, PathBuf), Slot>,
+    earlier: BTreeMap<(String, PathBuf), LedgerEntry>,
     ledger: File,
     folders: HashMap<(PathBuf, String), PathBuf>,
     /// Folded, as a file system that ignores case sees them.
@@ -40,25 +40,25 @@ pub struct Vault {
 impl Vault {
     pub fn open(root: &Path) -> Result<Self> {
         let lines = fs::read(root.join(LEDGER)).unwrap_or_default();
-        let slots = lines
+        let entries = lines
             .split(|byte| *byte == b'\n')
-            .filter_map(|line| serde_json::from_slice::<Slot>(line).ok());
+            .filter_map(|line| serde_json::from_slice::<LedgerEntry>(line).ok());
         // Anyone may have edited the ledger, so it gives only a name beside the one wanted.
-        let is_beside = |slot: &Slot| {
-            slot.path
-                .file_name()
-                .is_some_and(|name| slot.owner.1.with_file_name(name) == slot.path)
+        let is_beside = |entry: &LedgerEntry| {
+            let (_, wanted) = &entry.owner;
+            let name = entry.path.file_name();
+            name.is_some_and(|name| wanted.with_file_name(name) == entry.path)
         };
-        let earlier: BTreeMap<_, _> = slots
+        let earlier: BTreeMap<_, _> = entries
             .filter(is_beside)
-            .map(|slot| (slot.owner.clone(), slot))
+            .map(|entry| (entry.owner.clone(), entry))
             .collect();
         let rewrite = || -> io::Result<File> {
             fs::create_dir_all(root)?;
             let mut ledger = tempfile::NamedTempFile::new_in(root)?;
             earlier
                 .values()
-                .try_for_each(|slot| slot.add_to(&mut ledger))?;
+                .try_for_each(|entry| entry.add_to(&mut ledger))?;
             Ok(ledger.persist(root.join(LEDGER))?)
         };
         Ok(Self {
@@ -87,24 +87,24 @@ impl Vault {
     }
 
     /// The file that `id` had at an earlier export, or else a new one: its own name, or that with a number.
-    pub fn reserve(&mut self, id: &str, folder: &Path, name: &str) -> Slot {
+    pub fn reserve(&mut self, id: &str, folder: &Path, name: &str) -> LedgerEntry {
         let owner = (id.to_owned(), folder.join(name));
-        match self.earlier.get(&owner) {
-            Some(slot) if self.is_unedited(slot) && self.taken.insert(folded(&slot.path)) => {
-                slot.clone()
-            }
-            _ => {
-                let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-                Slot {
-                    version: 1,
-                    owner,
-                    path: self.free_name(folder, stem, extension, |_| false),
-                    hash: String::new(),
-                }
-            }
+        if let Some(entry) = self.earlier.get(&owner)
+            && self.is_unedited(entry)
+            && self.taken.insert(folded(&entry.path))
+        {
+            return entry.clone();
+        }
+        let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+        LedgerEntry {
+            version: 1,
+            owner,
+            path: self.free_name(folder, stem, extension, |_| false),
+            hash: String::new(),
         }
     }
 
+    /// Takes the first path that is free, or that holds what `may_use` accepts.
     fn free_name(
         &mut self,
         folder: &Path,
@@ -131,31 +131,31 @@ impl Vault {
         }
     }
 
-    fn is_unedited(&self, slot: &Slot) -> bool {
-        let whole = self.root.join(&slot.path);
-        !slot.hash.is_empty()
+    fn is_unedited(&self, entry: &LedgerEntry) -> bool {
+        let whole = self.root.join(&entry.path);
+        !entry.hash.is_empty()
             && !whole.is_symlink()
-            && hash(&whole).is_ok_and(|now| now == slot.hash)
+            && hash(&whole).is_ok_and(|now| now == entry.hash)
     }
 
-    pub fn write(&mut self, slot: &Slot, content: &mut dyn Read) -> Result<()> {
-        let whole = self.root.join(&slot.path);
+    pub fn write(&mut self, entry: &LedgerEntry, content: &mut dyn Read) -> Result<()> {
+        let whole = self.root.join(&entry.path);
         let mut write = || {
-            if self.is_unedited(slot) {
+            if self.is_unedited(entry) {
                 fs::remove_file(&whole)?;
             }
             io::copy(content, &mut File::create_new(&whole)?)?;
-            Slot {
+            let written = LedgerEntry {
                 hash: hash(&whole)?,
-                ..slot.clone()
-            }
-            .add_to(&mut self.ledger)
+                ..entry.clone()
+            };
+            written.add_to(&mut self.ledger)
         };
         write().map_err(Error::io(&whole))
     }
 }
 
-impl Slot {
+impl LedgerEntry {
     fn add_to(&self, ledger: &mut impl Write) -> io::Result<()> {
         ledger.write_all((serde_json::to_string(self)? + "\n").as_bytes())
     }
@@ -170,9 +170,7 @@ fn folded(path: &Path) -> String {
 }
 
 fn hash(path: &Path) -> io::Result<String> {
-    Ok(blake3::Hasher::new()
-        .update_reader(File::open(path)?)?
-        .finalize()
-        .to_hex()[..32]
-        .to_owned())
+    let mut hasher = blake3::Hasher::new();
+    hasher.update_reader(File::open(path)?)?;
+    Ok(hasher.finalize().to_hex()[..32].to_owned())
 }

@@ -1,26 +1,30 @@
-//! PDFs are read by a child process, so that no file can hang, crash or bloat the server.
+//! Fragile parsers run in a child process, so that no file can hang, crash or bloat the server.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Duration;
 
 use rustix::process::{Resource, Rlimit, setrlimit};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
-use wait_timeout::ChildExt;
 
-use super::pdf;
+use super::{file_types, pdf};
 use crate::base::error::{Error, Result};
+use crate::base::process::{self, Exit, Input, Limits};
 use crate::note::FileState;
 
 const MEMORY_BYTES: u64 = 1 << 30;
 
 #[derive(Serialize, Deserialize)]
 pub enum Job {
+    /// The text of a file, by the reader of this name.
+    Read { reader: String },
+    /// The text of a PDF, as benches/pdf_text.py asks for it. So does a server of release 0.1,
+    /// which starts this binary after an upgrade.
     Text,
+    /// A page of a PDF.
     Picture { page: usize },
 }
 
@@ -29,6 +33,7 @@ impl Job {
     pub const VARIABLE: &str = "APPLENOTES_INTERNAL_PDF_JOB";
 }
 
+/// A bad file gives a state. Only a fault on our side is an error.
 pub fn run<T: DeserializeOwned>(
     job: Job,
     file: &Path,
@@ -39,73 +44,50 @@ pub fn run<T: DeserializeOwned>(
     };
     if cfg!(test) {
         return Err(Error::internal(
-            "The child would run every test again, so PDFs belong in tests/it",
+            "The child would run every test again, so such files belong in tests/it",
         ));
     }
-    let program = std::env::current_exe().map_err(Error::internal)?;
-    let mut child = Command::new(&program)
-        .env(
-            Job::VARIABLE,
-            serde_json::to_string(&(job, timeout.as_secs())).map_err(Error::internal)?,
-        )
-        .stdin(input)
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .map_err(Error::io(&program))?;
-    let mut output = child.stdout.take().expect("piped");
-    let reader = std::thread::spawn(move || {
-        let mut bytes = Vec::new();
-        output.read_to_end(&mut bytes).map(|_| bytes)
-    });
-    if !ends_within_limits(&mut child, timeout).map_err(Error::io(&program))? {
-        let _ = child.kill().and_then(|()| child.wait());
-        return Ok(Err(FileState::TooLarge));
-    }
-    let bytes = reader.join().ok().and_then(Result::ok).unwrap_or_default();
-    Ok(serde_json::from_slice(&bytes).unwrap_or(Err(FileState::Damaged)))
-}
-
-/// The parent watches the memory, since macOS enforces no limit on it.
-fn ends_within_limits(child: &mut Child, timeout: Duration) -> std::io::Result<bool> {
-    let (deadline, pid, mut system) = (
-        Instant::now() + timeout,
-        Pid::from_u32(child.id()),
-        System::new(),
-    );
-    while child.wait_timeout(Duration::from_millis(25))?.is_none() {
-        system.refresh_processes_specifics(
-            ProcessesToUpdate::Some(&[pid]),
-            true,
-            ProcessRefreshKind::nothing().with_memory(),
-        );
-        if Instant::now() > deadline
-            || system
-                .process(pid)
-                .is_some_and(|process| process.memory() > MEMORY_BYTES)
-        {
-            return Ok(false);
+    let request = serde_json::to_string(&(job, timeout.as_secs())).map_err(Error::internal)?;
+    let mut command = Command::new(std::env::current_exe().map_err(Error::internal)?);
+    command.env(Job::VARIABLE, request);
+    let limits = Limits {
+        time: timeout,
+        memory_bytes: Some(MEMORY_BYTES),
+    };
+    Ok(match process::run(command, Input::File(input), limits)? {
+        Exit::Succeeded { stdout } => {
+            serde_json::from_slice(&stdout).unwrap_or(Err(FileState::Damaged))
         }
-    }
-    Ok(true)
+        Exit::Failed { .. } => Err(FileState::Damaged),
+        Exit::Stopped => Err(FileState::TooLarge),
+    })
 }
 
-/// The child's side: the PDF comes on stdin, and the outcome goes to stdout as JSON.
-pub fn serve(request: &str) -> std::io::Result<()> {
+/// The child's side: the file comes on stdin, and the outcome goes to stdout as JSON.
+pub fn serve(request: &str) -> io::Result<()> {
     let (job, seconds): (Job, u64) = serde_json::from_str(request)?;
     // Should the parent be killed, this still ends an endless loop.
+    let cpu_seconds = Some(seconds + 5);
     setrlimit(
         Resource::Cpu,
         Rlimit {
-            current: Some(seconds + 5),
-            maximum: Some(seconds + 5),
+            current: cpu_seconds,
+            maximum: cpu_seconds,
         },
     )?;
+
     let mut file = Vec::new();
-    std::io::stdin().read_to_end(&mut file)?;
-    let output = std::io::stdout().lock();
-    Ok(match job {
-        Job::Text => serde_json::to_writer(output, &pdf::text(file)),
-        Job::Picture { page } => serde_json::to_writer(output, &pdf::picture(file, page)),
-    }?)
+    io::stdin().read_to_end(&mut file)?;
+    let output = io::stdout().lock();
+    match job {
+        Job::Read { reader } => serde_json::to_writer(output, &read(&reader, file))?,
+        Job::Text => serde_json::to_writer(output, &read("pdf", file))?,
+        Job::Picture { page } => serde_json::to_writer(output, &pdf::picture(file, page))?,
+    }
+    Ok(())
+}
+
+fn read(reader: &str, file: Vec<u8>) -> Result<Vec<String>, FileState> {
+    let reader = file_types::reader_named(reader).ok_or(FileState::Unsupported)?;
+    (reader.read)(file)
 }

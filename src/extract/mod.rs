@@ -1,8 +1,10 @@
 //! An attachment to text or a picture. Text is cached by the identity of its file.
 
 mod child;
+mod file_types;
 mod pdf;
 mod picture;
+mod plain_text;
 
 pub use child::{Job, serve};
 pub use picture::Picture;
@@ -19,8 +21,9 @@ use crate::base::files::{self, Identity};
 use crate::base::limits::{ATTACHMENT_BYTES, ATTACHMENT_TEXT_BYTES};
 use crate::note::{Attachment, AttachmentKind, FileState};
 
-/// Raise it, with the chunker's, when the same file would give other text.
-const VERSION: u32 = 1;
+/// Raise it when the same file would give other text, or a new type is read. It is part of the
+/// cache's file names and of `StoredNote::fingerprint`, so an index then reads its files again.
+pub const VERSION: u32 = 1;
 
 /// The text of a file: its pages, or one page if it has none.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,17 +34,17 @@ pub struct Content {
 
 impl Content {
     fn of(pages: Vec<String>) -> Self {
-        match pages.iter().map(String::len).sum::<usize>() {
-            bytes if bytes > ATTACHMENT_TEXT_BYTES => FileState::TooLarge.into(),
-            _ if pages.iter().all(|page| page.trim().is_empty()) => Self {
-                state: FileState::NoText,
-                pages,
-            },
-            _ => Self {
-                state: FileState::Ready,
-                pages,
-            },
+        let bytes: usize = pages.iter().map(String::len).sum();
+        if bytes > ATTACHMENT_TEXT_BYTES {
+            return FileState::TooLarge.into();
         }
+        let is_blank = pages.iter().all(|page| page.trim().is_empty());
+        let state = if is_blank {
+            FileState::NoText
+        } else {
+            FileState::Ready
+        };
+        Self { state, pages }
     }
 }
 
@@ -71,15 +74,17 @@ impl Extractor {
 
     /// Whether we read text from files of this kind. For the others, Notes' own recognition is all there is.
     pub fn reads(kind: AttachmentKind) -> bool {
-        matches!(kind, AttachmentKind::Pdf | AttachmentKind::Text)
+        file_types::has_reader(kind)
     }
 
     /// The first of the paths that is a file inside the Notes folder, links resolved, and its key.
     pub fn locate(&self, paths: &[PathBuf]) -> Option<(PathBuf, u64)> {
         paths.iter().filter(|path| path.is_file()).find_map(|path| {
             let path = path.canonicalize().ok()?;
-            path.starts_with(self.notes_folder.canonicalize().ok()?)
-                .then_some(())?;
+            let notes_folder = self.notes_folder.canonicalize().ok()?;
+            if !path.starts_with(notes_folder) {
+                return None;
+            }
             let key = digest::of(&Identity::of(&path).ok()?);
             Some((path, key))
         })
@@ -107,40 +112,34 @@ impl Extractor {
 
     /// As `known`, but it reads the file if need be, and says when any kind of file is missing.
     pub fn content(&self, attachment: &Attachment) -> Result<Content> {
-        match (self.known(attachment).1, self.locate(&attachment.files)) {
-            (
-                Content {
-                    state: FileState::Pending,
-                    ..
-                },
-                Some((path, _)),
-            ) => self.extract(attachment.kind(), &path),
-            (_, None) if !attachment.files.is_empty() => Ok(FileState::NotDownloaded.into()),
-            (content, _) => Ok(content),
+        let (_, known) = self.known(attachment);
+        match self.locate(&attachment.files) {
+            Some((path, _)) if known.state == FileState::Pending => {
+                self.extract(attachment.kind(), &path)
+            }
+            None if !attachment.files.is_empty() => Ok(FileState::NotDownloaded.into()),
+            _ => Ok(known),
         }
     }
 
     /// A bad file gives a state. Only a fault on our side is an error.
     pub fn extract(&self, kind: AttachmentKind, path: &Path) -> Result<Content> {
-        let limit = if kind == AttachmentKind::Pdf {
-            ATTACHMENT_BYTES
-        } else {
-            ATTACHMENT_TEXT_BYTES as u64
+        let Some(reader) = file_types::reader_for(kind, path) else {
+            return Ok(FileState::Unsupported.into());
         };
-        if Identity::of(path).is_ok_and(|file| file.bytes > limit) {
+        if Identity::of(path).is_ok_and(|file| file.bytes > reader.max_file_bytes) {
             return Ok(FileState::TooLarge.into());
         }
-        if kind == AttachmentKind::Pdf {
-            return Ok(
-                child::run(Job::Text, path, self.timeout)?.map_or_else(Content::from, Content::of)
-            );
-        }
-        let text = |bytes: Vec<u8>| {
-            Content::of(vec![
-                encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n"),
-            ])
+        let pages = if reader.in_child_process {
+            let job = Job::Read {
+                reader: reader.name.to_owned(),
+            };
+            child::run(job, path, self.timeout)?
+        } else {
+            let bytes = std::fs::read(path).map_err(|_| FileState::Damaged);
+            bytes.and_then(reader.read)
         };
-        Ok(std::fs::read(path).map_or(FileState::Damaged.into(), text))
+        Ok(pages.map_or_else(Content::from, Content::of))
     }
 
     /// A picture that a model can see: an image or drawing, or a page of a PDF.
@@ -150,10 +149,11 @@ impl Extractor {
         path: &Path,
         page: usize,
     ) -> Result<Result<Picture, FileState>> {
+        let file = Identity::of(path).map_err(Error::io(path))?;
+        if file.bytes > ATTACHMENT_BYTES {
+            return Ok(Err(FileState::TooLarge));
+        }
         match kind {
-            _ if Identity::of(path).map_err(Error::io(path))?.bytes > ATTACHMENT_BYTES => {
-                Ok(Err(FileState::TooLarge))
-            }
             AttachmentKind::Pdf => child::run(Job::Picture { page }, path, self.timeout),
             AttachmentKind::Image | AttachmentKind::Drawing => Ok(picture::from_file(path)),
             _ => Ok(Err(FileState::Unsupported)),

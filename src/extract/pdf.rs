@@ -12,9 +12,22 @@ use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache, RenderSettings};
 use unicode_normalization::UnicodeNormalization;
 
+use super::file_types::{FileType, Reader};
 use super::picture::{LONGEST_SIDE, Picture};
-use crate::base::limits::ATTACHMENT_TEXT_BYTES;
-use crate::note::FileState;
+use crate::base::limits::{ATTACHMENT_BYTES, ATTACHMENT_TEXT_BYTES};
+use crate::note::{AttachmentKind, FileState};
+
+pub const FILE_TYPE: FileType = FileType {
+    kind: AttachmentKind::Pdf,
+    utis: &["com.adobe.pdf"],
+    extensions: &["pdf"],
+    reader: Some(Reader {
+        name: "pdf",
+        read: text,
+        max_file_bytes: ATTACHMENT_BYTES,
+        in_child_process: true,
+    }),
+};
 
 fn open(file: Vec<u8>) -> Result<Pdf, FileState> {
     Pdf::new(file).map_err(|error| match error {
@@ -23,7 +36,7 @@ fn open(file: Vec<u8>) -> Result<Pdf, FileState> {
     })
 }
 
-pub fn text(file: Vec<u8>) -> Result<Vec<String>, FileState> {
+fn text(file: Vec<u8>) -> Result<Vec<String>, FileState> {
     let pdf = open(file)?;
     let cache = InterpreterCache::new();
     let (mut pages, mut bytes) = (Vec::new(), 0);
@@ -93,19 +106,20 @@ impl Typist {
     fn add(&mut self, letters: &str, glyph: Placed) {
         if let Some(last) = &self.last {
             let size = last.em.hypot().max(glyph.em.hypot());
-            let (step, direction) = (glyph.origin - last.end, last.em.normalize());
-            let (along, across) = (
-                step.dot(direction) / size,
-                step.cross(direction).abs() / size,
-            );
+            let step = glyph.origin - last.end;
+            let direction = last.em.normalize();
+            // Both in ems.
+            let along = step.dot(direction) / size;
+            let across = step.cross(direction).abs() / size;
             // Text that is both filled and stroked, or made bold by overprinting, comes twice.
             if glyph.origin.distance(last.origin) < 0.05 * size && self.text.ends_with(letters) {
                 return;
             }
-            if across > 0.6 {
+            let is_new_line = across > 0.6;
+            let is_new_word = !(-1.5..0.15).contains(&along);
+            if is_new_line {
                 self.break_line(letters);
-            } else if !(-1.5..0.15).contains(&along) && !self.text.ends_with(' ') && letters != " "
-            {
+            } else if is_new_word && !self.text.ends_with(' ') && letters != " " {
                 self.text.push(' ');
             }
         }

@@ -1,19 +1,20 @@
 //! An image file to a picture that fits a model's limits.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Rgba, RgbaImage, imageops};
 use serde::{Deserialize, Serialize};
-use wait_timeout::ChildExt;
 
+use crate::base::process::{self, Input, Limits};
 use crate::note::FileState;
 
 /// Models scale anything larger down to this.
 pub const LONGEST_SIDE: u32 = 1568;
+const CONVERSION_TIME: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Picture {
@@ -68,25 +69,16 @@ fn upright(path: &Path) -> Result<DynamicImage, FileState> {
 
 /// macOS converts HEIC, which iPhones save and no Rust crate reads. `path` is absolute, so never an option.
 fn through_sips(path: &Path) -> Result<DynamicImage, FileState> {
-    let convert = || -> std::io::Result<_> {
-        let folder = tempfile::tempdir()?;
-        let converted = folder.path().join("picture.jpg");
-        let mut sips = Command::new("/usr/bin/sips");
-        sips.args(["-s", "format", "jpeg"])
-            .arg(path)
-            .arg("--out")
-            .arg(&converted);
-        let mut sips = sips
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()?;
-        if sips.wait_timeout(Duration::from_secs(30))?.is_none() {
-            sips.kill().and_then(|()| sips.wait())?;
-        }
-        Ok(upright(&converted))
-    };
-    convert().unwrap_or(Err(FileState::Unsupported))
+    let folder = tempfile::tempdir().map_err(|_| FileState::Unsupported)?;
+    let converted = folder.path().join("picture.jpg");
+    let mut sips = Command::new("/usr/bin/sips");
+    sips.args(["-s", "format", "jpeg"])
+        .arg(path)
+        .arg("--out")
+        .arg(&converted);
+    process::run(sips, Input::Nothing, Limits::of_time(CONVERSION_TIME))
+        .map_err(|_| FileState::Unsupported)?;
+    upright(&converted)
 }
 
 fn state(error: ImageError) -> FileState {

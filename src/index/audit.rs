@@ -8,7 +8,8 @@ use tantivy::schema::Value;
 use tantivy::{SegmentReader, TantivyDocument};
 
 use super::schema::{self, ID, TEXT};
-use super::table::Table;
+use super::table::Database;
+use super::vectors::spare_of;
 use crate::base::files::children;
 
 #[derive(Default)]
@@ -22,73 +23,84 @@ pub struct Audit {
 
 pub fn audit(folder: &Path) -> Audit {
     let mut audit = Audit::default();
-    let name = |path: &Path| path.file_name().unwrap().to_string_lossy().into_owned();
-    let index = schema::open(&folder.join("text")).unwrap();
-    let metas = index.load_metas().unwrap();
-    audit.text.push_str(metas.payload.as_deref().unwrap());
-    for meta in &metas.segments {
-        let segment = SegmentReader::open(&index.segment(meta.clone())).unwrap();
-        for words in [ID, TEXT].map(|field| segment.inverted_index(field).unwrap()) {
-            let mut terms = words.terms().stream().unwrap();
-            while terms.advance() {
-                audit
-                    .text
-                    .extend([&String::from_utf8_lossy(terms.key()), "\n"]);
-            }
-        }
-        for number in 0..segment.max_doc() {
-            let document: TantivyDocument =
-                segment.get_store_reader(1).unwrap().get(number).unwrap();
-            for (_, value) in document.field_values() {
-                audit.text.push_str(&String::from_utf8_lossy(
-                    value
-                        .as_bytes()
-                        .or(value.as_str().map(str::as_bytes))
-                        .unwrap(),
-                ));
-            }
+    audit.read_text_index(&folder.join("text"));
+    for name in ["extracts", "cache"] {
+        for path in children(&folder.join(name)) {
+            audit.text += &std::fs::read_to_string(path).unwrap();
         }
     }
-    let in_use = metas.list_segment_files();
-    let is_stray = |name: &String| {
-        !in_use.contains(Path::new(name)) && !name.ends_with(".json") && !name.ends_with(".lock")
-    };
-    audit.strays.extend(
-        children(&folder.join("text"))
-            .iter()
-            .map(|path| name(path))
-            .filter(is_stray),
-    );
-    audit.text.extend(
-        ["extracts", "cache"]
-            .iter()
-            .flat_map(|name| children(&folder.join(name)))
-            .map(|path| std::fs::read_to_string(path).unwrap()),
-    );
-
-    let tables = children(&folder.join("vectors"))
-        .into_iter()
-        .flat_map(|model| children(&model))
-        .filter(|path| name(path) != "head.json");
-    for (number, path) in tables.enumerate() {
-        let table = Table::open(
-            path.parent().unwrap(),
-            name(&path).trim_end_matches(".lance"),
-            384,
-        )
-        .unwrap();
-        let count = table.count().unwrap();
-        audit.vector_keys.extend(
-            (count > 0)
-                .then(|| table.read(0..count).unwrap().keys)
-                .into_iter()
-                .flatten()
-                .flatten(),
-        );
-        // Rows are never deleted from a table, so a data file outside its fragments is the only place for one to hide.
-        if number > 0 || children(&path.join("data")).len() > table.fragments() {
-            audit.strays.push(name(&path));
-        }
+    let models = children(&folder.join("vectors"));
+    audit
+        .strays
+        .extend(models.iter().skip(1).map(|path| file_name(path)));
+    for model in &models {
+        audit.read_vectors(model);
     }
     audit
+}
+
+impl Audit {
+    fn read_text_index(&mut self, folder: &Path) {
+        let index = schema::open(folder).unwrap();
+        let metas = index.load_metas().unwrap();
+        self.text += metas.payload.as_deref().unwrap();
+        for meta in &metas.segments {
+            self.read_segment(&SegmentReader::open(&index.segment(meta.clone())).unwrap());
+        }
+        let in_use = metas.list_segment_files();
+        for path in children(folder) {
+            let name = file_name(&path);
+            let is_bookkeeping = name.ends_with(".json") || name.ends_with(".lock");
+            if !is_bookkeeping && !in_use.contains(Path::new(&name)) {
+                self.strays.push(name);
+            }
+        }
+    }
+
+    fn read_segment(&mut self, segment: &SegmentReader) {
+        for field in [ID, TEXT] {
+            let words = segment.inverted_index(field).unwrap();
+            let mut terms = words.terms().stream().unwrap();
+            while terms.advance() {
+                self.text += &String::from_utf8_lossy(terms.key());
+                self.text.push('\n');
+            }
+        }
+        let store = segment.get_store_reader(1).unwrap();
+        for number in 0..segment.max_doc() {
+            let document: TantivyDocument = store.get(number).unwrap();
+            for (_, value) in document.field_values() {
+                let bytes = value.as_bytes().or(value.as_str().map(str::as_bytes));
+                self.text += &String::from_utf8_lossy(bytes.unwrap());
+            }
+        }
+    }
+
+    /// This looks at LanceDB's own files, since its API cannot show what it has left behind.
+    fn read_vectors(&mut self, folder: &Path) {
+        let database = Database::connect(folder, 384).unwrap();
+        let names = database.table_names().unwrap();
+        let mut paths = children(folder);
+        paths.retain(|path| file_name(path) != "head.json");
+        for path in paths {
+            let name = path.file_stem().unwrap().to_str().unwrap();
+            let table = database.open(name).unwrap();
+            let count = table.count().unwrap();
+            if count > 0 {
+                let keys = table.read(0..count).unwrap().keys;
+                self.vector_keys.extend(keys.into_iter().flatten());
+            }
+            // Rows are never deleted from a table, so one can hide only in a data file outside its fragments.
+            let data_files = children(&path.join("data")).len();
+            let is_the_table = name == names[0] && data_files <= table.fragments();
+            let is_its_spare = name == spare_of(&names[0]) && data_files == 0;
+            if !is_the_table && !is_its_spare {
+                self.strays.push(name.to_owned());
+            }
+        }
+    }
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap().to_string_lossy().into_owned()
 }

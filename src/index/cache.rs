@@ -26,9 +26,7 @@ impl Index {
         let Some(_lock) = self.try_lock()? else {
             return Ok(());
         };
-        if !std::fs::read(self.text_folder().join("meta.json"))
-            .is_ok_and(|meta| meta == commit.meta)
-        {
+        if self.read_meta() != commit.meta {
             return Ok(());
         }
         files::private_folder(&self.cache_folder())?;

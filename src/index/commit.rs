@@ -2,22 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
-use tantivy::index::{SegmentId, SegmentMeta};
 use tantivy::postings::Postings;
 use tantivy::query::FuzzyTermQuery;
-use tantivy::schema::{IndexRecordOption, Value};
-use tantivy::store::StoreReader;
-use tantivy::{DocSet, InvertedIndexReader, SegmentReader, TERMINATED, TantivyDocument, Term};
+use tantivy::schema::IndexRecordOption;
+use tantivy::{DocSet, TERMINATED, Term};
 
+use super::NoteNumber;
 use super::record::{Record, State};
-use super::schema::{self, PASSAGES, RECORD, TEXT, damaged};
+use super::schema::{self, TEXT, damaged};
+use super::segment::Segment;
 use crate::base::error::Result;
-
-/// A note's place in one commit, where notes are ordered newest first.
-pub type NoteNumber = u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Occurrence {
@@ -32,6 +29,8 @@ pub struct Commit {
     segments: Vec<Segment>,
     notes: Vec<Entry>,
     by_id: FxHashMap<String, NoteNumber>,
+    /// The order in which notes are sampled for their language.
+    pub(super) sample_order: OnceLock<Vec<NoteNumber>>,
 }
 
 struct Entry {
@@ -40,62 +39,44 @@ struct Entry {
     document: u32,
 }
 
-struct Segment {
-    id: SegmentId,
-    words: Arc<InvertedIndexReader>,
-    store: StoreReader,
-    /// By document. `None` for a deleted one.
-    records: Vec<Option<Arc<Record>>>,
-    numbers: Vec<Option<NoteNumber>>,
-}
-
 impl Commit {
     /// Segments that `previous` has are neither checked nor parsed again.
     pub(super) fn open(folder: &Path, meta: Vec<u8>, previous: Option<&Self>) -> Result<Self> {
         let index = schema::open(folder).map_err(damaged)?;
         let metas = index.load_metas().map_err(damaged)?;
-        let state =
-            serde_json::from_str(metas.payload.as_deref().unwrap_or_default()).map_err(damaged)?;
-        let open = |meta: &SegmentMeta| {
-            let known = previous.and_then(|previous| {
-                previous
-                    .segments
-                    .iter()
-                    .find(|segment| segment.id == meta.id())
-            });
-            Segment::open(&index, meta, known).map_err(damaged)
-        };
-        let mut segments: Vec<Segment> = metas.segments.iter().map(open).collect::<Result<_>>()?;
+        let payload = metas.payload.as_deref().unwrap_or_default();
+        let state = serde_json::from_str(payload).map_err(damaged)?;
+        let known_segments = previous.map_or(&[][..], |previous| &previous.segments);
+        let mut segments = Vec::new();
+        for meta in &metas.segments {
+            let known = known_segments
+                .iter()
+                .find(|segment| segment.id == meta.id());
+            segments.push(Segment::open(&index, meta, known).map_err(damaged)?);
+        }
 
-        let mut notes = Vec::new();
-        for (segment, Segment { records, .. }) in segments.iter().enumerate() {
-            notes.extend(records.iter().zip(0..).filter_map(|(record, document)| {
-                Some(Entry {
-                    record: record.clone()?,
-                    segment,
-                    document,
-                })
-            }));
-        }
-        notes.sort_unstable_by(|a, b| {
-            (b.record.header.modified, &a.record.header.id)
-                .cmp(&(a.record.header.modified, &b.record.header.id))
-        });
-        for (entry, number) in notes.iter().zip(0..) {
+        let notes = newest_first(&segments);
+        let mut by_id = FxHashMap::default();
+        by_id.reserve(notes.len());
+        for (place, entry) in notes.iter().enumerate() {
+            let number = NoteNumber::new(place);
             segments[entry.segment].numbers[entry.document as usize] = Some(number);
+            by_id.insert(entry.record.header.id.clone(), number);
         }
-        let by_id = notes
-            .iter()
-            .map(|entry| entry.record.header.id.clone())
-            .zip(0..)
-            .collect();
         Ok(Self {
             state,
             meta,
             segments,
             notes,
             by_id,
+            sample_order: OnceLock::new(),
         })
+    }
+
+    /// Newest first.
+    pub fn notes(&self) -> impl Iterator<Item = (NoteNumber, &Record)> {
+        let places = self.records().enumerate();
+        places.map(|(place, record)| (NoteNumber::new(place), record))
     }
 
     pub fn records(&self) -> impl ExactSizeIterator<Item = &Record> {
@@ -103,24 +84,20 @@ impl Commit {
     }
 
     pub fn record(&self, note: NoteNumber) -> &Record {
-        &self.notes[note as usize].record
+        &self.notes[note.index()].record
     }
 
     pub fn number_of(&self, id: &str) -> Option<NoteNumber> {
         self.by_id.get(id).copied()
     }
 
+    pub fn record_of(&self, id: &str) -> Option<&Record> {
+        self.number_of(id).map(|note| self.record(note))
+    }
+
     pub fn text(&self, note: NoteNumber) -> Result<String> {
-        let entry = &self.notes[note as usize];
-        let document: TantivyDocument = self.segments[entry.segment]
-            .store
-            .get(entry.document)
-            .map_err(damaged)?;
-        Ok(document
-            .get_first(TEXT)
-            .and_then(|text| text.as_str())
-            .unwrap_or_default()
-            .to_owned())
+        let entry = &self.notes[note.index()];
+        self.segments[entry.segment].text(entry.document)
     }
 
     /// The notes in the order of their text on disk, which is the fast order to read them all in.
@@ -135,23 +112,16 @@ impl Commit {
         let term = Term::from_field_text(TEXT, word);
         let mut positions = Vec::new();
         for segment in &self.segments {
-            let postings = segment
-                .words
-                .read_postings(&term, IndexRecordOption::WithFreqsAndPositions)
-                .map_err(damaged)?;
-            let Some(mut postings) = postings else {
+            let Some(mut postings) =
+                segment.postings(&term, IndexRecordOption::WithFreqsAndPositions)?
+            else {
                 continue;
             };
             while postings.doc() != TERMINATED {
-                if let Some(note) =
-                    segment.numbers[postings.doc() as usize].filter(|note| wanted[*note as usize])
-                {
+                if let Some(note) = segment.wanted_note(postings.doc(), wanted) {
                     postings.positions(&mut positions);
-                    found.extend(
-                        positions
-                            .iter()
-                            .map(|&position| Occurrence { note, position }),
-                    );
+                    let occurrence = |&position| Occurrence { note, position };
+                    found.extend(positions.iter().map(occurrence));
                 }
                 postings.advance();
             }
@@ -164,18 +134,13 @@ impl Commit {
         let term = Term::from_field_text(TEXT, word);
         let mut count = 0;
         for segment in &self.segments {
-            let Some(mut postings) = segment
-                .words
-                .read_postings(&term, IndexRecordOption::Basic)
-                .map_err(damaged)?
-            else {
+            let Some(mut postings) = segment.postings(&term, IndexRecordOption::Basic)? else {
                 continue;
             };
             while postings.doc() != TERMINATED && count < enough {
-                count += usize::from(
-                    segment.numbers[postings.doc() as usize]
-                        .is_some_and(|note| wanted[note as usize]),
-                );
+                if segment.wanted_note(postings.doc(), wanted).is_some() {
+                    count += 1;
+                }
                 postings.advance();
             }
         }
@@ -187,14 +152,8 @@ impl Commit {
         let past = [prefix.as_bytes(), &[0xff]].concat();
         let mut words = BTreeSet::new();
         for segment in &self.segments {
-            let mut stream = segment
-                .words
-                .terms()
-                .range()
-                .ge(prefix)
-                .lt(&past)
-                .into_stream()
-                .map_err(damaged)?;
+            let range = segment.words.terms().range().ge(prefix).lt(&past);
+            let mut stream = range.into_stream().map_err(damaged)?;
             while stream.advance() {
                 words.insert(String::from_utf8_lossy(stream.key()).into_owned());
             }
@@ -207,12 +166,8 @@ impl Commit {
         let automaton = query.automaton().map_err(damaged)?;
         let mut words = BTreeSet::new();
         for segment in &self.segments {
-            let mut stream = segment
-                .words
-                .terms()
-                .search(&automaton)
-                .into_stream()
-                .map_err(damaged)?;
+            let matches = segment.words.terms().search(&automaton);
+            let mut stream = matches.into_stream().map_err(damaged)?;
             while stream.advance() {
                 words.insert(String::from_utf8_lossy(stream.key()).into_owned());
             }
@@ -221,67 +176,23 @@ impl Commit {
     }
 }
 
-impl Segment {
-    fn open(
-        index: &tantivy::Index,
-        meta: &SegmentMeta,
-        known: Option<&Self>,
-    ) -> Result<Self, Box<dyn std::error::Error>> {
-        // tantivy checks nothing when it opens a file, and can panic on a damaged one.
-        if known.is_none() {
-            let files = tantivy::IndexMeta {
-                segments: vec![meta.clone()],
-                ..tantivy::IndexMeta::with_schema(index.schema())
-            }
-            .list_segment_files();
-            for file in files.iter().filter(|file| is_required(file, meta)) {
-                if !index.directory().validate_checksum(file)? {
-                    return Err(format!("{} has the wrong checksum", file.display()).into());
-                }
+/// Notes of the same date are ordered by id, so that the order does not depend on the segments.
+fn newest_first(segments: &[Segment]) -> Vec<Entry> {
+    let mut notes = Vec::new();
+    for (segment, Segment { records, .. }) in segments.iter().enumerate() {
+        for (record, document) in records.iter().zip(0..) {
+            if let Some(record) = record.clone() {
+                notes.push(Entry {
+                    record,
+                    segment,
+                    document,
+                });
             }
         }
-        let reader = SegmentReader::open(&index.segment(meta.clone()))?;
-        let store = reader.get_store_reader(2)?;
-        let record = |document: u32| -> Result<_, Box<dyn std::error::Error>> {
-            Ok(match known {
-                _ if reader.is_deleted(document) => None,
-                Some(known) if known.records[document as usize].is_some() => {
-                    known.records[document as usize].clone()
-                }
-                _ => Some(Arc::new(parse(&store.get(document)?)?)),
-            })
-        };
-        let records: Vec<_> = (0..reader.max_doc())
-            .map(record)
-            .collect::<Result<_, _>>()?;
-        Ok(Self {
-            id: meta.id(),
-            words: reader.inverted_index(TEXT)?,
-            store,
-            numbers: vec![None; records.len()],
-            records,
-        })
     }
-}
-
-/// tantivy also lists files that a segment may have had.
-fn is_required(file: &Path, segment: &SegmentMeta) -> bool {
-    match file.extension().and_then(|extension| extension.to_str()) {
-        Some("del") => segment.has_deletes(),
-        Some("temp") => false,
-        _ => true,
-    }
-}
-
-fn parse(document: &TantivyDocument) -> serde_json::Result<Record> {
-    let bytes = |field| {
-        document
-            .get_first(field)
-            .and_then(|value| value.as_bytes())
-            .unwrap_or_default()
-    };
-    Ok(Record {
-        passages: bytemuck::pod_collect_to_vec(bytes(PASSAGES)),
-        ..serde_json::from_slice(bytes(RECORD))?
-    })
+    notes.sort_unstable_by(|a, b| {
+        let (a, b) = (&a.record.header, &b.record.header);
+        b.modified.cmp(&a.modified).then_with(|| a.id.cmp(&b.id))
+    });
+    notes
 }

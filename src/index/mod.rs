@@ -4,9 +4,13 @@
 pub mod audit;
 mod cache;
 mod commit;
+mod feature;
+mod languages;
 mod lock;
+mod note_number;
 mod record;
 mod schema;
+mod segment;
 mod stamp;
 mod table;
 mod vector_reader;
@@ -14,9 +18,12 @@ mod vectors;
 mod view;
 mod writer;
 
-pub use commit::{Commit, NoteNumber, Occurrence};
+pub use commit::{Commit, Occurrence};
+pub use feature::Feature;
+pub use languages::language_sample;
 pub use lock::Lock;
-pub use record::{AttachmentRecord, Feature, Passage, Record, State};
+pub use note_number::NoteNumber;
+pub use record::{AttachmentRecord, Passage, Record, State};
 pub use stamp::Stamp;
 pub use table::Rows;
 pub use vector_reader::{Coverage, Embeddings, VectorReader};
@@ -74,17 +81,9 @@ impl Found {
 impl Index {
     /// Each store has an index of its own in the data folder.
     pub fn new(data_dir: &Path, store: &Path, vector_memory: usize) -> Self {
-        // The file itself may be gone, or not there yet.
-        let real_folder = store.parent().and_then(|folder| folder.canonicalize().ok());
-        let store = store
-            .canonicalize()
-            .ok()
-            .or_else(|| Some(real_folder?.join(store.file_name()?)))
-            .unwrap_or_else(|| store.to_owned());
-        let name = format!(
-            "{:016x}",
-            digest::of_bytes(store.as_os_str().as_encoded_bytes())
-        );
+        let store = real_path(store);
+        let hash = digest::of_bytes(store.as_os_str().as_encoded_bytes());
+        let name = format!("{hash:016x}");
         Self::at(data_dir, data_dir.join("indexes").join(name), vector_memory)
     }
 
@@ -141,21 +140,16 @@ impl Index {
             Some(part) => return Ok(Found::Unusable(format!("its {part} version changed"))),
             None => {}
         }
-        let read_meta = || std::fs::read(self.text_folder().join("meta.json")).unwrap_or_default();
         loop {
-            let meta = read_meta();
+            let meta = self.read_meta();
             let opened = match &previous {
                 Some(previous) if previous.meta == meta => Ok(previous.clone()),
-                _ => catch_unwind(AssertUnwindSafe(|| {
-                    Commit::open(&self.text_folder(), meta.clone(), previous.as_deref())
-                }))
-                .unwrap_or_else(|_| Err(schema::damaged("a file is malformed")))
-                .map(Arc::new),
+                _ => self.open_commit(&meta, previous.as_deref()).map(Arc::new),
             };
             match opened {
                 Ok(commit) => return Ok(Found::Commit(cached.insert(commit).clone())),
                 // A writer removed files while we were opening them.
-                Err(_) if read_meta() != meta => {}
+                Err(_) if self.read_meta() != meta => {}
                 Err(error) => {
                     tracing::debug!("{error}");
                     return Ok(Found::Unusable("it was damaged or incomplete".into()));
@@ -164,13 +158,23 @@ impl Index {
         }
     }
 
+    /// tantivy's meta.json, which every commit changes. Empty if there is none.
+    fn read_meta(&self) -> Vec<u8> {
+        std::fs::read(self.text_folder().join("meta.json")).unwrap_or_default()
+    }
+
+    /// tantivy can panic over a damaged file.
+    fn open_commit(&self, meta: &[u8], previous: Option<&Commit>) -> Result<Commit> {
+        let open = || Commit::open(&self.text_folder(), meta.to_vec(), previous);
+        catch_unwind(AssertUnwindSafe(open))
+            .unwrap_or_else(|_| Err(schema::damaged("a file is malformed")))
+    }
+
     /// Makes the next read check every file again.
     pub fn forget(&self) {
-        (
-            *self.commit.lock(),
-            *self.vector_reader.lock(),
-            *self.vectors.lock(),
-        ) = (None, None, None);
+        *self.commit.lock() = None;
+        *self.vector_reader.lock() = None;
+        *self.vectors.lock() = None;
     }
 
     fn stamp_on_disk(&self) -> serde_json::Value {
@@ -270,9 +274,21 @@ impl Index {
     pub fn vector_reader(&self, commit: &Arc<Commit>, model: &Manifest) -> Arc<VectorReader> {
         let vectors = self.vectors(model);
         let mut cached = self.vector_reader.lock();
-        cached.take_if(|vector_reader| !vector_reader.is_of(commit, &vectors));
+        cached.take_if(|reader| !reader.is_of(commit, &vectors));
         cached
             .get_or_insert_with(|| Arc::new(VectorReader::new(commit.clone(), vectors)))
             .clone()
+    }
+}
+
+/// With links resolved. The file itself may be gone, or not there yet.
+fn real_path(file: &Path) -> PathBuf {
+    if let Ok(real) = file.canonicalize() {
+        return real;
+    }
+    let real_folder = file.parent().and_then(|folder| folder.canonicalize().ok());
+    match (real_folder, file.file_name()) {
+        (Some(folder), Some(name)) => folder.join(name),
+        _ => file.to_owned(),
     }
 }

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::Feature;
+use super::languages::CachedGuess;
 use crate::note::{AttachmentKind, FileState, Header, LinkTarget, Outline};
 use crate::text::language::Detected;
 
@@ -34,6 +36,8 @@ pub struct Record {
     /// Why the body could not be read. Only the title is then indexed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
+    #[serde(default, skip_serializing_if = "CachedGuess::is_empty")]
+    pub language: CachedGuess,
     #[serde(skip)]
     pub passages: Vec<Passage>,
 }
@@ -42,23 +46,20 @@ impl Record {
     /// The text that a passage is embedded as: the title, its heading, then the passage.
     pub fn chunk(&self, passage: &Passage, text: &str) -> String {
         const CONTEXT_BYTES: usize = 200;
-        let title = if passage.start == 0 {
-            0..0
-        } else {
-            0..self.title_bytes as usize
-        };
-        let heading = if passage.heading_start < passage.start {
-            passage.heading()
-        } else {
-            0..0
-        };
-        let context = [&text[title], &text[heading]]
-            .map(|line| &line[..line.floor_char_boundary(CONTEXT_BYTES)]);
-        let lines = context
-            .into_iter()
-            .chain([text[passage.span()].trim()])
-            .filter(|line| !line.is_empty());
-        lines.collect::<Vec<_>>().join("\n")
+        let mut lines = Vec::new();
+        // A passage that starts with its title or heading does not repeat it.
+        if passage.start > 0 {
+            lines.push(&text[..self.title_bytes as usize]);
+        }
+        if passage.heading_start < passage.start {
+            lines.push(&text[passage.heading()]);
+        }
+        for line in &mut lines {
+            *line = &line[..line.floor_char_boundary(CONTEXT_BYTES)];
+        }
+        lines.push(text[passage.span()].trim());
+        lines.retain(|line| !line.is_empty());
+        lines.join("\n")
     }
 
     pub fn attachment_of(&self, passage: &Passage) -> Option<&AttachmentRecord> {
@@ -102,20 +103,6 @@ impl Passage {
     }
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema, clap::ValueEnum,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum Feature {
-    Attachment,
-    Pdf,
-    Image,
-    Table,
-    Checklist,
-    OpenChecklist,
-    Link,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AttachmentRecord {
     pub id: String,
@@ -132,6 +119,7 @@ pub struct AttachmentRecord {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct State {
     pub outline: Outline,
+    /// Only version 0.1 reads this, and needs it. Ask a `View` for the languages.
     pub detected: Detected,
     pub synced: Timestamp,
     /// Text that must be forgotten may still be in our files. A crash cannot cancel the debt.

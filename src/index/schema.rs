@@ -7,7 +7,7 @@ use tantivy::schema::{
 };
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
-use crate::base::error::{Code, Error};
+use crate::base::error::{Code, Error, Source};
 use crate::text::words::Words;
 
 pub const ID: Field = Field::from_field_id(0);
@@ -33,12 +33,14 @@ pub fn schema() -> Schema {
     schema.build()
 }
 
-pub fn damaged(cause: impl std::fmt::Display) -> Error {
+pub fn damaged(source: impl Into<Source>) -> Error {
+    let source = source.into();
     Error::new(
         Code::IndexDamaged,
-        format!("The index cannot be read: {cause}."),
+        format!("The index cannot be read: {source}."),
         "Run `applenotes index`, which repairs it.",
     )
+    .with_source(source)
 }
 
 pub fn open(folder: &Path) -> tantivy::Result<tantivy::Index> {

@@ -25,22 +25,20 @@ impl Stamp {
             ("analyzer", self.analyzer),
             ("chunker", self.chunker),
         ];
-        if let Some((name, _)) = parts
-            .iter()
-            .find(|(name, ours)| found[name].as_u64() > Some(u64::from(*ours)))
-        {
-            return Err(Error::new(
-                Code::IndexNewer,
-                format!(
-                    "A newer applenotes wrote this index ({name} {}), so this one leaves it alone.",
-                    found[name]
-                ),
-                "Update applenotes and restart your assistant, or use another --data-dir.",
-            ));
+        for (name, ours) in parts {
+            if let Some(theirs) = found[name].as_u64()
+                && theirs > u64::from(ours)
+            {
+                return Err(Error::new(
+                    Code::IndexNewer,
+                    format!(
+                        "A newer applenotes wrote this index ({name} {theirs}), so this one leaves it alone."
+                    ),
+                    "Update applenotes and restart your assistant, or use another --data-dir.",
+                ));
+            }
         }
-        Ok(parts
-            .iter()
-            .find(|(name, ours)| found[name] != *ours)
-            .map(|(name, _)| *name))
+        let differing = parts.into_iter().find(|(name, ours)| found[name] != *ours);
+        Ok(differing.map(|(name, _)| name))
     }
 }

@@ -1,4 +1,4 @@
-//! One LanceDB table of vectors, behind blocking calls. Rows are only ever appended.
+//! LanceDB tables of vectors, behind blocking calls. Rows are only ever appended.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -31,113 +31,143 @@ impl Rows {
         self.keys.push(Some(key));
         self.values.extend_from_slice(vector);
     }
+
+    fn damaged(count: usize, dimensions: usize) -> Self {
+        Self {
+            keys: vec![None; count],
+            values: vec![0.0; count * dimensions],
+        }
+    }
+
+    fn extend_from_batch(&mut self, batch: &RecordBatch, dimensions: usize) {
+        let keys = batch.column(0).as_primitive::<UInt64Type>().values();
+        let checksums = batch.column(1).as_primitive::<UInt32Type>().values();
+        let vectors = batch.column(2).as_fixed_size_list().values();
+        let values = vectors.as_primitive::<Float32Type>().values();
+        for (row, vector) in values.chunks_exact(dimensions).enumerate() {
+            let is_intact = checksum(keys[row], vector) == checksums[row];
+            self.keys.push(is_intact.then_some(keys[row]));
+        }
+        self.values.extend_from_slice(values);
+    }
+}
+
+/// A folder of tables. What its files are called is LanceDB's business.
+#[derive(Clone)]
+pub struct Database {
+    connection: lancedb::Connection,
+    folder: PathBuf,
+    dimensions: usize,
+}
+
+impl Database {
+    pub fn connect(folder: &Path, dimensions: usize) -> Result<Self> {
+        // The default caches may grow to 7 GB.
+        let session = lancedb::Session::new(0, 4 << 20, Arc::default());
+        let request = lancedb::connect(&folder.to_string_lossy()).session(Arc::new(session));
+        Ok(Self {
+            connection: run(folder, request.execute())?,
+            folder: folder.to_owned(),
+            dimensions,
+        })
+    }
+
+    /// Damaged and half-made tables are listed too.
+    pub fn table_names(&self) -> Result<Vec<String>> {
+        run(&self.folder, self.connection.table_names().execute())
+    }
+
+    pub fn create(&self, name: &str) -> Result<Table> {
+        let schema = to_batch(&Rows::default(), self.dimensions)?.schema();
+        self.table(self.connection.create_empty_table(name, schema).execute())
+    }
+
+    /// The handle stays at the version that it opened, plus its own appends.
+    pub fn open(&self, name: &str) -> Result<Table> {
+        self.table(self.connection.open_table(name).execute())
+    }
+
+    /// Makes a table that lists the rows which `source` has now. No row is copied.
+    pub fn shallow_clone(&self, source: &Table, name: String) -> Result<Table> {
+        let connection = self.connection.clone();
+        let source = source.table.clone();
+        self.table(async move {
+            let uri = source.uri().await?;
+            connection.clone_table(name, uri).execute().await
+        })
+    }
+
+    /// Removes all the table's files, whatever state they are in.
+    pub fn drop_table(&self, name: String) -> Result<()> {
+        let connection = self.connection.clone();
+        run(&self.folder, async move {
+            connection.drop_table(name, &[]).await
+        })
+    }
+
+    fn table(
+        &self,
+        opening: impl Future<Output = lancedb::Result<lancedb::Table>> + Send + 'static,
+    ) -> Result<Table> {
+        Ok(Table {
+            table: run(&self.folder, opening)?,
+            folder: self.folder.clone(),
+            dimensions: self.dimensions,
+        })
+    }
 }
 
 #[derive(Clone)]
 pub struct Table {
     table: lancedb::Table,
-    path: PathBuf,
+    /// The database's, for error messages.
+    folder: PathBuf,
     dimensions: usize,
 }
 
 impl Table {
-    pub fn path(folder: &Path, name: &str) -> PathBuf {
-        folder.join(format!("{name}.lance"))
-    }
-
-    pub fn create(folder: &Path, name: &str, dimensions: usize) -> Result<Self> {
-        let (path, owned_folder, name) =
-            (Self::path(folder, name), folder.to_owned(), name.to_owned());
-        let schema = to_batch(&Rows::default(), dimensions)?.schema();
-        let table = run(&path, async move {
-            connect(&owned_folder)
-                .await?
-                .create_empty_table(name, schema)
-                .execute()
-                .await
-        })?;
-        Ok(Self {
-            table,
-            path,
-            dimensions,
-        })
-    }
-
-    /// The handle stays at the version that it opened, plus its own appends.
-    pub fn open(folder: &Path, name: &str, dimensions: usize) -> Result<Self> {
-        let (path, owned_folder, name) =
-            (Self::path(folder, name), folder.to_owned(), name.to_owned());
-        let table = run(&path, async move {
-            connect(&owned_folder)
-                .await?
-                .open_table(name)
-                .execute()
-                .await
-        })?;
-        Ok(Self {
-            table,
-            path,
-            dimensions,
-        })
-    }
-
     pub fn count(&self) -> Result<usize> {
         let table = self.table.clone();
-        run(&self.path, async move { table.count_rows(None).await })
+        run(&self.folder, async move { table.count_rows(None).await })
     }
 
     #[cfg(test)]
     pub fn fragments(&self) -> usize {
         let table = self.table.clone();
-        run(&self.path, async move { table.stats().await })
+        run(&self.folder, async move { table.stats().await })
             .unwrap()
             .fragment_stats
             .num_fragments
     }
 
     pub fn append(&self, rows: &Rows) -> Result<()> {
-        let (table, batch) = (self.table.clone(), to_batch(rows, self.dimensions)?);
-        run(&self.path, async move {
+        let table = self.table.clone();
+        let batch = to_batch(rows, self.dimensions)?;
+        run(&self.folder, async move {
             table.add(batch).execute().await.map(drop)
         })
     }
 
     pub fn read(&self, range: Range<usize>) -> Result<Rows> {
-        let (query, dimensions) = (
-            self.table.query().offset(range.start).limit(range.len()),
-            self.dimensions,
-        );
+        let query = self.table.query().offset(range.start).limit(range.len());
+        let dimensions = self.dimensions;
         let mut rows = Rows {
             keys: Vec::with_capacity(range.len()),
             values: Vec::with_capacity(range.len() * dimensions),
         };
-        let rows = run(&self.path, async move {
+        let rows = run(&self.folder, async move {
             let mut batches = query.execute().await?;
             while let Some(batch) = batches.try_next().await? {
-                let keys = batch.column(0).as_primitive::<UInt64Type>().values();
-                let checks = batch.column(1).as_primitive::<UInt32Type>().values();
-                let values = batch
-                    .column(2)
-                    .as_fixed_size_list()
-                    .values()
-                    .as_primitive::<Float32Type>()
-                    .values();
-                let stored = keys
-                    .iter()
-                    .zip(checks.iter())
-                    .zip(values.chunks_exact(dimensions));
-                rows.keys.extend(stored.map(|((&key, &check), vector)| {
-                    (checksum(key, vector) == check).then_some(key)
-                }));
-                rows.values.extend_from_slice(values);
+                rows.extend_from_batch(&batch, dimensions);
             }
             Ok(rows)
         })?;
         let is_whole =
             rows.keys.len() == range.len() && rows.values.len() == range.len() * dimensions;
-        is_whole
-            .then_some(rows)
-            .ok_or_else(|| Error::io(&self.path)("rows are missing"))
+        if !is_whole {
+            return Err(Error::io(&self.folder)("rows are missing"));
+        }
+        Ok(rows)
     }
 
     /// As `read`, but what cannot be read comes back as damaged rows.
@@ -146,21 +176,28 @@ impl Table {
     }
 
     fn salvage_by_halves(&self, range: Range<usize>, splits_left: u32) -> Rows {
-        self.read(range.clone()).unwrap_or_else(|_| {
-            if splits_left == 0 || range.len() == 1 {
-                return Rows {
-                    keys: vec![None; range.len()],
-                    values: vec![0.0; range.len() * self.dimensions],
-                };
-            }
-            let middle = range.start + range.len() / 2;
-            let [mut first, second] = [range.start..middle, middle..range.end]
-                .map(|half| self.salvage_by_halves(half, splits_left - 1));
-            first.keys.extend(second.keys);
-            first.values.extend(second.values);
-            first
-        })
+        if let Ok(rows) = self.read(range.clone()) {
+            return rows;
+        }
+        if splits_left == 0 || range.len() == 1 {
+            return Rows::damaged(range.len(), self.dimensions);
+        }
+        let middle = range.start + range.len() / 2;
+        let mut rows = self.salvage_by_halves(range.start..middle, splits_left - 1);
+        let second_half = self.salvage_by_halves(middle..range.end, splits_left - 1);
+        rows.keys.extend(second_half.keys);
+        rows.values.extend(second_half.values);
+        rows
     }
+}
+
+/// Cuts a range of rows into those of one read each.
+pub fn batches(rows: Range<usize>) -> Vec<Range<usize>> {
+    let end = rows.end;
+    let starts = rows.step_by(BATCH_ROWS);
+    starts
+        .map(|start| start..end.min(start + BATCH_ROWS))
+        .collect()
 }
 
 /// LanceDB neither syncs its files to disk nor checks them, so each row checks itself.
@@ -191,15 +228,6 @@ fn to_batch(rows: &Rows, dimensions: usize) -> Result<RecordBatch> {
         ("vector", Arc::new(vectors)),
     ];
     RecordBatch::try_from_iter(columns).map_err(Error::internal)
-}
-
-async fn connect(folder: &Path) -> lancedb::Result<lancedb::Connection> {
-    // The default caches may grow to 7 GB.
-    let session = lancedb::Session::new(0, 4 << 20, Arc::default());
-    lancedb::connect(&folder.to_string_lossy())
-        .session(Arc::new(session))
-        .execute()
-        .await
 }
 
 /// Runs on a task of its own, which also turns a panic over a damaged file into an error.

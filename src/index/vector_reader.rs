@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::vectors::Wanted;
 use super::{Commit, NoteNumber, Vectors};
 use crate::base::error::Result;
 use crate::math::simd;
@@ -32,8 +33,9 @@ pub struct Embeddings {
 
 impl Embeddings {
     pub fn get(&self, at: usize) -> Option<&[f32]> {
-        Some(&self.values[at * self.dimensions..][..self.dimensions])
-            .filter(|unit| unit.iter().any(|value| *value != 0.0))
+        let vector = &self.values[at * self.dimensions..][..self.dimensions];
+        let is_embedded = vector.iter().any(|value| *value != 0.0);
+        is_embedded.then_some(vector)
     }
 
     pub fn into_values(self) -> Vec<f32> {
@@ -53,14 +55,11 @@ pub struct VectorReader {
 
 impl VectorReader {
     pub(super) fn new(commit: Arc<Commit>, vectors: Arc<Vectors>) -> Self {
-        let (mut rows, mut starts) = (Vec::new(), vec![0]);
+        let mut rows = Vec::new();
+        let mut starts = vec![0];
         for record in commit.records() {
-            rows.extend(
-                record
-                    .passages
-                    .iter()
-                    .map(|passage| vectors.row(passage.key)),
-            );
+            let keys = record.passages.iter().map(|passage| passage.key);
+            rows.extend(keys.map(|key| vectors.row(key)));
             starts.push(rows.len());
         }
         Self {
@@ -77,51 +76,53 @@ impl VectorReader {
     }
 
     pub fn rows(&self, note: NoteNumber) -> &[Option<u32>] {
-        &self.rows[self.starts[note as usize]..self.starts[note as usize + 1]]
+        &self.rows[self.starts[note.index()]..self.starts[note.index() + 1]]
     }
 
     pub fn coverage(&self, counts: impl Fn(NoteNumber) -> bool) -> Coverage {
-        let notes = (0..self.starts.len() as NoteNumber - 1).filter(|note| counts(*note));
-        notes
-            .flat_map(|note| self.rows(note))
-            .fold(Coverage::default(), |sum, row| Coverage {
-                chunks: sum.chunks + 1,
-                embedded: sum.embedded + usize::from(row.is_some()),
-            })
+        let mut coverage = Coverage::default();
+        for (note, _) in self.commit.notes().filter(|(note, _)| counts(*note)) {
+            let rows = self.rows(note);
+            coverage.chunks += rows.len();
+            coverage.embedded += rows.iter().flatten().count();
+        }
+        coverage
     }
 
     /// The mean of each note's passages, by note number.
     pub(super) fn means(&self) -> Result<Arc<Embeddings>> {
-        let mut means = self.means.lock();
-        if let Some(means) = &*means {
+        let mut cached = self.means.lock();
+        if let Some(means) = &*cached {
             return Ok(means.clone());
         }
-        let parts = self.commit.records().zip(0..).flat_map(|(record, note)| {
-            let rows = self
-                .rows(note)
-                .iter()
-                .take(record.body_passages as usize + ATTACHMENT_PASSAGES_IN_MEAN);
-            rows.flatten().map(move |row| (*row, note as usize))
-        });
-        Ok(means
-            .insert(Arc::new(self.sums(parts.collect(), self.starts.len() - 1)?))
-            .clone())
+        let mut parts = Vec::new();
+        for (note, record) in self.commit.notes() {
+            let counted = record.body_passages as usize + ATTACHMENT_PASSAGES_IN_MEAN;
+            let rows = self.rows(note).iter().take(counted).flatten();
+            parts.extend(rows.map(|row| Wanted::new(*row, note.index())));
+        }
+        let means = Arc::new(self.normalised_sums(parts, self.commit.records().len())?);
+        *cached = Some(means.clone());
+        Ok(means)
     }
 
     pub(super) fn of_passages(&self, passages: &[(NoteNumber, usize)]) -> Result<Embeddings> {
-        let parts = passages
-            .iter()
-            .zip(0..)
-            .filter_map(|(&(note, passage), at)| Some((self.rows(note)[passage]?, at)));
-        self.sums(parts.collect(), passages.len())
+        let mut parts = Vec::new();
+        for (place, &(note, passage)) in passages.iter().enumerate() {
+            if let Some(row) = self.rows(note)[passage] {
+                parts.push(Wanted::new(row, place));
+            }
+        }
+        self.normalised_sums(parts, passages.len())
     }
 
-    /// `parts` are rows, each with the number of the sum that it goes into.
-    fn sums(&self, parts: Vec<(u32, usize)>, count: usize) -> Result<Embeddings> {
+    /// Adds each part to the sum at its place, of `count` sums.
+    fn normalised_sums(&self, parts: Vec<Wanted>, count: usize) -> Result<Embeddings> {
         let dimensions = self.vectors.dimensions();
         let mut values = vec![0.0; count * dimensions];
-        self.vectors.visit(parts, |at, vector| {
-            simd::add(&mut values[at * dimensions..][..dimensions], vector)
+        self.vectors.visit(parts, |place, vector| {
+            let sum = &mut values[place * dimensions..][..dimensions];
+            simd::add(sum, vector)
         })?;
         values
             .chunks_exact_mut(dimensions)

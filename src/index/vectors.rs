@@ -1,29 +1,51 @@
 //! The vectors of one model, keyed by the hash of their chunk.
 //!
 //! They live in one append-only table, which `head.json` names. Erasing, compacting and repairing
-//! are one operation: copy the rows worth keeping to a new table, name that, and remove the rest.
+//! are one operation: copy the rows worth keeping to a new table, name that, and drop the rest.
+//!
+//! LanceDB cannot open any version of a table whose newest version is damaged. So each table has a
+//! spare: a shallow clone, through which the rows that the table began with can still be read.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::table::{BATCH_ROWS, Rows, Table};
+use super::table::{BATCH_ROWS, Database, Rows, Table, batches};
 use crate::base::crash;
 use crate::base::error::Result;
 use crate::base::files;
 use crate::math::simd;
 
 const HEAD: &str = "head.json";
+/// More would be faster, and would hold more rows in memory.
+const READS_AT_ONCE: usize = 2;
+/// Rows that one thread compares with a query at a time.
+const ROWS_OF_A_TASK: usize = 2048;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Head {
     table: String,
     /// Since the table was made. Each one is a file more to open.
     appends: usize,
+}
+
+/// A row to read, and where the caller puts its vector.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Wanted {
+    row: usize,
+    place: usize,
+}
+
+impl Wanted {
+    pub(super) fn new(row: u32, place: usize) -> Self {
+        Self {
+            row: row as usize,
+            place,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -67,8 +89,16 @@ impl Vectors {
         files::read_json(&self.folder.join(HEAD))
     }
 
-    fn clear(&mut self) {
-        *self = Self::empty(self.folder.clone(), self.dimensions, self.budget);
+    fn database(&self) -> Result<Database> {
+        Database::connect(&self.folder, self.dimensions)
+    }
+
+    fn emptied(&self) -> Self {
+        Self::empty(self.folder.clone(), self.dimensions, self.budget)
+    }
+
+    fn table_name(&self) -> Option<String> {
+        self.head.as_ref().map(|head| head.table.clone())
     }
 
     /// Loads the rows that are new. Whatever cannot be read counts as not embedded.
@@ -76,15 +106,16 @@ impl Vectors {
         // A table that fails because it was just replaced is not damaged.
         for _ in 0..3 {
             let head = self.read_head();
-            if self.damaged
-                || self.head.as_ref().map(|head| &head.table)
-                    != head.as_ref().map(|head| &head.table)
-            {
-                self.clear();
+            let name = head.as_ref().map(|head| head.table.clone());
+            if self.damaged || name != self.table_name() {
+                *self = self.emptied();
             }
             self.head = head;
-            if let Some(name) = self.head.as_ref().map(|head| head.table.clone()) {
-                self.damaged |= self.load(&name).is_err();
+            if let Some(name) = name
+                && let Err(error) = self.load(&name)
+            {
+                tracing::debug!("{error}");
+                self.damaged = true;
             }
             if !self.damaged || self.is_current() {
                 return;
@@ -92,30 +123,32 @@ impl Vectors {
         }
     }
 
-    fn load(&mut self, name: &str) -> Result<()> {
-        let table = Table::open(&self.folder, name, self.dimensions)?;
-        let ranges: Vec<_> = batches(self.total..table.count()?).collect();
-        for pair in ranges.chunks(2) {
-            pair.par_iter()
-                .map(|range| table.salvage(range.clone()))
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|rows| self.absorb(rows));
+    fn load(&mut self, name: &str) -> Result<Table> {
+        let table = self.database()?.open(name)?;
+        let new_rows = self.total..table.count()?;
+        for ranges in batches(new_rows).chunks(READS_AT_ONCE) {
+            let reads = ranges.par_iter().map(|range| table.salvage(range.clone()));
+            for rows in reads.collect::<Vec<Rows>>() {
+                self.absorb(rows);
+            }
         }
-        self.table = Some(table);
-        Ok(())
+        self.table = Some(table.clone());
+        Ok(table)
     }
 
+    /// Takes in the next rows of the table.
     fn absorb(&mut self, rows: Rows) {
-        self.damaged |= rows.keys.contains(&None);
-        self.rows.extend(
-            rows.keys
-                .iter()
-                .zip(self.total as u32..)
-                .filter_map(|(key, row)| Some(((*key)?, row))),
-        );
-        self.total += rows.keys.len();
-        if self.total * self.dimensions * size_of::<f32>() <= self.budget {
+        self.rows.reserve(rows.keys.len());
+        for key in rows.keys {
+            if let Some(key) = key {
+                self.rows.insert(key, self.total as u32);
+            } else {
+                self.damaged = true;
+            }
+            self.total += 1;
+        }
+        let bytes = self.total * self.dimensions * size_of::<f32>();
+        if bytes <= self.budget {
             self.resident.push(Arc::new(rows.values));
         }
     }
@@ -135,7 +168,8 @@ impl Vectors {
 
     /// Whether there are files here that are not a healthy table.
     pub fn needs_repair(&self) -> bool {
-        self.damaged || (self.head.is_none() && !self.tables().is_empty())
+        let has_lost_head = self.head.is_none() && !files::children(&self.folder).is_empty();
+        self.damaged || has_lost_head
     }
 
     /// The cosine of the query with every row. Exact, whether rows are in memory or not.
@@ -145,24 +179,18 @@ impl Vectors {
             simd::dot_rows(&mut products, values, query);
             products
         };
-        let pieces: Vec<&[f32]> = self
-            .resident
-            .iter()
-            .flat_map(|block| block.chunks(2048 * self.dimensions))
+        let blocks = self.resident.iter();
+        let tasks: Vec<&[f32]> = blocks
+            .flat_map(|block| block.chunks(ROWS_OF_A_TASK * self.dimensions))
             .collect();
-        let mut similarities = pieces
-            .into_par_iter()
-            .map(score)
-            .collect::<Vec<_>>()
-            .concat();
+        let scores: Vec<Vec<f32>> = tasks.into_par_iter().map(score).collect();
+        let mut similarities = scores.concat();
         if let Some(table) = &self.table {
-            let streamed = batches(similarities.len()..self.total).collect::<Vec<_>>();
-            for pair in streamed.chunks(2) {
-                let scored: Result<Vec<_>> = pair
-                    .par_iter()
-                    .map(|range| Ok(score(&table.read(range.clone())?.values)))
-                    .collect();
-                similarities.extend(scored?.concat());
+            let on_disk_only = similarities.len()..self.total;
+            for ranges in batches(on_disk_only).chunks(READS_AT_ONCE) {
+                let reads = ranges.par_iter().map(|range| table.read(range.clone()));
+                let scores: Result<Vec<_>> = reads.map(|rows| Ok(score(&rows?.values))).collect();
+                similarities.extend(scores?.concat());
             }
         }
         Ok(similarities)
@@ -172,40 +200,44 @@ impl Vectors {
         self.dimensions
     }
 
-    /// Gives `visit` the vector of each wanted row, with the number that came with it.
+    /// Gives `visit` the place and the vector of each wanted row.
     pub(super) fn visit(
         &self,
-        mut wanted: Vec<(u32, usize)>,
+        mut wanted: Vec<Wanted>,
         mut visit: impl FnMut(usize, &[f32]),
     ) -> Result<()> {
         wanted.sort_unstable();
-        let mut wanted = wanted
-            .into_iter()
-            .map(|(row, number)| (row as usize, number))
-            .peekable();
-        let mut pass = |wanted: &mut std::iter::Peekable<_>, first: usize, values: &[f32]| {
-            let end = first + values.len() / self.dimensions;
-            while let Some((row, number)) = wanted.next_if(|(row, _): &(usize, usize)| *row < end) {
-                visit(
-                    number,
-                    &values[(row - first) * self.dimensions..][..self.dimensions],
-                );
-            }
-            end
-        };
-        self.resident
-            .iter()
-            .fold(0, |first, block| pass(&mut wanted, first, block));
-        while let Some((table, &(first, _))) = self.table.as_ref().zip(wanted.peek()) {
-            pass(
-                &mut wanted,
-                first,
-                &table
-                    .read(first..self.total.min(first + BATCH_ROWS))?
-                    .values,
-            );
+        let mut left = wanted.as_slice();
+        let mut first_row = 0;
+        for block in &self.resident {
+            left = self.visit_block(left, first_row, block, &mut visit);
+            first_row += block.len() / self.dimensions;
+        }
+        while let Some(table) = &self.table
+            && let Some(next) = left.first()
+        {
+            let end = self.total.min(next.row + BATCH_ROWS);
+            let block = table.read(next.row..end)?.values;
+            left = self.visit_block(left, next.row, &block, &mut visit);
         }
         Ok(())
+    }
+
+    /// Visits the wanted rows that the block holds, and returns those that lie beyond it.
+    fn visit_block<'a>(
+        &self,
+        wanted: &'a [Wanted],
+        first_row: usize,
+        block: &[f32],
+        visit: &mut impl FnMut(usize, &[f32]),
+    ) -> &'a [Wanted] {
+        let end_row = first_row + block.len() / self.dimensions;
+        let (inside, beyond) = wanted.split_at(wanted.partition_point(|next| next.row < end_row));
+        for Wanted { row, place } in inside {
+            let start = (row - first_row) * self.dimensions;
+            visit(*place, &block[start..start + self.dimensions]);
+        }
+        beyond
     }
 
     pub(super) fn append(&mut self, rows: Rows) -> Result<()> {
@@ -214,8 +246,8 @@ impl Vectors {
         }
         let mut head = self.head.clone().expect("a table was just made");
         // A killed writer may have added rows without telling the head.
-        self.load(&head.table)?;
-        self.table.as_ref().expect("just loaded").append(&rows)?;
+        let table = self.load(&head.table)?;
+        table.append(&rows)?;
         crash::point()?;
         head.appends += 1;
         files::write_json(&self.folder.join(HEAD), &head)?;
@@ -224,98 +256,93 @@ impl Vectors {
         Ok(())
     }
 
-    /// Keeps one copy of each good row whose key passes, and leaves no other file behind.
+    /// Keeps one copy of each good row whose key passes, and leaves no other row behind.
     pub(super) fn rewrite(&mut self, keep: &dyn Fn(u64) -> bool) -> Result<()> {
-        let sources = self
-            .head
-            .as_ref()
-            .map_or_else(|| self.tables(), |head| vec![head.table.clone()]);
-        self.clear();
         files::private_folder(&self.folder)?;
+        let database = self.database()?;
+        let old_tables = database.table_names()?;
+        let sources = match self.table_name() {
+            Some(name) => vec![name],
+            None => old_tables.clone(),
+        };
+        // The old rows leave memory before the new ones come in.
+        *self = self.emptied();
+
+        let name = format!("v{:016x}", fastrand::u64(..));
+        let mut copy = match self.copy_rows(&database, &sources, &name, keep) {
+            Ok(copy) => copy,
+            Err(error) => {
+                // The disk may be full, so the space is given back.
+                let _ = database.drop_table(name);
+                return Err(error);
+            }
+        };
         let head = Head {
-            table: format!("v{:016x}", fastrand::u64(..)),
+            table: name,
             appends: 0,
         };
-        let table = Table::create(&self.folder, &head.table, self.dimensions)?;
-        let mut copy = Self::empty(self.folder.clone(), self.dimensions, self.budget);
-        let mut copy_all = || -> Result<()> {
-            for (source, count) in sources.iter().filter_map(|name| self.newest_readable(name)) {
-                for rows in batches(0..count).map(|range| source.salvage(range)) {
-                    let mut kept = Rows::default();
-                    for (key, vector) in rows
-                        .keys
-                        .iter()
-                        .zip(rows.values.chunks_exact(self.dimensions))
-                    {
-                        if let Some(key) =
-                            key.filter(|key| keep(*key) && copy.rows.insert(*key, 0).is_none())
-                        {
-                            kept.push(key, vector);
-                        }
-                    }
-                    table.append(&kept)?;
-                    kept.values.shrink_to_fit();
-                    copy.absorb(kept);
-                }
-            }
-            // A second version that lists every row, should the newest one be damaged.
-            table.append(&Rows::default())
-        };
-        copy_all().inspect_err(|_| drop(files::remove(&Table::path(&self.folder, &head.table))))?;
         crash::point()?;
         files::write_json(&self.folder.join(HEAD), &head)?;
         crash::point()?;
-        files::sweep(&self.folder, |name| {
-            name == HEAD || Path::new(name) == Table::path(Path::new(""), &head.table)
-        })?;
-        *self = Self {
-            head: Some(head),
-            table: Some(table),
-            ..copy
-        };
+        for old in old_tables {
+            database.drop_table(old)?;
+        }
+        // What a process leaves that is killed while it writes the head.
+        files::sweep(&self.folder, |name| !name.starts_with(".tmp"))?;
+        copy.head = Some(head);
+        *self = copy;
         Ok(())
     }
 
-    fn tables(&self) -> Vec<String> {
-        let paths = files::children(&self.folder);
-        paths
-            .iter()
-            .filter_map(|path| {
-                Some(
-                    path.file_name()?
-                        .to_str()?
-                        .strip_suffix(".lance")?
-                        .to_owned(),
-                )
-            })
-            .collect()
-    }
-
-    /// Opens a table, dropping its newest versions while they are unreadable.
-    fn newest_readable(&self, name: &str) -> Option<(Table, usize)> {
-        let mut versions = files::children(&Table::path(&self.folder, name).join("_versions"));
-        // Any hint file first, then the manifests, which Lance names so that the newest sorts first.
-        versions.sort_by_key(|path| {
-            (
-                path.extension()
-                    .is_some_and(|extension| extension == "manifest"),
-                path.clone(),
-            )
-        });
-        let mut versions = versions.iter();
-        loop {
-            match Table::open(&self.folder, name, self.dimensions)
-                .and_then(|table| Ok((table.count()?, table)))
-            {
-                Ok((count, table)) => return Some((table, count)),
-                Err(_) => files::remove(versions.next()?).ok()?,
+    /// Makes the table `name`, and its spare, from what can be read of the sources.
+    fn copy_rows(
+        &self,
+        database: &Database,
+        sources: &[String],
+        name: &str,
+        keep: &dyn Fn(u64) -> bool,
+    ) -> Result<Self> {
+        let table = database.create(name)?;
+        let mut copy = self.emptied();
+        let mut copied = FxHashSet::default();
+        for source in sources {
+            let readable = open_counted(database, source)
+                .or_else(|_| open_counted(database, &spare_of(source)));
+            let Ok((source, count)) = readable else {
+                continue;
+            };
+            for range in batches(0..count) {
+                let rows = source.salvage(range);
+                let vectors = rows.values.chunks_exact(self.dimensions);
+                let mut kept = Rows::default();
+                for (key, vector) in rows.keys.iter().zip(vectors) {
+                    if let Some(key) = *key
+                        && keep(key)
+                        && copied.insert(key)
+                    {
+                        kept.push(key, vector);
+                    }
+                }
+                table.append(&kept)?;
+                kept.values.shrink_to_fit();
+                copy.absorb(kept);
             }
         }
+        // A second version that lists every row, should the newest one go missing.
+        table.append(&Rows::default())?;
+        database.shallow_clone(&table, spare_of(name))?;
+        copy.table = Some(table);
+        Ok(copy)
     }
 }
 
-fn batches(rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    rows.clone()
-        .step_by(BATCH_ROWS)
-        .map(move |start| start..rows.end.min(start + BATCH_ROWS))
+pub(super) fn spare_of(table: &str) -> String {
+    format!("{table}-spare")
+}
+
+/// A table, and how many rows it has.
+fn open_counted(database: &Database, name: &str) -> Result<(Table, usize)> {
+    let table = database.open(name)?;
+    let count = table.count()?;
+    Ok((table, count))
 }

@@ -19,8 +19,10 @@ pub struct View {
     index: Arc<Index>,
     commit: Arc<Commit>,
     visible: Vec<bool>,
+    detected: Detected,
     pub outline: Outline,
     pub model: &'static Manifest,
+    /// Those that are detected, unless the settings name others.
     pub languages: Vec<Language>,
     /// Why results may be incomplete.
     pub warnings: Vec<String>,
@@ -38,40 +40,27 @@ impl View {
         scope: &[FolderPath],
         withheld: &FxHashSet<String>,
     ) -> Self {
-        let in_scope = |path: &FolderPath| path.is_in_scope(scope);
-        let is_withheld = |id: &String| !withheld.is_empty() && withheld.contains(id);
-        let mut outline = commit.state.outline.clone();
-        outline.folders.retain(|folder| {
-            in_scope(&folder.path)
-                && !is_withheld(&folder.id)
-                && (scope.is_empty() || !folder.trash)
-        });
-        outline.accounts.retain(|account| {
-            !is_withheld(&account.id)
-                && (scope.is_empty()
-                    || outline
-                        .folders
-                        .iter()
-                        .any(|folder| folder.account == account.name))
-        });
-        let visible = commit
-            .records()
-            .map(|record| in_scope(&record.header.folder) && !is_withheld(&record.header.id))
-            .collect();
-        let languages = commit.state.detected.languages.clone();
+        let is_visible = |record: &Record| {
+            let is_withheld = !withheld.is_empty() && withheld.contains(&record.header.id);
+            record.header.folder.is_in_scope(scope) && !is_withheld
+        };
+        let visible: Vec<bool> = commit.records().map(is_visible).collect();
+        let detected = commit.detect_languages(&visible);
         Self {
             index,
+            outline: visible_outline(&commit.state.outline, scope, withheld),
             commit,
             visible,
-            outline,
             model,
-            languages,
+            languages: detected.languages.clone(),
+            detected,
             warnings: Vec::new(),
             not_downloaded: 0,
         }
     }
 
-    /// The notes of this view that pass a test. It is a view like any other, and counts only its own notes.
+    /// The notes of this view that pass a test. It counts only its own notes, but keeps the
+    /// languages of the scope, so that a filter does not change how a query is understood.
     pub fn narrowed(&self, keep: impl Fn(&Record) -> bool) -> Self {
         let visible = self
             .commit
@@ -86,13 +75,11 @@ impl View {
 
     /// Newest first.
     pub fn notes(&self) -> impl Iterator<Item = (NoteNumber, &Record)> {
-        (0..)
-            .zip(self.commit.records())
-            .filter(|(note, _)| self.has(*note))
+        self.commit.notes().filter(|(note, _)| self.has(*note))
     }
 
     pub fn has(&self, note: NoteNumber) -> bool {
-        self.visible[note as usize]
+        self.visible[note.index()]
     }
 
     /// Note numbers come from this view, so a hidden one is a bug.
@@ -124,7 +111,10 @@ impl View {
         for word in words {
             self.commit.find(word, &self.visible, &mut found)?;
         }
-        found.sort_unstable_by_key(|at| u64::from(at.note) << 32 | u64::from(at.position));
+        // One number sorts faster than a pair.
+        let note_then_position =
+            |at: &Occurrence| (at.note.index() as u64) << 32 | u64::from(at.position);
+        found.sort_unstable_by_key(note_then_position);
         Ok(found)
     }
 
@@ -151,18 +141,18 @@ impl View {
     }
 
     fn only_visible(&self, words: BTreeSet<String>) -> Result<Vec<String>> {
-        words
-            .into_iter()
-            .filter_map(|word| {
-                self.has_word(&word)
-                    .map(|has| has.then_some(word))
-                    .transpose()
-            })
-            .collect()
+        let mut visible = Vec::new();
+        for word in words {
+            if self.has_word(&word)? {
+                visible.push(word);
+            }
+        }
+        Ok(visible)
     }
 
+    /// The languages of the notes in the caller's scope.
     pub fn detected(&self) -> &Detected {
-        &self.commit.state.detected
+        &self.detected
     }
 
     pub fn synced(&self) -> jiff::Timestamp {
@@ -182,27 +172,21 @@ impl View {
         query: &[f32],
         mut visit: impl FnMut(NoteNumber, &mut dyn Iterator<Item = Option<f32>>),
     ) -> Result<()> {
-        let (vector_reader, similarities) = self.with_vector_reader(|vector_reader| {
-            Ok((
-                vector_reader.clone(),
-                vector_reader.vectors.similarities(query)?,
-            ))
+        let (reader, similarities) = self.with_vector_reader(|reader| {
+            let similarities = reader.vectors.similarities(query)?;
+            Ok((reader.clone(), similarities))
         })?;
-        for note in (0..self.visible.len() as NoteNumber).filter(|note| self.has(*note)) {
-            visit(
-                note,
-                &mut vector_reader
-                    .rows(note)
-                    .iter()
-                    .map(|row| row.map(|row| similarities[row as usize])),
-            );
+        for (note, _) in self.notes() {
+            let rows = reader.rows(note).iter();
+            let mut cosines = rows.map(|row| row.map(|row| similarities[row as usize]));
+            visit(note, &mut cosines);
         }
         Ok(())
     }
 
     /// The mean vector of each note, by its number. Ask it only for notes of this view.
     pub fn means(&self) -> Result<Arc<Embeddings>> {
-        self.with_vector_reader(|vector_reader| vector_reader.means())
+        self.with_vector_reader(|reader| reader.means())
     }
 
     /// The vectors of these passages, each a note and its passage's number.
@@ -211,7 +195,7 @@ impl View {
             passages.iter().all(|(note, _)| self.has(*note)),
             "a note outside the view"
         );
-        self.with_vector_reader(|vector_reader| vector_reader.of_passages(passages))
+        self.with_vector_reader(|reader| reader.of_passages(passages))
     }
 
     /// A table that is being streamed can be replaced meanwhile, so a failure gets a second try.
@@ -228,4 +212,20 @@ impl View {
     pub fn cache(&self, name: &str, value: &impl Serialize) -> Result<()> {
         self.index.cache(&self.commit, name, value)
     }
+}
+
+fn visible_outline(whole: &Outline, scope: &[FolderPath], withheld: &FxHashSet<String>) -> Outline {
+    let mut outline = whole.clone();
+    outline
+        .folders
+        .retain(|folder| !withheld.contains(&folder.id));
+    outline
+        .accounts
+        .retain(|account| !withheld.contains(&account.id));
+    if !scope.is_empty() {
+        let Outline { accounts, folders } = &mut outline;
+        folders.retain(|folder| folder.path.is_in_scope(scope) && !folder.trash);
+        accounts.retain(|account| folders.iter().any(|folder| folder.account == account.name));
+    }
+    outline
 }

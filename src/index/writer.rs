@@ -1,5 +1,6 @@
 //! Writes the text index. It exists only while the lock is held.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use tantivy::index::SegmentMeta;
@@ -75,20 +76,18 @@ impl TextWriter {
 
     /// Rewrites the segments that hold deleted notes, so that nothing of those is left.
     pub fn erase_deleted(&mut self) -> Result<()> {
-        self.merge(
-            self.segments()?
-                .into_iter()
-                .filter(SegmentMeta::has_deletes)
-                .collect(),
-        )
+        let mut segments = self.segments()?;
+        segments.retain(SegmentMeta::has_deletes);
+        self.merge(segments)
     }
 
     /// Keeps the segments few, and mostly alive, with as little rewriting as possible.
     pub fn compact(&mut self) -> Result<()> {
         let mut segments = self.segments()?;
-        segments.sort_by_key(|segment| u32::MAX - segment.max_doc());
+        segments.sort_by_key(|segment| Reverse(segment.max_doc()));
         let mut merging = Vec::new();
         if segments.len() > MOST_SEGMENTS {
+            // The smallest, and any larger one that is not far larger than these together.
             merging = segments.split_off(MOST_SEGMENTS - 2);
             let size =
                 |segments: &[SegmentMeta]| segments.iter().map(SegmentMeta::max_doc).sum::<u32>();
@@ -96,11 +95,9 @@ impl TextWriter {
                 merging.push(next);
             }
         }
-        merging.extend(
-            segments
-                .into_iter()
-                .filter(|segment| segment.num_deleted_docs() * 5 > segment.max_doc()),
-        );
+        let is_a_fifth_deleted =
+            |segment: &SegmentMeta| segment.num_deleted_docs() * 5 > segment.max_doc();
+        merging.extend(segments.into_iter().filter(is_a_fifth_deleted));
         self.merge(merging)
     }
 

@@ -1,96 +1,127 @@
 //! Keeps a server's index level with Notes: one thread for text, and one for the slow work.
 
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use super::Library;
+use super::syncing::STEP;
 use crate::base::error::{Code, Error, Result};
-use crate::doctor::servers;
-use crate::library::Library;
-use crate::store::Host;
 use crate::sync::{Backlog, Synced};
 
 /// A poll is a few system calls.
 const POLL: Duration = Duration::from_millis(250);
-const STEP: Duration = Duration::from_secs(1);
 const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(3);
 /// A file can finish downloading, or another process die mid-work, with no change in the store.
 const SECOND_LOOK: Duration = Duration::from_secs(15);
 
-/// The threads end with the process. Any step may be cut short at any moment.
-pub fn start(library: &Arc<Library>) {
-    library.findings().refresh_in_background();
-    let (wake, woken) = sync_channel(1);
-    let (watching, working) = (library.clone(), library.clone());
-    std::thread::spawn(move || watch(&watching, &wake));
-    std::thread::spawn(move || work(&working, &woken));
-}
+/// Is told why the store cannot be read, or that it can: at the start, and whenever that changes.
+pub type AccessListener = fn(&Library, Option<&Error>) -> Result<()>;
 
-fn watch(library: &Library, wake: &SyncSender<()>) {
-    let mut handled: Option<std::sync::Weak<Synced>> = None;
-    let (mut log, mut recorded) = (Log::default(), None);
-    loop {
-        record_access(library, &mut recorded);
-        let mut step = || -> Result<()> {
-            // A tool call may have done the sync already.
-            let synced = if library.syncer.is_behind() {
-                Some(library.syncer.text()?)
-            } else {
-                library.syncer.last()
-            };
-            if let Some(synced) = synced.filter(|synced| {
-                handled
-                    .as_ref()
-                    .is_none_or(|handled| handled.as_ptr() != Arc::as_ptr(synced))
-            }) {
-                synced.failure.clone().map_or(Ok(()), Err)?;
-                library.syncer.erase(&synced.index_settings)?;
-                handled = Some(Arc::downgrade(&synced));
-                let _ = wake.try_send(());
-            }
-            Ok(())
+impl Library {
+    /// The threads end with the process. Any step may be cut short at any moment.
+    pub fn follow(self: &Arc<Self>, on_access: AccessListener) {
+        self.findings.refresh_in_background();
+        let (wake_worker, woken) = sync_channel(1);
+        let watcher = Watcher {
+            library: self.clone(),
+            wake_worker,
+            on_access,
+            access: Access::Unknown,
+            handled: Weak::new(),
         };
-        std::thread::sleep(if log.passed(step()).is_some() {
-            POLL
-        } else {
-            PAUSE_AFTER_ERROR
-        });
-        library
-            .models()
-            .release_if_idle(library.settings().model_idle);
+        std::thread::spawn(move || watcher.run());
+        let library = self.clone();
+        std::thread::spawn(move || work(&library, &woken));
     }
 }
 
-/// For `doctor`, at the start and whenever it changes.
-fn record_access(library: &Library, recorded: &mut Option<Option<Code>>) {
-    let failure = library
-        .store()
-        .version()
-        .err()
-        .filter(|error| error.code != Code::StoreBusy);
-    let state = Some(failure.as_ref().map(|error| error.code));
-    if std::mem::replace(recorded, state) != state {
-        tracing::info!(
-            "The store is {}.",
-            if failure.is_some() {
-                "not readable"
-            } else {
-                "readable"
-            }
-        );
-        Log::default().passed(servers::record(library, &Host::find(), failure.as_ref()));
+#[derive(Clone, Copy, PartialEq)]
+enum Access {
+    Unknown,
+    Readable,
+    Failing(Code),
+}
+
+struct Watcher {
+    library: Arc<Library>,
+    wake_worker: SyncSender<()>,
+    on_access: AccessListener,
+    access: Access,
+    /// The last sync whose erase was paid and whose slow work was handed on.
+    handled: Weak<Synced>,
+}
+
+impl Watcher {
+    fn run(mut self) {
+        let mut log = ErrorLog::default();
+        loop {
+            self.report_access();
+            let pause = match log.check(self.catch_up()) {
+                Some(()) => POLL,
+                None => PAUSE_AFTER_ERROR,
+            };
+            std::thread::sleep(pause);
+            self.library
+                .models
+                .release_if_idle(self.library.settings.model_idle);
+        }
+    }
+
+    fn catch_up(&mut self) -> Result<()> {
+        let syncer = &self.library.syncer;
+        // A tool call may have done the sync already.
+        let latest = if syncer.is_behind() {
+            Some(syncer.text()?)
+        } else {
+            syncer.last()
+        };
+        let Some(synced) = latest else { return Ok(()) };
+        if self.handled.as_ptr() == Arc::as_ptr(&synced) {
+            return Ok(());
+        }
+        if let Some(failure) = &synced.failure {
+            return Err(failure.clone());
+        }
+        syncer.erase(&synced.index_settings)?;
+        self.handled = Arc::downgrade(&synced);
+        // If the channel is full, the worker has been woken already.
+        let _ = self.wake_worker.try_send(());
+        Ok(())
+    }
+
+    fn report_access(&mut self) {
+        let failure = self
+            .library
+            .store()
+            .version()
+            .err()
+            .filter(|error| error.code != Code::StoreBusy);
+        let access = failure
+            .as_ref()
+            .map_or(Access::Readable, |error| Access::Failing(error.code));
+        if access == self.access {
+            return;
+        }
+        self.access = access;
+        let state = if failure.is_some() {
+            "not readable"
+        } else {
+            "readable"
+        };
+        tracing::info!("The store is {state}.");
+        if let Err(error) = (self.on_access)(&self.library, failure.as_ref()) {
+            tracing::warn!("{error}");
+        }
     }
 }
 
 fn work(library: &Library, woken: &Receiver<()>) {
-    let mut log = Log::default();
+    let mut log = ErrorLog::default();
     let mut pause = SECOND_LOOK;
     loop {
         let _ = woken.recv_timeout(pause);
-        let left = library.syncer.last().map_or(Ok(Backlog::Empty), |synced| {
-            library.work(&synced.index_settings.clone(), STEP)
-        });
-        pause = match log.passed(left) {
+        pause = match log.check(library.work(STEP)) {
             Some(Backlog::Pending) => Duration::ZERO,
             Some(Backlog::Blocked) => POLL,
             Some(Backlog::Empty) | None => SECOND_LOOK,
@@ -100,15 +131,20 @@ fn work(library: &Library, woken: &Receiver<()>) {
 
 /// Logs an error once, not at every retry.
 #[derive(Default)]
-struct Log(Option<String>);
+struct ErrorLog {
+    last_message: Option<String>,
+}
 
-impl Log {
-    fn passed<T>(&mut self, outcome: Result<T>) -> Option<T> {
+impl ErrorLog {
+    fn check<T>(&mut self, outcome: Result<T>) -> Option<T> {
         let message = outcome.as_ref().err().map(Error::to_string);
-        if let Some(message) = message.as_ref().filter(|_| message != self.0) {
-            tracing::warn!("{message}");
+        if let Err(error) = &outcome
+            && message != self.last_message
+        {
+            tracing::warn!("{error}");
+            error.log_sources();
         }
-        self.0 = message;
+        self.last_message = message;
         outcome.ok()
     }
 }

@@ -1,49 +1,144 @@
-//! Wiring: opens the parts, hands out `View`s, and runs the steps of a sync in order.
+//! One person's notes, as this process may see them: who may see what, finding a note by name,
+//! and when to sync. Everything above reaches the store and the index through a `Library`.
 
+pub mod attachment;
+mod filter;
+mod findings;
+mod follow;
+pub mod links;
+mod lookup;
+mod pending;
+mod place;
+mod purge;
+mod scope;
+mod syncing;
+
+pub use filter::Filters;
+pub use findings::{Finding, Findings, Served, Slot};
+pub use lookup::{Target, no_such_id, note_by_id};
+pub use pending::Pending;
+pub use place::Place;
+
+pub use scope::Scope;
+pub use syncing::{Progress, Stage};
+
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
 
 use jiff::ZonedDateTime;
-use parking_lot::Mutex;
 
-use crate::config::{Settings, IndexSettings};
-use crate::discover::Findings;
-use crate::model::{Manifest, ModelCache, Source};
-use crate::base::error::{Code, Error, Result, some_of};
+use crate::app::App;
+use crate::base::dates;
+use crate::base::error::{Code, Error, Result};
+use crate::config::{IndexSettings, Settings};
+use crate::extract::Extractor;
 use crate::index::{NoteNumber, View};
-use crate::note::{Body, Header};
-use crate::store::StoredNote;
-use crate::sync::{Backlog, Synced, Syncer};
-
-/// How long a server waits before it tries a failed download again.
-const DOWNLOAD_PAUSE: Duration = Duration::from_secs(120);
+use crate::model::{Embedder, ModelCache, Source};
+use crate::note::{Attachment, Body, Header};
+use crate::store::{Store, StoredNote};
+use crate::sync::{Synced, Syncer};
 
 pub struct Library {
-    pub settings: Settings,
-    pub syncer: Syncer,
-    pub models: Arc<ModelCache>,
-    pub findings: Arc<Findings>,
-    pub clock: fn() -> ZonedDateTime,
+    settings: Settings,
+    scope: Scope,
+    app: App,
+    syncer: Syncer,
+    models: Arc<ModelCache>,
+    findings: Arc<Findings>,
+    clock: fn() -> ZonedDateTime,
     /// Threads that embed.
-    pub cores: usize,
-    download: Mutex<Option<(JoinHandle<()>, Instant, &'static str)>>,
+    cores: usize,
+    /// No threads follow Notes, so each call does the background work that it depends on.
+    is_command: bool,
 }
 
 impl Library {
     /// Touches no file, so a server can answer its handshake at once.
     pub fn new(settings: Settings, cores: usize) -> Self {
-        let source = Source { folder: settings.model_dir.clone(), marks: settings.data_dir.join("checked-models") };
-        let models = Arc::new(ModelCache::new(source, settings.use_gpu));
+        let source = Source {
+            folder: settings.model_dir.clone(),
+            marks: settings.data_dir.join("checked-models"),
+        };
+        let app = App::new(settings.is_apples, settings.app_timeout);
         Self {
-            syncer: Syncer::new(&settings),
-            models,
-            settings,
+            scope: Scope::new(&settings),
+            syncer: Syncer::new(&settings, &app),
+            models: Arc::new(ModelCache::new(source, settings.use_gpu)),
             findings: Arc::default(),
-            clock: ZonedDateTime::now,
+            clock: dates::now,
+            is_command: false,
+            app,
+            settings,
             cores,
-            download: Mutex::default(),
         }
+    }
+
+    /// A person waits for it, so it takes every core.
+    pub fn for_command(settings: Settings) -> Self {
+        Self {
+            is_command: true,
+            ..Self::new(settings, all_cores())
+        }
+    }
+
+    /// It works in the background, so it leaves half of the cores to the user.
+    pub fn for_server(settings: Settings) -> Self {
+        Self::new(settings, (all_cores() / 2).max(1))
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// As the settings file has them now.
+    pub fn index_settings(&self) -> Result<IndexSettings> {
+        self.settings.file.index_settings()
+    }
+
+    pub fn scope(&self) -> &Scope {
+        &self.scope
+    }
+
+    pub fn app(&self) -> &App {
+        &self.app
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.syncer.store
+    }
+
+    pub fn extractor(&self) -> &Extractor {
+        &self.syncer.extractor
+    }
+
+    pub fn models(&self) -> &Arc<ModelCache> {
+        &self.models
+    }
+
+    pub fn findings(&self) -> &Arc<Findings> {
+        &self.findings
+    }
+
+    pub fn now(&self) -> ZonedDateTime {
+        (self.clock)()
+    }
+
+    pub fn is_excluded(&self, folder_id: &str) -> bool {
+        self.syncer.is_excluded(folder_id)
+    }
+
+    /// A file that belongs to the index but outlives a rebuild.
+    pub fn index_file(&self, extension: &str) -> PathBuf {
+        self.syncer.index.beside(extension)
+    }
+
+    pub fn index_bytes(&self) -> u64 {
+        self.syncer.index.bytes_on_disk()
+    }
+
+    /// What this process has had to rebuild, and why.
+    pub fn repairs(&self) -> Vec<String> {
+        self.syncer.repairs()
     }
 
     /// The notes that this caller may see, with their text up to date.
@@ -51,7 +146,7 @@ impl Library {
         Ok(self.view_of(&*self.syncer.text()?))
     }
 
-    pub fn view_of(&self, synced: &Synced) -> View {
+    fn view_of(&self, synced: &Synced) -> View {
         let mut view = View::new(
             self.syncer.index.clone(),
             synced.commit.clone(),
@@ -63,48 +158,29 @@ impl Library {
             view.languages.clone_from(&synced.index_settings.languages);
         }
         view.warnings.clone_from(&synced.warnings);
-        if self.syncer.store.is_scripted() {
-            view.warnings.push(
-                "Notes are read through Notes.app, so attachments, ticks, native tags, link targets and pins are missing.".into(),
-            );
-        }
-        view.not_downloaded = synced
-            .not_downloaded
-            .iter()
-            .filter(|id| view.outline.folders.iter().any(|folder| folder.id == **id))
-            .count();
-        if view.not_downloaded > 0 {
+        if self.store().is_scripted() {
+            let missing = "attachments, ticks, native tags, link targets and pins";
             view.warnings.push(format!(
-                "iCloud has yet to download {} of the notes, so results may be incomplete.",
-                view.not_downloaded
+                "Notes are read through Notes.app, so {missing} are missing."
             ));
         }
+        let is_visible = |id: &&String| view.outline.folders.iter().any(|folder| folder.id == **id);
+        let not_downloaded = synced.not_downloaded.iter().filter(is_visible).count();
+        if not_downloaded > 0 {
+            view.warnings.push(format!("iCloud has yet to download {not_downloaded} of the notes, so results may be incomplete."));
+        }
+        view.not_downloaded = not_downloaded;
         view
     }
 
-    /// Refuses a read folder that does not exist. If the store cannot be read, each call says that instead.
-    pub fn check_scope(&self) -> Result<()> {
-        if self.settings.read_folders.is_empty() {
-            return Ok(());
+    /// `None` while there is no model, or nothing to compare a query with.
+    pub fn embedder(&self, view: &View) -> Result<Option<Arc<Embedder>>> {
+        if view.coverage().embedded == 0 {
+            return Ok(None);
         }
-        let Ok(outline) = self.syncer.outline() else { return Ok(()) };
-        match self
-            .settings
-            .read_folders
-            .iter()
-            // A write folder is made when it is first used.
-            .filter(|root| !self.settings.write_folders.iter().any(|other| other.is_within(root)))
-            .find(|root| !outline.folders.iter().any(|folder| folder.path.is_within(root)))
-        {
-            None => Ok(()),
-            Some(unknown) => Err(Error::new(
-                Code::InvalidSettings,
-                format!("There is no folder \"{unknown}\" to read."),
-                format!(
-                    "Give a whole path, one of: {}.",
-                    some_of(outline.folders.iter().filter(|folder| !folder.trash).map(|folder| &folder.path))
-                ),
-            )),
+        match self.models.get(view.model) {
+            Err(error) if error.code == Code::ModelUnavailable => Ok(None),
+            loaded => loaded.map(Some),
         }
     }
 
@@ -115,60 +191,85 @@ impl Library {
     }
 
     pub fn stored(&self, view: &View, note: NoteNumber) -> Result<StoredNote> {
-        let stored = self.syncer.store.note(&view.record(note).header.id)?.filter(|stored| is_still_in(view, stored));
-        stored.ok_or_else(|| {
-            Error::new(Code::NotFound, "The note was moved or deleted just now.", "Search for it again.")
-        })
+        match self.store().note(&view.record(note).header.id)? {
+            Some(stored) if is_still_in(view, &stored) => Ok(stored),
+            _ => Err(Error::new(
+                Code::NotFound,
+                "The note was moved or deleted just now.",
+                "Search for it again.",
+            )),
+        }
     }
 
     /// Every note of the view, newest first, from one pass over the store.
     pub fn read_all(&self, view: &View) -> Result<Vec<StoredNote>> {
         let mut notes = Vec::new();
-        self.syncer.store.scan(|stored| notes.extend(is_still_in(view, &stored).then_some(stored)))?;
-        self.syncer.store.fetch(&mut notes)?;
+        self.store().scan(|stored| {
+            if is_still_in(view, &stored) {
+                notes.push(stored);
+            }
+        })?;
+        self.store().fetch(&mut notes)?;
         notes.sort_by_cached_key(|stored| view.number_of(&stored.header.id));
         Ok(notes)
     }
 
-    /// About `length` of the slow work: vectors, and attached files once no text waits for them.
-    /// A missing model is fetched meanwhile.
-    pub fn work(&self, index_settings: &IndexSettings, length: Duration) -> Result<Backlog> {
-        let vectors = self.syncer.embed(index_settings, &self.models, self.cores, Instant::now() + length);
-        if matches!(vectors, Ok(Backlog::Pending)) {
-            return vectors;
-        }
-        let files = self.syncer.read_attachments(index_settings, Instant::now() + length)?;
-        match vectors {
-            Err(error) if error.code == Code::ModelUnavailable => match self.start_download(index_settings.model()) {
-                true => Ok(files.max(Backlog::Blocked)),
-                false if files == Backlog::Empty => self.models.check(index_settings.model()).map(|()| Backlog::Pending),
-                false => Ok(files),
-            },
-            vectors => Ok(files.max(vectors?)),
+    /// An attachment and its note. It is reached only through a visible, unlocked body that shows it.
+    pub fn attachment(&self, view: &View, id: &str) -> Result<(Header, Attachment)> {
+        let id = id.trim().trim_start_matches("attachment:");
+        let missing = || {
+            Error::new(
+                Code::NotFound,
+                "There is no attachment with that id.",
+                "Get ids from get-note or from a search hit.",
+            )
+        };
+        let holder = view.notes().find(|(_, record)| {
+            record
+                .attachments
+                .iter()
+                .any(|own| own.id.eq_ignore_ascii_case(id))
+        });
+        let (note, _) = holder.ok_or_else(missing)?;
+        let (header, body) = self.read(view, note)?;
+        let attachment = body
+            .attachments
+            .into_iter()
+            .find(|own| own.id.eq_ignore_ascii_case(id));
+        Ok((header, attachment.ok_or_else(missing)?))
+    }
+
+    #[cfg(any(test, feature = "bench"))]
+    pub fn syncer(&self) -> &Syncer {
+        &self.syncer
+    }
+}
+
+#[cfg(test)]
+impl Library {
+    pub fn with_app(self, app: App) -> Self {
+        Self {
+            syncer: Syncer::new(&self.settings, &app),
+            app,
+            ..self
         }
     }
 
-    /// Whether a download is under way, now or already.
-    fn start_download(&self, model: &'static Manifest) -> bool {
-        let mut download = self.download.lock();
-        match &*download {
-            Some((thread, ..)) if !thread.is_finished() => return true,
-            Some((_, started, name)) if started.elapsed() < DOWNLOAD_PAUSE && *name == model.name => return false,
-            _ => {}
-        }
-        let models = self.models.clone();
-        // The slot keeps the error, for every result that needs the reason.
-        *download = Some((std::thread::spawn(move || drop(models.download(model))), Instant::now(), &model.name));
-        true
+    pub fn with_clock(self, clock: fn() -> ZonedDateTime) -> Self {
+        Self { clock, ..self }
     }
 
-    /// Lets the next step try a failed download again at once.
-    pub fn retry_download(&self) {
-        self.download.lock().take_if(|(thread, ..)| thread.is_finished());
+    pub fn with_models(self, models: Arc<ModelCache>) -> Self {
+        Self { models, ..self }
     }
+}
+
+fn all_cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// The view was made a moment ago. A note that has changed folder since may have left it.
 fn is_still_in(view: &View, stored: &StoredNote) -> bool {
-    view.number_of(&stored.header.id).is_some_and(|note| view.record(note).header.folder == stored.header.folder)
+    let note = view.number_of(&stored.header.id);
+    note.is_some_and(|note| view.record(note).header.folder == stored.header.folder)
 }

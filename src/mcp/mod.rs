@@ -23,9 +23,11 @@ use tokio::io::{AsyncRead, AsyncWrite};
 
 use crate::base::error::{Error, Result};
 use crate::base::limits::MESSAGE_BYTES;
+use crate::doctor;
 use crate::extract::Picture;
-use crate::library::Library;
-use crate::tools::{self, Caller, Group, Progress, Reply, Stage, Toolbox};
+use crate::library::{Library, Progress, Stage};
+use crate::store::Host;
+use crate::tools::{AnyTool, Caller, Group, Reply, Toolbox};
 
 /// Some clients show only the first 512 characters, so those stand alone.
 const INSTRUCTIONS: &str = "Searches and reads the user's Apple Notes. Whenever the user mentions their notes, or asks about something that they may \
@@ -40,11 +42,9 @@ const WRITING: &str = "\nTo add to a note use append-note, not update-note. Conf
     tell the user the cause and the way round that the error gives. Never repeat a change whose outcome is unknown.";
 
 pub fn serve(library: Library, toolbox: Toolbox) -> Result<()> {
-    let library = Arc::new(library);
-    crate::library::follow::start(&library);
+    let server = Server::start(library, toolbox);
     let runtime = runtime()?;
-    let served =
-        runtime.block_on(Server { library, toolbox }.talk(tokio::io::stdin(), tokio::io::stdout()));
+    let served = runtime.block_on(server.talk(tokio::io::stdin(), tokio::io::stdout()));
     runtime.shutdown_background();
     served
 }
@@ -64,6 +64,13 @@ pub struct Server {
 }
 
 impl Server {
+    /// Starts the threads that follow Notes.
+    pub fn start(library: Library, toolbox: Toolbox) -> Self {
+        let library = Arc::new(library);
+        library.follow(|library, failure| doctor::servers::record(library, &Host::find(), failure));
+        Self { library, toolbox }
+    }
+
     /// Answers one client, a line for each message, until it hangs up.
     pub async fn talk(
         self,
@@ -89,7 +96,7 @@ impl Server {
         name: String,
         arguments: Value,
         request: RequestContext<RoleServer>,
-    ) -> Result<Reply> {
+    ) -> Result<Reply<Value>> {
         let (server, runtime) = (self.clone(), tokio::runtime::Handle::current());
         let call = move || {
             let sent = Cell::new(-1.0);
@@ -146,32 +153,47 @@ fn overall(Progress { stage, done, total }: Progress) -> (f64, String) {
     }
 }
 
-fn described(tool: &tools::Tool) -> Tool {
-    let annotations = ToolAnnotations::with_title(tool.title)
-        .read_only(matches!(tool.group, Group::Read | Group::App))
-        .destructive(matches!(tool.group, Group::Rewrite | Group::Destructive))
+fn described(tool: &dyn AnyTool) -> Tool {
+    let group = tool.group();
+    let annotations = ToolAnnotations::with_title(tool.title())
+        .read_only(matches!(group, Group::Read | Group::App))
+        .destructive(matches!(group, Group::Rewrite | Group::Destructive))
         .idempotent(!matches!(
-            tool.group,
+            group,
             Group::Write { repeatable: false } | Group::Rewrite
         ))
         .open_world(false);
-    let mut described = Tool::new(tool.name, tool.description, (tool.schema)())
-        .with_title(tool.title)
-        .with_annotations(annotations);
-    described.output_schema = Some(Arc::new(tool.output_schema()));
-    if tool.group == Group::Destructive {
+    let mut described = Tool::new(
+        tool.name(),
+        tool.description(),
+        tool.input_schema().to_map(),
+    )
+    .with_title(tool.title())
+    .with_annotations(annotations);
+    described.output_schema = Some(Arc::new(tool.output_schema().to_map()));
+    if group == Group::Destructive {
+        let meta = described.meta.get_or_insert_default();
+        meta.insert("anthropic/requiresUserInteraction".into(), true.into());
+    }
+    if tool.name() == progress_view::TOOL {
+        let view = serde_json::json!({ "resourceUri": progress_view::ADDRESS });
         described
             .meta
             .get_or_insert_default()
-            .insert("anthropic/requiresUserInteraction".into(), true.into());
-    }
-    if tool.name == progress_view::TOOL {
-        described.meta.get_or_insert_default().insert(
-            "ui".into(),
-            serde_json::json!({ "resourceUri": progress_view::ADDRESS }),
-        );
+            .insert("ui".into(), view);
     }
     described
+}
+
+fn tool_result(mut reply: Reply<Value>) -> Result<CallToolResult> {
+    let pictures = std::mem::take(&mut reply.pictures);
+    let mut result = CallToolResult::structured(reply.to_json()?);
+    for picture in pictures {
+        result
+            .content
+            .push(ContentBlock::image(picture.base64, Picture::MIME_TYPE));
+    }
+    Ok(result)
 }
 
 /// Lists are fixed for the life of the process, and particular to this user's flags.
@@ -215,7 +237,7 @@ impl ServerHandler for Server {
             .toolbox
             .tools()
             .iter()
-            .map(|tool| described(tool))
+            .map(|tool| described(*tool))
             .collect();
         Ok(ListToolsResult::with_all_items(tools)
             .with_ttl_ms(LIST_TTL_MS)
@@ -227,25 +249,12 @@ impl ServerHandler for Server {
         call: CallToolRequestParams,
         request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let result = match self
-            .call(
-                call.name.into_owned(),
-                call.arguments.map_or(Value::Null, Value::Object),
-                request,
-            )
-            .await
-        {
-            Ok(Reply { value, pictures }) => {
-                let mut result = CallToolResult::structured(value);
-                result.content.extend(
-                    pictures
-                        .into_iter()
-                        .map(|picture| ContentBlock::image(picture.base64, Picture::MIME_TYPE)),
-                );
-                result
-            }
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
-        };
+        let arguments = call.arguments.map_or(Value::Null, Value::Object);
+        let reply = self.call(call.name.into_owned(), arguments, request).await;
+        let result = reply.and_then(tool_result).unwrap_or_else(|error| {
+            error.log_sources();
+            CallToolResult::error(vec![ContentBlock::text(error.to_string())])
+        });
         Ok(result.into())
     }
 
@@ -276,7 +285,7 @@ impl ServerHandler for Server {
     async fn read_resource(
         &self,
         read: ReadResourceRequestParams,
-        request: RequestContext<RoleServer>,
+        _: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
         if read.uri == progress_view::ADDRESS {
             return Ok(progress_view::contents()
@@ -284,9 +293,11 @@ impl ServerHandler for Server {
                 .with_cache_scope(CacheScope::Private)
                 .into());
         }
-        let (tool, arguments) = resources::call_for(&read.uri)?;
-        let reply = self.call(tool.into(), arguments, request).await;
-        Ok(resources::contents(&read.uri, reply)?
+        let server = self.clone();
+        let contents = tokio::task::spawn_blocking(move || resources::read(&server, &read.uri))
+            .await
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        Ok(contents?
             .with_ttl_ms(0)
             .with_cache_scope(CacheScope::Private)
             .into())
@@ -310,7 +321,7 @@ impl ServerHandler for Server {
         Ok(prompts::get(
             &prompt.name,
             &prompt.arguments.unwrap_or_default(),
-            &(self.library.clock)(),
+            &self.library.now(),
         )?
         .into())
     }

@@ -8,17 +8,27 @@ use serde_json::{Map, Value};
 struct Template {
     name: &'static str,
     description: &'static str,
-    /// Name, description, and the value if it is left out. Without one it is required.
-    arguments: &'static [(&'static str, &'static str, Option<&'static str>)],
+    arguments: &'static [Argument],
     /// The arguments follow it, each on a line of its own.
     request: &'static str,
+}
+
+struct Argument {
+    name: &'static str,
+    description: &'static str,
+    /// Without one it is required.
+    default: Option<&'static str>,
 }
 
 const TEMPLATES: [Template; 3] = [
     Template {
         name: "find-note",
         description: "Find what my notes say about a topic",
-        arguments: &[("topic", "What the note is about", None)],
+        arguments: &[Argument {
+            name: "topic",
+            description: "What the note is about",
+            default: None,
+        }],
         request: "Find my notes about the topic below with search-notes. If confidence is low, try other words. Read the best hits with get-note, \
             then tell me what they say, citing each with its citation link. If nothing fits, say so.",
     },
@@ -26,12 +36,16 @@ const TEMPLATES: [Template; 3] = [
         name: "weekly-review",
         description: "Review a period: what changed, its themes, and what is still open",
         arguments: &[
-            (
-                "period",
-                "Such as \"last week\" or \"March\"",
-                Some("the past 7 days"),
-            ),
-            ("folder", "Only this folder", Some("any")),
+            Argument {
+                name: "period",
+                description: "Such as \"last week\" or \"March\"",
+                default: Some("the past 7 days"),
+            },
+            Argument {
+                name: "folder",
+                description: "Only this folder",
+                default: Some("any"),
+            },
         ],
         request: "Review my notes of the period below. Call list-notes with modifiedAfter and modifiedBefore, and read the notes that matter with \
             get-note. Call list-checklist-items with done=false and the same modifiedAfter. Then tell me what changed, the themes that recur, \
@@ -41,13 +55,21 @@ const TEMPLATES: [Template; 3] = [
         name: "new-meeting-note",
         description: "Draft a meeting note, with what my notes already say about it",
         arguments: &[
-            ("subject", "What the meeting is about", None),
-            ("attendees", "Who takes part", Some("not given")),
-            (
-                "folder",
-                "Where the note belongs",
-                Some("the default folder"),
-            ),
+            Argument {
+                name: "subject",
+                description: "What the meeting is about",
+                default: None,
+            },
+            Argument {
+                name: "attendees",
+                description: "Who takes part",
+                default: Some("not given"),
+            },
+            Argument {
+                name: "folder",
+                description: "Where the note belongs",
+                default: Some("the default folder"),
+            },
         ],
         request: "Draft a note for the meeting below. First look for earlier notes on its subject and attendees with search-notes, and carry over \
             what is still open. Give it a title with today's date, and the sections Attendees, Agenda, Notes, Decisions and Actions. \
@@ -57,10 +79,10 @@ const TEMPLATES: [Template; 3] = [
 
 pub fn list() -> Vec<Prompt> {
     let prompt = |template: &Template| {
-        let arguments = template.arguments.iter().map(|(name, about, usual)| {
-            PromptArgument::new(*name)
-                .with_description(*about)
-                .with_required(usual.is_none())
+        let arguments = template.arguments.iter().map(|argument| {
+            PromptArgument::new(argument.name)
+                .with_description(argument.description)
+                .with_required(argument.default.is_none())
         });
         Prompt::new(
             template.name,
@@ -84,12 +106,12 @@ pub fn get(
         )
     })?;
     let mut text = format!("{}\n\ntoday: {}", template.request, now.strftime("%A %F"));
-    for (name, _, usual) in template.arguments {
+    for Argument { name, default, .. } in template.arguments {
         let value = given
             .get(*name)
             .and_then(Value::as_str)
             .filter(|value| !value.trim().is_empty())
-            .or(*usual);
+            .or(*default);
         text.extend([
             "\n",
             name,

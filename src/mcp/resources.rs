@@ -2,44 +2,72 @@
 
 use rmcp::ErrorData;
 use rmcp::model::{ReadResourceResult, Resource, ResourceContents, ResourceTemplate};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::progress_view;
-use crate::base::error::{Code, Result};
-use crate::tools::{Reply, Toolbox};
+use super::{Server, progress_view};
+use crate::base::error::{Code, Error, Result};
+use crate::library::Library;
+use crate::tools::admin::index_health;
+use crate::tools::read::{get_note, list_folders};
+use crate::tools::shared::NoArgs;
+use crate::tools::shared::filters::TargetArgs;
+use crate::tools::{Caller, Toolbox, to_json};
 
 const NOTE: &str = "notes://note/";
-const ACCOUNTS: &str = "notes://accounts";
+const JSON: &str = "application/json";
+const MARKDOWN: &str = "text/markdown";
 
-/// Address, name, description and tool.
-const FIXED: [(&str, &str, &str, &str); 3] = [
-    (
-        ACCOUNTS,
-        "accounts",
-        "The accounts in Notes, with their numbers of notes",
-        "list-folders",
-    ),
-    (
-        "notes://folders",
-        "folders",
-        "The folder tree, with counts",
-        "list-folders",
-    ),
-    (
-        "notes://stats",
-        "stats",
-        "Statistics of the library and the state of the index",
-        "index-health",
-    ),
+struct Fixed {
+    uri: &'static str,
+    name: &'static str,
+    description: &'static str,
+    /// The tool that must be allowed.
+    tool: &'static str,
+    read: fn(&Library) -> Result<serde_json::Value>,
+}
+
+const FIXED: [Fixed; 3] = [
+    Fixed {
+        uri: "notes://accounts",
+        name: "accounts",
+        description: "The accounts in Notes, with their numbers of notes",
+        tool: list_folders::TOOL.name,
+        read: |library| {
+            let reply = list_folders::TOOL.call(library, Caller::PROGRAM, &Default::default())?;
+            Ok(json!({ "accounts": to_json(&reply.output.accounts)? }))
+        },
+    },
+    Fixed {
+        uri: "notes://folders",
+        name: "folders",
+        description: "The folder tree, with counts",
+        tool: list_folders::TOOL.name,
+        read: |library| {
+            list_folders::TOOL
+                .call(library, Caller::PROGRAM, &Default::default())?
+                .to_json()
+        },
+    },
+    Fixed {
+        uri: "notes://stats",
+        name: "stats",
+        description: "Statistics of the library and the state of the index",
+        tool: index_health::TOOL.name,
+        read: |library| {
+            index_health::TOOL
+                .call(library, Caller::PROGRAM, &NoArgs {})?
+                .to_json()
+        },
+    },
 ];
 
 pub fn list(toolbox: &Toolbox) -> Vec<Resource> {
-    let allowed = FIXED.iter().filter(|(.., tool)| toolbox.has(tool));
+    let allowed = FIXED.iter().filter(|fixed| toolbox.has(fixed.tool));
     allowed
-        .map(|(uri, name, description, _)| {
-            Resource::new(*uri, *name)
-                .with_description(*description)
-                .with_mime_type("application/json")
+        .map(|fixed| {
+            Resource::new(fixed.uri, fixed.name)
+                .with_description(fixed.description)
+                .with_mime_type(JSON)
         })
         .chain(
             toolbox
@@ -52,54 +80,58 @@ pub fn list(toolbox: &Toolbox) -> Vec<Resource> {
 pub fn templates(toolbox: &Toolbox) -> Vec<ResourceTemplate> {
     let note = ResourceTemplate::new(format!("{NOTE}{{id}}"), "note")
         .with_description("One note, as Markdown")
-        .with_mime_type("text/markdown");
-    Vec::from_iter(toolbox.has("get-note").then_some(note))
+        .with_mime_type(MARKDOWN);
+    Vec::from_iter(toolbox.has(get_note::TOOL.name).then_some(note))
 }
 
-pub fn call_for(uri: &str) -> Result<(&'static str, Value), ErrorData> {
-    let note = uri
+/// Blocks, as a tool does.
+pub fn read(server: &Server, uri: &str) -> Result<ReadResourceResult, ErrorData> {
+    let note_id = uri
         .strip_prefix(NOTE)
-        .and_then(|id| urlencoding::decode(id).ok())
-        .map(|id| ("get-note", json!({ "id": id })));
-    let fixed = || {
-        FIXED
-            .iter()
-            .find(|(address, ..)| *address == uri)
-            .map(|(.., tool)| (*tool, Value::Null))
-    };
-    note.or_else(fixed).ok_or_else(|| {
-        ErrorData::resource_not_found(
+        .and_then(|id| urlencoding::decode(id).ok());
+    let (text, mime_type) = if let Some(id) = note_id {
+        (note(server, &id), MARKDOWN)
+    } else if let Some(fixed) = FIXED.iter().find(|fixed| fixed.uri == uri) {
+        let json = server
+            .toolbox
+            .find(fixed.tool)
+            .and_then(|_| (fixed.read)(&server.library));
+        (json.map(|json| json.to_string()), JSON)
+    } else {
+        return Err(ErrorData::resource_not_found(
             "There is no such resource. List them with resources/list.",
             None,
-        )
+        ));
+    };
+    let contents =
+        ResourceContents::text(text.map_err(protocol_error)?, uri).with_mime_type(mime_type);
+    Ok(ReadResourceResult::new(vec![contents]))
+}
+
+fn note(server: &Server, id: &str) -> Result<String> {
+    server.toolbox.find(get_note::TOOL.name)?;
+    let args = get_note::Args {
+        target: TargetArgs::with_id(id),
+        ..Default::default()
+    };
+    let output = get_note::TOOL
+        .call(&server.library, Caller::PROGRAM, &args)?
+        .output;
+    Ok(match output.next_cursor {
+        _ if output.note.locked => "This note is locked.".into(),
+        Some(cursor) => format!(
+            "{}\n\n(The note goes on. Call get-note with the cursor {cursor}.)",
+            output.content
+        ),
+        None => output.content,
     })
 }
 
-pub fn contents(uri: &str, reply: Result<Reply>) -> Result<ReadResourceResult, ErrorData> {
-    let value = reply
-        .map(|reply| reply.value)
-        .map_err(|error| match error.code {
-            Code::NotFound | Code::NotAllowed | Code::InvalidArgument => {
-                ErrorData::resource_not_found(error.to_string(), None)
-            }
-            _ => ErrorData::internal_error(error.to_string(), None),
-        })?;
-    let (text, mime_type) = match (value["content"].as_str(), value["nextCursor"].as_str()) {
-        (Some(_), _) if value["locked"] == true => {
-            ("This note is locked.".to_owned(), "text/markdown")
+fn protocol_error(error: Error) -> ErrorData {
+    match error.code {
+        Code::NotFound | Code::NotAllowed | Code::InvalidArgument => {
+            ErrorData::resource_not_found(error.to_string(), None)
         }
-        (Some(start), Some(cursor)) => (
-            format!("{start}\n\n(The note goes on. Call get-note with the cursor {cursor}.)"),
-            "text/markdown",
-        ),
-        (Some(whole), None) => (whole.to_owned(), "text/markdown"),
-        (None, _) if uri == ACCOUNTS => (
-            json!({ "accounts": value["accounts"] }).to_string(),
-            "application/json",
-        ),
-        (None, _) => (value.to_string(), "application/json"),
-    };
-    Ok(ReadResourceResult::new(vec![
-        ResourceContents::text(text, uri).with_mime_type(mime_type),
-    ]))
+        _ => ErrorData::internal_error(error.to_string(), None),
+    }
 }

@@ -1,28 +1,42 @@
-//! Holds the model while it is in use, and lets go of it when idle.
+//! Holds each model while it is in use, lets go of it when idle, and fetches those that are missing.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use super::download::Received;
 use super::{DeviceInUse, Embedder, Manifest, Source, device};
 use crate::base::error::{Code, Error, Result};
 
+/// A download that has ended is not started again sooner, unless the user asks for it.
+const RETRY_AFTER: Duration = Duration::from_secs(120);
+
 pub struct ModelCache {
     source: Source,
     use_gpu: bool,
-    loaded: Mutex<Option<(Arc<Embedder>, Instant)>>,
-    download: Mutex<Download>,
+    embedders: Loaded<Embedder>,
+    /// By the model's name.
+    downloads: Mutex<FxHashMap<&'static str, Download>>,
 }
 
-#[derive(Default)]
 enum Download {
-    #[default]
-    Idle,
-    Running(Arc<Received>),
-    Failed(Error),
+    Running {
+        received: Arc<Received>,
+        total: u64,
+    },
+    Ended {
+        retry_at: Instant,
+        failure: Option<Error>,
+    },
+}
+
+/// In bytes.
+pub struct DownloadProgress {
+    pub received: u64,
+    pub total: u64,
 }
 
 impl ModelCache {
@@ -30,107 +44,171 @@ impl ModelCache {
         Self {
             source,
             use_gpu,
-            loaded: Mutex::default(),
-            download: Mutex::default(),
+            embedders: Loaded::new(),
+            downloads: Mutex::default(),
         }
     }
 
     /// Loads the model if its files are here. Never waits for a download.
     pub fn get(&self, model: &'static Manifest) -> Result<Arc<Embedder>> {
-        let mut loaded = self.loaded.lock();
-        let embedder = match loaded
-            .take()
-            .filter(|(embedder, _)| embedder.model.name == model.name)
-        {
-            Some((embedder, _)) => embedder,
-            None => {
-                let files = self
-                    .source
-                    .local(model)
-                    .map_err(|missing| self.explain(model, missing))?;
-                Arc::new(Embedder::load(model, &files)?)
-            }
-        };
-        *loaded = Some((embedder.clone(), Instant::now()));
-        Ok(embedder)
+        self.embedders
+            .get_or_load(model, || Embedder::load(model, &self.files(model)?))
     }
 
     /// As `get`, and on the GPU if there is one that passes its check. A query never needs that.
     pub fn get_for_batches(&self, model: &'static Manifest) -> Result<Arc<Embedder>> {
         let embedder = self.get(model)?;
-        if let Some(gpu) =
-            device::GPU.filter(|_| self.use_gpu && embedder.device() == DeviceInUse::Cpu)
+        if let Some(gpu) = self.gpu()
+            && embedder.device() == DeviceInUse::Cpu
         {
             embedder.try_device(gpu);
         }
         Ok(embedder)
     }
 
-    /// The device that batches run on, and the reason if that is not the GPU of a Mac.
-    pub fn device(&self, model: &'static Manifest) -> (&'static str, Option<String>) {
-        let may_use_gpu = self.use_gpu && device::GPU.is_some();
-        match may_use_gpu.then(|| {
-            self.get_for_batches(model)
-                .map(|embedder| embedder.device())
-        }) {
-            Some(Ok(DeviceInUse::Metal)) => ("metal", None),
-            Some(Ok(DeviceInUse::Fallback(reason))) => ("cpu", Some(reason)),
-            Some(Err(_)) => (
-                "cpu",
-                Some("Metal is checked once the model is downloaded.".into()),
-            ),
-            _ => ("cpu", None),
+    fn gpu(&self) -> Option<device::Opener> {
+        device::GPU.filter(|_| self.use_gpu)
+    }
+
+    /// The device that batches run on.
+    pub fn device(&self, model: &'static Manifest) -> DeviceInUse {
+        if self.gpu().is_none() {
+            return DeviceInUse::Cpu;
         }
+        match self.get_for_batches(model) {
+            Ok(embedder) => embedder.device(),
+            Err(_) => {
+                DeviceInUse::Fallback("Metal is checked once the model is downloaded.".into())
+            }
+        }
+    }
+
+    pub fn is_loaded(&self, model: &Manifest) -> bool {
+        self.embedders.has(model)
+    }
+
+    pub fn release_if_idle(&self, idle: Duration) {
+        self.embedders.release_if_idle(idle);
     }
 
     /// Whether the model's files are here, without loading them.
     pub fn check(&self, model: &Manifest) -> Result<()> {
+        self.files(model).map(drop)
+    }
+
+    fn files(&self, model: &Manifest) -> Result<super::download::ModelFiles> {
         self.source
             .local(model)
-            .map(drop)
-            .map_err(|missing| self.explain(model, missing))
+            .map_err(|missing| self.why_missing(model).unwrap_or(missing))
     }
 
-    pub fn download(&self, model: &Manifest) -> Result<()> {
-        let received = Arc::<Received>::default();
-        *self.download.lock() = Download::Running(received.clone());
-        let outcome = self.source.download(model, &received);
-        *self.download.lock() = outcome
-            .clone()
-            .map_or_else(Download::Failed, |()| Download::Idle);
-        outcome.and_then(|()| self.check(model))
-    }
-
-    /// The bytes received, while a download runs.
-    pub fn downloading(&self) -> Option<u64> {
-        match &*self.download.lock() {
-            Download::Running(received) => Some(received.0.load(Relaxed)),
-            _ => None,
-        }
-    }
-
-    pub fn is_loaded(&self) -> bool {
-        self.loaded.lock().is_some()
-    }
-
-    pub fn release_if_idle(&self, idle: Duration) {
-        self.loaded
-            .lock()
-            .take_if(|(_, used)| used.elapsed() >= idle);
-    }
-
-    fn explain(&self, model: &Manifest, missing: Error) -> Error {
-        match &*self.download.lock() {
-            Download::Idle => missing,
-            Download::Failed(error) => error.clone(),
-            Download::Running(received) => Error::new(
+    fn why_missing(&self, model: &Manifest) -> Option<Error> {
+        match self.downloads.lock().get(model.name.as_str())? {
+            Download::Ended { failure, .. } => failure.clone(),
+            Download::Running { received, total } => Some(Error::new(
                 Code::ModelUnavailable,
                 format!(
                     "The model is being downloaded ({}%).",
-                    100 * received.0.load(Relaxed) / model.weights.bytes
+                    100 * received.0.load(Relaxed) / total
                 ),
                 "Search by meaning starts by itself when it is here.",
-            ),
+            )),
         }
+    }
+
+    #[cfg(any(test, feature = "bench"))]
+    pub fn download(&self, model: &'static Manifest) -> Result<()> {
+        self.fetch(model, &Arc::default());
+        self.check(model)
+    }
+
+    /// Whether a download now runs. None is started while the last one's outcome is fresh.
+    pub fn download_in_background(self: &Arc<Self>, model: &'static Manifest) -> bool {
+        let mut downloads = self.downloads.lock();
+        match downloads.get(model.name.as_str()) {
+            Some(Download::Running { .. }) => return true,
+            Some(Download::Ended { retry_at, .. }) if Instant::now() < *retry_at => return false,
+            _ => {}
+        }
+        let received = Arc::<Received>::default();
+        let running = Download::Running {
+            received: received.clone(),
+            total: model.weights.bytes,
+        };
+        downloads.insert(&model.name, running);
+        let cache = self.clone();
+        std::thread::spawn(move || cache.fetch(model, &received));
+        true
+    }
+
+    fn fetch(&self, model: &'static Manifest, received: &Arc<Received>) {
+        let ended = Download::Ended {
+            failure: self.source.download(model, received).err(),
+            retry_at: Instant::now() + RETRY_AFTER,
+        };
+        self.downloads.lock().insert(&model.name, ended);
+    }
+
+    /// Lets the next `download_in_background` start at once.
+    pub fn allow_retry(&self) {
+        for download in self.downloads.lock().values_mut() {
+            if let Download::Ended { retry_at, .. } = download {
+                *retry_at = Instant::now();
+            }
+        }
+    }
+
+    pub fn downloading(&self, model: &Manifest) -> Option<DownloadProgress> {
+        match self.downloads.lock().get(model.name.as_str())? {
+            Download::Running { received, total } => Some(DownloadProgress {
+                received: received.0.load(Relaxed),
+                total: *total,
+            }),
+            Download::Ended { .. } => None,
+        }
+    }
+}
+
+/// The model of one kind that is in memory. Another of the same kind takes its place.
+struct Loaded<T>(Mutex<Option<InUse<T>>>);
+
+struct InUse<T> {
+    name: &'static str,
+    model: Arc<T>,
+    used: Instant,
+}
+
+impl<T> Loaded<T> {
+    fn new() -> Self {
+        Self(Mutex::new(None))
+    }
+
+    fn get_or_load(
+        &self,
+        manifest: &'static Manifest,
+        load: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let mut loaded = self.0.lock();
+        let model = match loaded.take().filter(|held| held.name == manifest.name) {
+            Some(held) => held.model,
+            None => Arc::new(load()?),
+        };
+        *loaded = Some(InUse {
+            name: &manifest.name,
+            model: model.clone(),
+            used: Instant::now(),
+        });
+        Ok(model)
+    }
+
+    fn has(&self, manifest: &Manifest) -> bool {
+        self.0
+            .lock()
+            .as_ref()
+            .is_some_and(|held| held.name == manifest.name)
+    }
+
+    fn release_if_idle(&self, idle: Duration) {
+        self.0.lock().take_if(|held| held.used.elapsed() >= idle);
     }
 }

@@ -2,7 +2,8 @@
 
 use std::cell::RefCell;
 
-use super::manifest::Manifest;
+use super::manifest::{Manifest, Pooling};
+use super::tokens::Tokens;
 use super::weights::{Affine, Layer, Stored, Weights};
 use crate::base::error::Result;
 use crate::math::matrix::{Matrix, multiply};
@@ -28,8 +29,8 @@ thread_local! {
     static BUFFERS: RefCell<Buffers> = RefCell::default();
 }
 
-/// The sum of each text's token vectors.
-pub fn forward(model: &Manifest, weights: &Weights, texts: &[&[u32]]) -> Result<Vec<Vec<f32>>> {
+/// The pooled vector of each text.
+pub fn forward(model: &Manifest, weights: &Weights, texts: &[Tokens]) -> Result<Vec<Vec<f32>>> {
     let pass = Pass {
         model,
         weights,
@@ -40,26 +41,36 @@ pub fn forward(model: &Manifest, weights: &Weights, texts: &[&[u32]]) -> Result<
         texts
             .iter()
             .try_for_each(|tokens| weights.embed_tokens(tokens, &mut buffers.hidden))?;
-        pass.norm(&mut buffers.hidden, &weights.bert.norm);
-        for layer in &weights.bert.layers {
+        pass.norm(&mut buffers.hidden, &weights.encoder.norm);
+        for layer in &weights.encoder.layers {
             pass.layer(layer, buffers);
         }
-        let mut rows = buffers.hidden.chunks_exact(model.dimensions);
-        let pool = |tokens: &&[u32]| {
-            let mut sum = vec![0.0; model.dimensions];
-            rows.by_ref()
-                .take(tokens.len())
-                .for_each(|row| simd::add(&mut sum, row));
-            sum
-        };
-        Ok(texts.iter().map(pool).collect())
+        let mut rest = buffers.hidden.as_slice();
+        let mut pooled = Vec::new();
+        for tokens in texts {
+            let (own, later) = rest.split_at(tokens.len() * model.dimensions);
+            pooled.push(pool(model, own));
+            rest = later;
+        }
+        Ok(pooled)
     })
+}
+
+fn pool(model: &Manifest, rows: &[f32]) -> Vec<f32> {
+    let (first, others) = rows.split_at(model.dimensions);
+    let mut pooled = first.to_vec();
+    if model.pooling == Pooling::Mean {
+        for row in others.chunks_exact(model.dimensions) {
+            simd::add(&mut pooled, row);
+        }
+    }
+    pooled
 }
 
 struct Pass<'a> {
     model: &'a Manifest,
     weights: &'a Weights,
-    texts: &'a [&'a [u32]],
+    texts: &'a [Tokens],
 }
 
 impl Pass<'_> {
@@ -103,7 +114,7 @@ impl Pass<'_> {
         let head_width = width / self.model.heads;
         context.resize(query.len(), 0.0);
         let mut start = 0;
-        for length in self.texts.iter().map(|tokens| tokens.len()) {
+        for length in self.texts.iter().map(Tokens::len) {
             let rows = start..start + length * width;
             let stride = length.next_multiple_of(simd::LANES);
             scores.resize(length * stride, 0.0);

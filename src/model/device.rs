@@ -6,6 +6,14 @@ use candle_core::Device;
 
 use crate::base::error::{Error, Result};
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum DeviceInUse {
+    Cpu,
+    Metal,
+    /// The CPU, and why the GPU is not used.
+    Fallback(String),
+}
+
 /// Opens a device for the tensor path.
 pub type Opener = fn() -> Result<Device>;
 

@@ -1,11 +1,14 @@
 //! Finds a model's files on this machine, or fetches them once.
 
 use std::fs;
+use std::hash::Hash;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use hf_hub::progress::{DownloadEvent, Progress, ProgressEvent, ProgressHandler};
+
 use sha2::{Digest, Sha256};
 
 use super::manifest::{Manifest, ModelFile};
@@ -58,15 +61,12 @@ impl Source {
     pub fn download(&self, model: &Manifest, received: &Arc<Received>) -> Result<()> {
         for file in [&model.tokenizer, &model.weights] {
             if self.folder.is_none() && self.checked(model, file).is_err() {
-                let (owner, name) = hf_hub::split_id(&model.repository);
                 let fetch = || {
-                    let client = hf_hub::HFClient::builder()
-                        .retry_max_attempts(2)
-                        .build_sync()?;
-                    (client.model(owner, name).download_file())
+                    repository(model)?
+                        .download_file()
                         .filename(&file.name)
                         .revision(&model.revision)
-                        .force_download(self.path(model, file).exists())
+                        .force_download(self.path(model, file).is_some())
                         .maybe_progress(
                             std::ptr::eq(file, &model.weights)
                                 .then(|| Progress::from(received.clone())),
@@ -77,28 +77,43 @@ impl Source {
                     Error::new(
                         Code::ModelUnavailable,
                         format!("The model {} could not be downloaded: {error}.", model.title()),
-                        "Run `applenotes index` when online, or set model_dir to a folder that holds the model.",
-                    )
+                        "Run `applenotes index` when online, or set model_dir to a folder that holds the model.").with_source(error)
                 })?;
             }
         }
         Ok(())
     }
 
-    /// Read straight from the hub's cache layout, since its client takes longer to start than a search.
-    fn path(&self, model: &Manifest, file: &ModelFile) -> PathBuf {
-        let cached = || {
-            let repository = format!("models--{}", model.repository.replace('/', "--"));
-            hf_hub::resolve_cache_dir()
-                .join(repository)
-                .join("snapshots")
-                .join(&model.revision)
-        };
-        self.folder.clone().unwrap_or_else(cached).join(&file.name)
+    fn path(&self, model: &Manifest, file: &ModelFile) -> Option<PathBuf> {
+        if let Some(folder) = &self.folder {
+            return Some(folder.join(&file.name));
+        }
+        // The hub's client takes longer to start than a search, so its answer is kept as a link.
+        let link = self.mark(&(hf_hub::resolve_cache_dir(), &file.sha256));
+        if link.exists() {
+            return fs::read_link(&link).ok();
+        }
+        let cached = repository(model)
+            .and_then(|repository| {
+                repository
+                    .download_file()
+                    .filename(&file.name)
+                    .revision(&model.revision)
+                    .local_files_only(true)
+                    .send()
+            })
+            .ok()?;
+        // Without the link, the client is only asked again.
+        let _ = fs::remove_file(&link);
+        let _ = files::private_folder(&self.marks).map(|()| symlink(&cached, &link));
+        Some(cached)
+    }
+
+    fn mark(&self, key: &impl Hash) -> PathBuf {
+        self.marks.join(format!("{:016x}", digest::of(key)))
     }
 
     fn checked(&self, model: &Manifest, file: &ModelFile) -> Result<PathBuf> {
-        let path = self.path(model, file);
         let unavailable = |cause: String| {
             let next_step = match &self.folder {
                 Some(_) => format!(
@@ -112,16 +127,16 @@ impl Source {
             };
             Error::new(Code::ModelUnavailable, cause, next_step)
         };
-        let identity = files::Identity::of(&path).map_err(|_| match self.folder {
-            Some(_) => unavailable(format!("{} is missing.", path.display())),
-            None => unavailable(format!(
+        let not_downloaded = || {
+            unavailable(format!(
                 "The model {} is not downloaded yet.",
                 model.title()
-            )),
-        })?;
-        let mark = self
-            .marks
-            .join(format!("{:016x}", digest::of(&(identity, &file.sha256))));
+            ))
+        };
+        let path = self.path(model, file).ok_or_else(not_downloaded)?;
+        let identity = files::Identity::of(&path)
+            .map_err(|_| unavailable(format!("{} is missing.", path.display())))?;
+        let mark = self.mark(&(identity, &file.sha256));
         if !mark.exists() {
             if identity.bytes != file.bytes || sha256(&path)? != file.sha256 {
                 return Err(unavailable(format!(
@@ -136,12 +151,20 @@ impl Source {
     }
 }
 
+fn repository(
+    model: &Manifest,
+) -> hf_hub::HFResult<hf_hub::HFRepositorySync<hf_hub::RepoTypeModel>> {
+    let (owner, name) = hf_hub::split_id(&model.repository);
+    let client = hf_hub::HFClient::builder()
+        .retry_max_attempts(2)
+        .build_sync()?;
+    Ok(client.model(owner, name))
+}
+
 fn sha256(path: &Path) -> Result<String> {
-    let (mut file, mut hasher, mut block) = (
-        fs::File::open(path).map_err(Error::io(path))?,
-        Sha256::new(),
-        vec![0; 1 << 20],
-    );
+    let mut file = fs::File::open(path).map_err(Error::io(path))?;
+    let mut hasher = Sha256::new();
+    let mut block = vec![0; 1 << 20];
     while let length @ 1.. = std::io::Read::read(&mut file, &mut block).map_err(Error::io(path))? {
         hasher.update(&block[..length]);
     }

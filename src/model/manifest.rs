@@ -11,8 +11,10 @@ pub struct Manifest {
     pub name: String,
     pub repository: String,
     pub revision: String,
-    #[serde(rename = "pooling")]
-    _pooling: Pooling,
+    pub pooling: Pooling,
+    /// What the names of its tensors start with.
+    #[serde(default)]
+    pub prefix: String,
     pub max_tokens: usize,
     /// The writing systems that it understands. Empty means all.
     scripts: Vec<String>,
@@ -22,15 +24,32 @@ pub struct Manifest {
     pub norm_epsilon: f32,
     pub tokenizer: ModelFile,
     pub weights: ModelFile,
+    pub thresholds: Thresholds,
     /// Vectors from another implementation.
     pub references: Vec<Reference>,
 }
 
-/// A manifest that asks for any other pooling does not load.
-#[derive(Debug, Deserialize)]
+/// How the vectors of a text's tokens become one.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Pooling {
+pub enum Pooling {
+    /// Their sum, which points the same way as their mean.
     Mean,
+    /// That of the start token.
+    First,
+}
+
+/// What this model's cosines mean to a search. docs/ranking.md says how they are calibrated.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Thresholds {
+    /// The weight of its list in the fusion, where that of the keyword list is 1.
+    pub list_weight: f32,
+    /// The cosine's part in a hit's evidence. The rest is the share of the query's words.
+    pub cosine_weight: f32,
+    /// A hit is convincing from this evidence, or from this cosine alone.
+    pub convincing_evidence: f32,
+    pub convincing_cosine: f32,
 }
 
 #[derive(Debug, Deserialize)]
@@ -46,25 +65,26 @@ pub struct Reference {
     pub vector: Vec<f32>,
 }
 
-static MANIFESTS: LazyLock<Vec<Manifest>> = LazyLock::new(|| {
-    [
-        include_str!("../../models/english.toml"),
-        include_str!("../../models/multilingual.toml"),
-    ]
-    .iter()
-    .map(|source| toml::from_str(source).expect("a valid manifest"))
-    .collect()
-});
+/// The default comes first.
+const EMBEDDERS: &[&str] = &[
+    include_str!("../../models/english.toml"),
+    include_str!("../../models/multilingual.toml"),
+];
+
+fn parse(source: &str) -> Manifest {
+    toml::from_str(source).expect("a valid manifest")
+}
 
 impl Manifest {
-    /// The default comes first.
-    pub fn all() -> &'static [Self] {
-        &MANIFESTS
+    pub fn embedders() -> &'static [Self] {
+        static PARSED: LazyLock<Vec<Manifest>> =
+            LazyLock::new(|| EMBEDDERS.iter().copied().map(parse).collect());
+        &PARSED
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
         let name = name.trim();
-        Self::all().iter().find(|model| {
+        Self::embedders().iter().find(|model| {
             [&model.name, model.title(), &model.repository]
                 .iter()
                 .any(|known| known.eq_ignore_ascii_case(name))

@@ -1,8 +1,11 @@
 use candle_core::{DType, Device, Tensor};
 use candle_transformers::models::bert::{BertModel, Config};
 
+use super::device::Opener;
+use super::download::ModelFiles;
 use super::*;
-use crate::base::error::Code;
+use crate::base::error::{Code, Error};
+use crate::math::simd;
 use crate::testing;
 
 fn embedder(name: &str) -> (Embedder, ModelFiles) {
@@ -42,7 +45,7 @@ fn assert_every_path_gives(embedder: &Embedder, texts: &[&str], wanted: &[Vec<f3
 
 #[test]
 fn every_path_gives_the_reference_vectors() {
-    for model in Manifest::all() {
+    for model in Manifest::embedders() {
         let (texts, wanted): (Vec<&str>, Vec<_>) = model
             .references
             .iter()
@@ -73,7 +76,12 @@ fn every_path_agrees_with_the_stock_model() {
     let texts = ["", "a", "Café 東京 🎉 x86_64", long.as_str()];
     let stock_vector = |text: &&str| {
         let tokens = Tensor::new(
-            embedder.tokenizer.encode(*text, true).unwrap().get_ids(),
+            embedder
+                .bert
+                .tokenizer
+                .encode(*text, true)
+                .unwrap()
+                .get_ids(),
             &Device::Cpu,
         )?
         .unsqueeze(0)?;
@@ -105,7 +113,7 @@ fn a_device_that_is_missing_or_panics_falls_back_to_the_cpu() {
     for (open, reason) in openers {
         embedder.try_device(open);
         assert_eq!(embedder.device(), DeviceInUse::Fallback(reason.into()));
-        let reference = &embedder.model.references[0];
+        let reference = &embedder.model().references[0];
         assert_agree(
             &embedder.embed(&[&reference.text]).unwrap(),
             std::slice::from_ref(&reference.vector),
@@ -140,9 +148,9 @@ fn the_end_of_a_text_over_the_limit_counts() {
 
 #[test]
 fn a_local_folder_serves_if_its_checksums_are_right() {
-    let (model, files) = (&Manifest::all()[0], embedder("english").1);
+    let (model, files) = (&Manifest::embedders()[0], embedder("english").1);
     let folder = tempfile::tempdir().unwrap();
-    let slot = || {
+    let cache = || {
         ModelCache::new(
             Source {
                 folder: Some(folder.path().into()),
@@ -154,7 +162,7 @@ fn a_local_folder_serves_if_its_checksums_are_right() {
     std::os::unix::fs::symlink(files.weights, folder.path().join("model.safetensors")).unwrap();
     let mut tokenizer = std::fs::read(files.tokenizer).unwrap();
     std::fs::write(folder.path().join("tokenizer.json"), &tokenizer).unwrap();
-    let working = slot();
+    let working = cache();
     assert_eq!(
         working
             .get(model)
@@ -165,12 +173,12 @@ fn a_local_folder_serves_if_its_checksums_are_right() {
         384
     );
     working.release_if_idle(std::time::Duration::from_secs(3600));
-    assert!(working.is_loaded());
+    assert!(working.is_loaded(model));
     working.release_if_idle(std::time::Duration::ZERO);
-    assert!(!working.is_loaded());
+    assert!(!working.is_loaded(model));
 
     tokenizer[5000] ^= 1;
     std::fs::write(folder.path().join("tokenizer.json"), &tokenizer).unwrap();
-    let error = slot().check(model).unwrap_err();
+    let error = cache().check(model).unwrap_err();
     assert!(error.code == Code::ModelUnavailable && error.cause.contains("checksum"));
 }

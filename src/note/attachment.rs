@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// Its `kind()` comes from the table in `extract/file_types.rs`.
 #[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Attachment {
     pub id: String,
@@ -22,7 +24,7 @@ pub struct Attachment {
     pub recognised: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum AttachmentKind {
     Pdf,
@@ -42,45 +44,16 @@ impl Attachment {
             .chain(&self.later_pages)
             .map(Vec::as_slice)
     }
-
-    pub fn kind(&self) -> AttachmentKind {
-        use AttachmentKind::*;
-        let extension = self
-            .files
-            .first()
-            .and_then(|file| file.extension())
-            .unwrap_or_default();
-        match (
-            self.uti.as_str(),
-            extension.to_string_lossy().to_lowercase().as_str(),
-        ) {
-            ("public.url", _) => Link,
-            ("com.apple.paper" | "com.apple.drawing" | "com.apple.drawing.2", _) => Drawing,
-            ("com.adobe.pdf", _) | (_, "pdf") => Pdf,
-            ("public.jpeg" | "public.png" | "public.heic" | "com.apple.notes.gallery", _)
-            | (_, "jpg" | "jpeg" | "png" | "heic" | "heif" | "gif" | "tif" | "tiff" | "webp") => {
-                Image
-            }
-            ("com.apple.m4a-audio" | "public.mp3", _)
-            | (_, "m4a" | "mp3" | "wav" | "aiff" | "caf") => Audio,
-            (_, "mov" | "mp4" | "m4v") => Video,
-            ("public.plain-text" | "public.utf8-plain-text", _)
-            | (
-                _,
-                "txt" | "text" | "md" | "markdown" | "csv" | "tsv" | "json" | "log" | "xml"
-                | "yaml" | "yml" | "ics" | "vcf",
-            ) => Text,
-            _ => Other,
-        }
-    }
 }
 
 /// Whether an attachment's content can be had, and if not, why.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum FileState {
     Ready,
-    /// Its text has yet to be read.
+    // Its text has yet to be read.
     Pending,
     NotDownloaded,
     Encrypted,

@@ -74,9 +74,13 @@ impl FolderPath {
             && Self(self.0[self.0.len().saturating_sub(end.0.len())..].to_vec()).is(end)
     }
 
+    pub fn is_within_any(&self, roots: &[Self]) -> bool {
+        roots.iter().any(|root| self.is_within(root))
+    }
+
     /// An empty scope is the whole library.
     pub fn is_in_scope(&self, scope: &[Self]) -> bool {
-        scope.is_empty() || scope.iter().any(|root| self.is_within(root))
+        scope.is_empty() || self.is_within_any(scope)
     }
 
     /// Whether `part` is a stretch of this path, in any letter case.

@@ -108,10 +108,20 @@ fn inline(spans: &[Span]) -> String {
     spans.iter().map(span).collect()
 }
 
+/// `text` as HTML, inside each element that is set. The first element is the innermost.
+pub fn marked_html(text: &str, elements: &[(bool, &str)]) -> String {
+    let mut html = encode_text(text).replace('\n', "<br>");
+    for (is_set, element) in elements {
+        if *is_set {
+            html = format!("<{element}>{html}</{element}>");
+        }
+    }
+    html
+}
+
 fn span(span: &Span) -> String {
-    let mut html = encode_text(&span.text).replace('\n', "<br>");
     let marks = span.marks;
-    for (is_set, element) in [
+    let elements = [
         (marks.italic, "i"),
         (marks.bold, "b"),
         (marks.underline, "u"),
@@ -119,11 +129,8 @@ fn span(span: &Span) -> String {
         (marks.highlight, "mark"),
         (marks.superscript, "sup"),
         (marks.subscript, "sub"),
-    ] {
-        if is_set {
-            html = format!("<{element}>{html}</{element}>");
-        }
-    }
+    ];
+    let html = marked_html(&span.text, &elements);
     match &span.role {
         Role::Link(url) if is_safe_link(url) => {
             format!(r#"<a href="{}">{html}</a>"#, attribute(url))

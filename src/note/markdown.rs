@@ -22,15 +22,6 @@ impl Body {
 
     /// `addresses` may redirect any link, and says where attachments are.
     pub fn to_markdown_with(&self, addresses: Addresses) -> String {
-        let is_code = |block: &Block| {
-            matches!(
-                block,
-                Block::Paragraph(Paragraph {
-                    style: Style::Code,
-                    ..
-                })
-            )
-        };
         let mut lines = Vec::new();
         let mut previous = Kind::Blank;
         let mut push = |kind: Kind, text: String| {
@@ -42,9 +33,9 @@ impl Body {
             previous = kind;
             lines.push(text);
         };
-        for group in self.blocks.chunk_by(|a, b| is_code(a) && is_code(b)) {
+        for group in self.blocks.chunk_by(|a, b| a.is_code() && b.is_code()) {
             match &group[0] {
-                block if is_code(block) => push(Kind::Line, fenced(group)),
+                block if block.is_code() => push(Kind::Line, fenced(group)),
                 Block::Table(table) => push(Kind::Table, pipe_table(table, addresses)),
                 Block::Paragraph(paragraph) => {
                     push(Kind::of(paragraph), line(paragraph, addresses))
@@ -94,11 +85,7 @@ fn fenced(blocks: &[Block]) -> String {
 
 fn line(paragraph: &Paragraph, addresses: Addresses) -> String {
     let quote = "> ".repeat(paragraph.quote as usize);
-    let text = inline(
-        &paragraph.spans,
-        paragraph.style.heading_level().is_some(),
-        addresses,
-    );
+    let text = inline(&paragraph.spans, paragraph.is_heading(), addresses);
     let indent = if paragraph.style.is_list() {
         "    ".repeat(paragraph.indent as usize)
     } else {
@@ -184,17 +171,24 @@ fn marked(span: &Span, in_heading: bool, in_link: bool) -> String {
     }
     .into_owned();
     let marks = span.marks;
-    for (is_set, open, close) in [
-        (marks.italic, "*", "*"),
-        (marks.bold && !in_heading, "**", "**"),
-        (marks.strikethrough, "~~", "~~"),
-        (marks.underline && !in_link, "<u>", "</u>"),
-        (marks.highlight, "<mark>", "</mark>"),
-        (marks.superscript, "<sup>", "</sup>"),
-        (marks.subscript, "<sub>", "</sub>"),
+    for (is_set, delimiter) in [
+        (marks.italic, "*"),
+        (marks.bold && !in_heading, "**"),
+        (marks.strikethrough, "~~"),
     ] {
         if is_set {
-            text = format!("{open}{text}{close}");
+            text = format!("{delimiter}{text}{delimiter}");
+        }
+    }
+    // Markdown has no syntax for these.
+    for (is_set, element) in [
+        (marks.underline && !in_link, "u"),
+        (marks.highlight, "mark"),
+        (marks.superscript, "sup"),
+        (marks.subscript, "sub"),
+    ] {
+        if is_set {
+            text = format!("<{element}>{text}</{element}>");
         }
     }
     format!("{before}{text}{after}")

@@ -9,6 +9,7 @@ mod typed;
 
 pub use attachment::{Attachment, AttachmentKind, FileState};
 pub use folder::{Account, Folder, FolderPath, Outline};
+pub use html::marked_html;
 pub use markdown::escape as escape_markdown;
 pub use text::PlainText;
 pub use typed::LinkTarget;
@@ -47,9 +48,9 @@ impl Header {
 /// The id in any of the links that Notes makes to a note.
 pub fn id_in_link(link: &str) -> Option<&str> {
     let (scheme, rest) = link.split_once(':')?;
-    ["notes", "mobilenotes", "applenotes"]
-        .contains(&scheme.to_lowercase().as_str())
-        .then_some(())?;
+    if !["notes", "mobilenotes", "applenotes"].contains(&scheme.to_lowercase().as_str()) {
+        return None;
+    }
     let (_, id) = rest
         .split_once("identifier=")
         .or_else(|| rest.split_once("note/"))?;
@@ -73,6 +74,10 @@ pub enum Block {
 }
 
 impl Block {
+    fn is_code(&self) -> bool {
+        matches!(self, Self::Paragraph(paragraph) if paragraph.style == Style::Code)
+    }
+
     fn spans(&self) -> impl Iterator<Item = &Span> {
         match self {
             Self::Paragraph(paragraph) => Either::Left(paragraph.spans.iter()),
@@ -87,6 +92,16 @@ pub struct Paragraph {
     pub indent: u32,
     pub quote: u32,
     pub spans: Vec<Span>,
+}
+
+impl Paragraph {
+    pub fn is_heading(&self) -> bool {
+        self.style.heading_level().is_some()
+    }
+
+    pub fn is_checklist_item(&self) -> bool {
+        matches!(self.style, Style::Checklist { .. })
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
@@ -136,6 +151,23 @@ impl Span {
             ..Self::default()
         }
     }
+
+    /// Other text of the same appearance.
+    pub fn with_text(&self, text: &str) -> Self {
+        Self {
+            text: text.to_owned(),
+            marks: self.marks,
+            role: self.role.clone(),
+        }
+    }
+
+    /// The address that it links to.
+    pub fn link(&self) -> Option<&String> {
+        match &self.role {
+            Role::Link(url) => Some(url),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
@@ -178,6 +210,19 @@ impl Table {
     }
 }
 
+/// Adds text to a line, as part of its last span if that looks the same.
+pub fn push_text(line: &mut Vec<Span>, text: &str, marks: Marks, role: &Role) {
+    match line.last_mut() {
+        _ if text.is_empty() => {}
+        Some(last) if last.marks == marks && last.role == *role => last.text.push_str(text),
+        _ => line.push(Span {
+            text: text.to_owned(),
+            marks,
+            role: role.clone(),
+        }),
+    }
+}
+
 pub fn plain(spans: &[Span]) -> String {
     spans.iter().map(|span| span.text.as_str()).collect()
 }
@@ -190,6 +235,14 @@ pub struct ChecklistItem {
 }
 
 impl Body {
+    /// A body with no attachments.
+    pub fn of(blocks: Vec<Block>) -> Self {
+        Self {
+            blocks,
+            ..Self::default()
+        }
+    }
+
     pub fn paragraphs(&self) -> impl Iterator<Item = &Paragraph> {
         self.blocks.iter().filter_map(|block| match block {
             Block::Paragraph(paragraph) => Some(paragraph),
@@ -213,18 +266,9 @@ impl Body {
 
     /// Every span outside code, table cells included.
     fn prose(&self) -> impl Iterator<Item = &Span> {
-        let is_code = |block: &&Block| {
-            matches!(
-                block,
-                Block::Paragraph(Paragraph {
-                    style: Style::Code,
-                    ..
-                })
-            )
-        };
         self.blocks
             .iter()
-            .filter(move |block| !is_code(block))
+            .filter(|block| !block.is_code())
             .flat_map(Block::spans)
     }
 
@@ -254,10 +298,7 @@ impl Body {
     }
 
     pub fn links(&self) -> Vec<LinkTarget> {
-        let linked = self.prose().filter_map(|span| match &span.role {
-            Role::Link(url) => Some(url),
-            _ => None,
-        });
+        let linked = self.prose().filter_map(Span::link);
         linked
             .chain(
                 self.attachments

@@ -27,19 +27,27 @@ fn a_body_renders_as_markdown() {
 }
 
 #[test]
-fn a_body_renders_as_text_and_html() {
-    let body = body(RICH);
+fn a_body_renders_as_text() {
     assert!(
-        body.to_text().starts_with(
+        body(RICH).to_text().starts_with(
             "Plan\nSteps\n1. one\n  1. inner\n2. two\n- [x] done\n  - [ ] open\nsaid\n"
         )
     );
+}
+
+#[test]
+fn searchable_text_has_the_addresses_behind_links() {
     assert!(
-        body.searchable()
+        body(RICH)
+            .searchable()
             .text
             .ends_with("text (https://example.com/a) #trip @Sam\n")
     );
-    let html = body.to_html();
+}
+
+#[test]
+fn a_body_renders_as_html() {
+    let html = body(RICH).to_html();
     for part in [
         "<h1>Plan</h1>",
         "<ol>\n<li value=\"1\">one</li>\n<ol>",

@@ -39,7 +39,7 @@ impl Body {
                     }
                     let start = text.len();
                     text.push_str(&words(&paragraph.spans));
-                    if paragraph.style.heading_level().is_some() && text.len() > start {
+                    if paragraph.is_heading() && text.len() > start {
                         headings.push(start..text.len());
                     }
                     text.push('\n');

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Body, Header, Paragraph, Role, Span, Style, Table, plain, same_name};
+use super::{Block, Body, Header, Paragraph, Role, Span, Style, Table, plain};
+use crate::text::case::same_name;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum LinkTarget {
@@ -97,22 +98,18 @@ pub fn tables(body: &Body) -> Vec<Table> {
             _ => (block, None),
         })
         .collect();
-    lines
-        .chunk_by(|(_, a), (_, b)| {
-            a.as_ref()
-                .zip(b.as_ref())
-                .is_some_and(|(a, b)| a.separator == b.separator)
-        })
-        .filter_map(|group| match group[0].0 {
-            Block::Table(table) => Some(table.clone()),
-            Block::Paragraph(_) => typed_table(
-                &group
-                    .iter()
-                    .filter_map(|(_, row)| row.as_ref())
-                    .collect::<Vec<_>>(),
-            ),
-        })
-        .collect()
+    let groups = lines.chunk_by(|(_, above), (_, below)| match (above, below) {
+        (Some(above), Some(below)) => above.separator == below.separator,
+        _ => false,
+    });
+    let table_of = |group: &[(&Block, Option<Row>)]| {
+        if let [(Block::Table(table), _)] = group {
+            return Some(table.clone());
+        }
+        let rows: Vec<&Row> = group.iter().filter_map(|(_, row)| row.as_ref()).collect();
+        typed_table(&rows)
+    };
+    groups.filter_map(table_of).collect()
 }
 
 struct Row {
@@ -122,11 +119,11 @@ struct Row {
 
 impl Row {
     fn of(paragraph: &Paragraph) -> Option<Self> {
-        paragraph
-            .spans
-            .iter()
-            .any(|span| span.text.contains(['|', '\t']))
-            .then_some(())?;
+        let has_separator = |span: &Span| span.text.contains(['|', '\t']);
+        if !paragraph.spans.iter().any(has_separator) {
+            return None;
+        }
+        // NUL stands in for an escaped pipe while the line is cut.
         let line = plain(&paragraph.spans).replace("\\|", "\0");
         let line = line.trim();
         let separator = ['|', '\t']

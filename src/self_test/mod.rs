@@ -1,170 +1,282 @@
 //! Runs each operation for real, on notes that it makes in a scratch folder.
 
-use serde_json::{Value, json};
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::base::error::{Error, Result};
+use crate::doctor::{Check, Status};
 use crate::library::Library;
-use crate::tools::{Caller, Toolbox};
+use crate::search::Mode;
+use crate::tools::read::{get_note, get_selected_notes, search_notes, show_in_notes};
+use crate::tools::shared::NoArgs;
+use crate::tools::shared::changes::Batch;
+use crate::tools::shared::filters::{FilterArgs, PlaceArgs, TargetArgs};
+use crate::tools::write::{
+    append_note, backup_note, create_folder, create_note, delete_folder, delete_notes, move_notes,
+    restore_note, update_note,
+};
+use crate::tools::{Caller, Reply, Tool};
+use crate::write::Format;
 
 const AWKWARD: &str = "\"quotes\" \\ $(echo) `tick` <script> & -dash 🎉 שלום";
+/// Notes stalls when it is sent scripts too fast.
+const PAUSE: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 700 });
 
-struct Run<'a> {
-    library: &'a Library,
-    steps: Vec<Value>,
+#[derive(Serialize)]
+pub struct Report {
+    pub healthy: bool,
+    pub checks: Vec<Check>,
+    pub advice: String,
 }
 
 /// It stops at the first step that fails, since each builds on the one before.
-pub fn run(library: &Library) -> Result<Value> {
+pub fn run(library: &Library) -> Result<Report> {
     library.app().probe()?;
     let folder = format!("applenotes self-test {:04x}", fastrand::u16(..));
     let mut run = Run {
         library,
-        steps: Vec::new(),
+        checks: Vec::new(),
+        inner_folder: format!("{folder}/Inner"),
+        folder,
     };
-    let passed = run.all(&folder).is_some();
-    let left = match passed {
+    let healthy = run.all().is_some();
+    let advice = match healthy {
         true => "The test's notes are in Recently Deleted, and `applenotes backups` lists their backups.".into(),
-        false => format!("Delete the folder \"{folder}\" in Notes.app when you have looked at it."),
+        false => format!("Delete the folder \"{}\" in Notes.app when you have looked at it.", run.folder),
     };
-    Ok(json!({ "healthy": passed, "checks": run.steps, "advice": left }))
+    Ok(Report {
+        healthy,
+        checks: run.checks,
+        advice,
+    })
+}
+
+struct Run<'a> {
+    library: &'a Library,
+    folder: String,
+    inner_folder: String,
+    checks: Vec<Check>,
 }
 
 impl Run<'_> {
-    fn all(&mut self, folder: &str) -> Option<()> {
-        let inner = format!("{folder}/Inner");
-        let has = |wanted: &'static str| {
-            move |note: &Value| {
-                note["content"]
-                    .as_str()
-                    .is_some_and(|text| text.contains(wanted))
-            }
-        };
-        let is_done = |batch: &Value| batch["failed"] == 0;
-        let any = |_: &Value| true;
-
-        self.step(
-            "Create folders",
-            "create-folder",
-            json!({ "folder": inner }),
-            |made| made["created"] == true,
-        )?;
-        let note =
-            json!({ "title": folder, "content": AWKWARD, "format": "text", "folder": folder });
-        let id = self.step("Create a note", "create-note", note, |made| {
-            !made["warnings"].to_string().contains("differs")
-        })?["id"]
-            .take();
-        let read = json!({ "id": id, "format": "text" });
-        self.step("Read it back", "get-note", read.clone(), has(AWKWARD))?;
-        self.step("Show it", "show-in-notes", json!({ "id": id }), any)?;
-        self.step(
-            "Get the selection",
-            "get-selected-notes",
-            json!({}),
-            |selected| selected["total"] == 1,
-        )?;
-        let revision = self.step(
-            "Append",
-            "append-note",
-            json!({ "id": id, "content": "quokka" }),
-            any,
-        )?["revision"]
-            .take();
-        self.step(
-            "Search",
-            "search-notes",
-            json!({ "query": "quokka", "mode": "keyword", "folder": folder }),
-            |found| found["results"][0].is_object(),
-        )?;
-        let backup = self.step(
-            "Update",
-            "update-note",
-            json!({ "id": id, "revision": revision, "content": "wombat" }),
-            any,
-        )?["backup"]
-            .take();
-        self.step("Restore", "restore-note", json!({ "backup": backup }), any)?;
-        self.step(
-            "Read the restored text",
-            "get-note",
-            read.clone(),
-            has("quokka"),
-        )?;
-        self.step("Back up", "backup-note", json!({ "id": id }), any)?;
-        if self.library.app().has_shortcut().unwrap_or(false) {
-            self.step(
-                "Append through the Shortcut",
-                "append-note",
-                json!({ "id": id, "content": "- [ ] milk" }),
-                |made| !made["warnings"].to_string().contains("checklists"),
-            )?;
-        }
-        self.step(
-            "Move",
-            "move-notes",
-            json!({ "ids": [id], "folder": inner }),
-            is_done,
-        )?;
-        let deleted = self.step("Delete", "delete-notes", json!({ "ids": [id] }), is_done)?;
-        self.step(
-            "Refuse a second delete",
-            "delete-notes",
-            json!({ "ids": [id] }),
-            |batch| batch["failed"] == 1,
-        )?;
-        self.step(
-            "Undo the delete",
-            "restore-note",
-            json!({ "backup": deleted["results"][0]["backup"] }),
-            |note| note["trashed"].is_null(),
-        )?;
-        self.step(
-            "Delete again",
-            "delete-notes",
-            json!({ "ids": [id] }),
-            is_done,
-        )?;
+    fn all(&mut self) -> Option<()> {
+        let id = self.create()?;
+        self.show(&id)?;
+        self.change(&id)?;
+        self.append_through_shortcut(&id)?;
+        self.move_and_delete(&id)?;
         self.step(
             "Delete the inner folder",
-            "delete-folder",
-            json!({ "folder": inner }),
+            &delete_folder::TOOL,
+            place(&self.inner_folder),
             any,
         )?;
         self.step(
             "Delete the scratch folder",
-            "delete-folder",
-            json!({ "folder": folder }),
+            &delete_folder::TOOL,
+            place(&self.folder),
             any,
-        )
-        .map(drop)
+        )?;
+        Some(())
     }
 
-    fn step(
+    /// Returns the new note's id.
+    fn create(&mut self) -> Option<String> {
+        self.step(
+            "Create folders",
+            &create_folder::TOOL,
+            place(&self.inner_folder),
+            |reply| reply.output.created,
+        )?;
+        let args = create_note::Args {
+            title: self.folder.clone(),
+            content: AWKWARD.into(),
+            format: Some(Format::Text),
+            place: place(&self.folder),
+        };
+        let id = self
+            .step("Create a note", &create_note::TOOL, args, |reply| {
+                !warns_of(reply, "differs")
+            })?
+            .note
+            .id;
+        self.read("Read it back", &id, AWKWARD)?;
+        Some(id)
+    }
+
+    fn show(&mut self, id: &str) -> Option<()> {
+        self.step(
+            "Show it",
+            &show_in_notes::TOOL,
+            show_in_notes::Args {
+                id: id.into(),
+                separately: false,
+            },
+            any,
+        )?;
+        self.step(
+            "Get the selection",
+            &get_selected_notes::TOOL,
+            NoArgs {},
+            |reply| reply.output.total == 1,
+        )?;
+        Some(())
+    }
+
+    fn change(&mut self, id: &str) -> Option<()> {
+        let appended = self.step("Append", &append_note::TOOL, addition(id, "quokka"), any)?;
+        let args = search_notes::Args {
+            query: "quokka".into(),
+            mode: Some(Mode::Keyword),
+            filters: FilterArgs {
+                place: place(&self.folder),
+                ..Default::default()
+            },
+            ..Default::default()
+        };
+        self.step("Search", &search_notes::TOOL, args, |reply| {
+            !reply.output.results.is_empty()
+        })?;
+        let args = update_note::Args {
+            target: TargetArgs::with_id(id),
+            revision: appended.revision.unwrap_or_default(),
+            content: Some("wombat".into()),
+            ..Default::default()
+        };
+        let updated = self.step("Update", &update_note::TOOL, args, any)?;
+        self.step(
+            "Restore",
+            &restore_note::TOOL,
+            restoration(updated.backup),
+            any,
+        )?;
+        self.read("Read the restored text", id, "quokka")?;
+        self.step("Back up", &backup_note::TOOL, TargetArgs::with_id(id), any)?;
+        Some(())
+    }
+
+    fn append_through_shortcut(&mut self, id: &str) -> Option<()> {
+        if self.library.app().has_shortcut().unwrap_or(false) {
+            let args = addition(id, "- [ ] milk");
+            self.step(
+                "Append through the Shortcut",
+                &append_note::TOOL,
+                args,
+                |reply| !warns_of(reply, "checklists"),
+            )?;
+        }
+        Some(())
+    }
+
+    fn move_and_delete(&mut self, id: &str) -> Option<()> {
+        let args = move_notes::Args {
+            ids: vec![id.into()],
+            place: place(&self.inner_folder),
+        };
+        self.step("Move", &move_notes::TOOL, args, |reply| {
+            reply.output.failed == 0
+        })?;
+        let mut deleted = self.delete("Delete", id, 0)?;
+        self.delete("Refuse a second delete", id, 1)?;
+        let backup = deleted.results.pop().and_then(|item| item.backup);
+        self.step(
+            "Undo the delete",
+            &restore_note::TOOL,
+            restoration(backup),
+            |reply| !reply.output.note.trashed,
+        )?;
+        self.delete("Delete again", id, 0)?;
+        Some(())
+    }
+
+    fn delete(&mut self, name: &str, id: &str, failures: usize) -> Option<Batch> {
+        let args = delete_notes::Args {
+            ids: vec![id.into()],
+        };
+        self.step(name, &delete_notes::TOOL, args, |reply| {
+            reply.output.failed == failures
+        })
+    }
+
+    fn read(&mut self, name: &str, id: &str, wanted: &str) -> Option<()> {
+        let args = get_note::Args {
+            target: TargetArgs::with_id(id),
+            format: Some(get_note::Format::Text),
+            ..Default::default()
+        };
+        self.step(name, &get_note::TOOL, args, |reply| {
+            reply.output.content.contains(wanted)
+        })?;
+        Some(())
+    }
+
+    fn step<Args, Output>(
         &mut self,
         name: &str,
-        tool: &str,
-        arguments: Value,
-        is_right: impl Fn(&Value) -> bool,
-    ) -> Option<Value> {
-        // Notes stalls when it is sent scripts too fast.
-        std::thread::sleep(std::time::Duration::from_millis(if cfg!(test) {
-            0
-        } else {
-            700
-        }));
-        let outcome = Toolbox::everything()
-            .call(self.library, Caller::PROGRAM, tool, arguments)
-            .and_then(|reply| match is_right(&reply.value) {
-                true => Ok(reply.value),
-                false => Err(Error::internal(format!(
+        tool: &Tool<Args, Output>,
+        args: Args,
+        is_right: impl Fn(&Reply<Output>) -> bool,
+    ) -> Option<Output>
+    where
+        Args: Serialize + DeserializeOwned + JsonSchema,
+        Output: Serialize,
+    {
+        std::thread::sleep(PAUSE);
+        let outcome = tool
+            .call(self.library, Caller::PROGRAM, &args)
+            .and_then(|reply| {
+                if is_right(&reply) {
+                    return Ok(reply.output);
+                }
+                Err(Error::internal(format!(
                     "Unexpected result {}",
-                    reply.value
-                ))),
+                    reply.to_json()?
+                )))
             });
-        self.steps.push(match &outcome {
-            Ok(_) => json!({ "name": name, "status": "ok" }),
-            Err(error) => json!({ "name": name, "status": "failed", "detail": error.cause, "fix": error.next_step }),
+        let error = outcome.as_ref().err();
+        self.checks.push(Check {
+            name: name.into(),
+            status: if error.is_some() {
+                Status::Failed
+            } else {
+                Status::Ok
+            },
+            detail: error.map(|error| error.cause.clone()),
+            fix: error.map(|error| error.next_step.clone()),
         });
         outcome.ok()
+    }
+}
+
+fn any<Output>(_: &Reply<Output>) -> bool {
+    true
+}
+
+fn warns_of<Output>(reply: &Reply<Output>, word: &str) -> bool {
+    reply.warnings.iter().any(|warning| warning.contains(word))
+}
+
+fn place(folder: &str) -> PlaceArgs {
+    PlaceArgs {
+        folder: Some(folder.into()),
+        account: None,
+    }
+}
+
+fn addition(id: &str, content: &str) -> append_note::Args {
+    append_note::Args {
+        target: TargetArgs::with_id(id),
+        content: content.into(),
+        ..Default::default()
+    }
+}
+
+fn restoration(backup: Option<String>) -> restore_note::Args {
+    restore_note::Args {
+        backup: backup.unwrap_or_default(),
+        allow_loss: false,
     }
 }

@@ -139,11 +139,9 @@ impl AttachmentRow<'_> {
     }
 
     fn attachment(&self, media: Option<&Media>) -> Attachment {
-        let (id, uti, url) = (
-            self.text("ZIDENTIFIER"),
-            self.text("ZTYPEUTI"),
-            self.text("ZURLSTRING"),
-        );
+        let id = self.text("ZIDENTIFIER");
+        let uti = self.text("ZTYPEUTI");
+        let url = self.text("ZURLSTRING");
         let mut files = Vec::new();
         if uti.starts_with("com.apple.paper.doc") {
             files.extend(inside(&[
@@ -218,14 +216,10 @@ fn read_attachments(
     let mut media_query = database.prepare(&format!(
         "SELECT {media_columns} FROM {OBJECTS} o WHERE o.Z_PK = ?1"
     ))?;
-    let [note, uti, blob, parent] = [
-        "ZNOTE?",
-        "ZTYPEUTI?",
-        "ZMERGEABLEDATA?",
-        "ZPARENTATTACHMENT?",
-    ]
-    .map(|name| schema.select(&[name]));
-    let (note, uti, blob, parent) = (note?, uti?, blob?, parent?);
+    let note = schema.select(&["ZNOTE?"])?;
+    let uti = schema.select(&["ZTYPEUTI?"])?;
+    let blob = schema.select(&["ZMERGEABLEDATA?"])?;
+    let parent = schema.select(&["ZPARENTATTACHMENT?"])?;
     // Drawings have large blobs that hold no text. Parents come before their children.
     let mut query = database.prepare(&format!(
         "SELECT {}, o.Z_PK, CASE WHEN {uti} IN ('{TABLE}', 'com.apple.m4a-audio', 'public.mp3') THEN {blob} END
@@ -234,6 +228,7 @@ fn read_attachments(
         schema.select(&ATTACHMENT_COLUMNS)?
     ))?;
     let mut rows = query.query((schema.optional_entity("ICAttachment"), only_note))?;
+    // For each attachment's row: the row of its note, and its place among that note's objects.
     let mut places: HashMap<i64, (i64, usize)> = HashMap::new();
     while let Some(row) = rows.next()? {
         let row = AttachmentRow(row);
@@ -267,21 +262,21 @@ fn read_attachments(
             }
         } else if let Some(note) = row.integer("ZNOTE") {
             let objects = by_note.entry(note).or_default();
-            places
-                .extend(integer(row.0, AttachmentRow::KEY).map(|key| (key, (note, objects.len()))));
-            objects.push((
-                attachment.id.clone(),
-                match attachment.uti.as_str() {
-                    TABLE => Embedded::Table {
-                        blob: row.blob(),
-                        summary: row.text("ZSUMMARY"),
-                    },
-                    _ => Embedded::File {
-                        attachment: Box::new(attachment),
-                        recording: row.blob(),
-                    },
+            if let Some(key) = integer(row.0, AttachmentRow::KEY) {
+                places.insert(key, (note, objects.len()));
+            }
+            let id = attachment.id.clone();
+            let object = match attachment.uti.as_str() {
+                TABLE => Embedded::Table {
+                    blob: row.blob(),
+                    summary: row.text("ZSUMMARY"),
                 },
-            ));
+                _ => Embedded::File {
+                    attachment: Box::new(attachment),
+                    recording: row.blob(),
+                },
+            };
+            objects.push((id, object));
         }
     }
     Ok(())

@@ -25,8 +25,12 @@ const POINT_AT_STORE: &str =
 
 impl Failure {
     pub fn explain(self, store: &Path) -> Error {
+        self.advice(store).with_source(self)
+    }
+
+    fn advice(&self, store: &Path) -> Error {
         let path = store.display();
-        let sqlite = match &self {
+        let sqlite = match self {
             Self::Sqlite(error) => error.sqlite_error_code(),
             _ => None,
         };

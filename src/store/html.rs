@@ -9,7 +9,7 @@ use html5ever::tokenizer::{
 
 use super::proto::Damage;
 use crate::base::limits::{BODY_BYTES, INDENT};
-use crate::note::{Block, Body, Marks, Paragraph, Role, Span, Style, Table};
+use crate::note::{Block, Body, Marks, Paragraph, Role, Span, Style, Table, push_text};
 
 pub fn decode(html: &str) -> Result<Body, Damage> {
     if html.len() > BODY_BYTES {
@@ -23,10 +23,7 @@ pub fn decode(html: &str) -> Result<Body, Damage> {
     let mut reader = tokenizer.sink.0.take();
     reader.end_line();
     reader.end_table();
-    Ok(Body {
-        blocks: reader.blocks,
-        ..Body::default()
-    })
+    Ok(Body::of(reader.blocks))
 }
 
 #[derive(Default)]
@@ -95,16 +92,9 @@ impl Reader {
         if std::mem::take(&mut self.break_due) {
             self.push('\n');
         }
-        match self.line.last_mut() {
-            Some(span) if span.marks == self.marks && span.role == self.role => {
-                span.text.push(letter)
-            }
-            _ => self.line.push(Span {
-                text: letter.into(),
-                marks: self.marks,
-                role: self.role.clone(),
-            }),
-        }
+        let mut bytes = [0; 4];
+        let text = letter.encode_utf8(&mut bytes);
+        push_text(&mut self.line, text, self.marks, &self.role);
     }
 
     fn tag(&mut self, tag: &Tag) {

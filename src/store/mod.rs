@@ -108,7 +108,8 @@ impl Store {
     /// Gives `visit` every note, undecoded. It runs inside the transaction, so it must be quick.
     /// Before a note's body is read, pass it through `fetch`.
     pub fn scan(&self, mut visit: impl FnMut(StoredNote)) -> Result<Scan> {
-        let (mut scan, mut overlay) = (Scan::default(), self.journal.overlay());
+        let mut scan = Scan::default();
+        let mut overlay = self.journal.overlay();
         self.read(None, &mut scan, &mut |note| {
             overlay.pass(note).into_iter().for_each(&mut visit)
         })?;
@@ -120,8 +121,9 @@ impl Store {
     }
 
     pub fn note(&self, id: &str) -> Result<Option<StoredNote>> {
-        let (mut scan, mut overlay, mut found) =
-            (Scan::default(), self.journal.overlay(), Vec::new());
+        let mut scan = Scan::default();
+        let mut overlay = self.journal.overlay();
+        let mut found = Vec::new();
         self.read(Some(id), &mut scan, &mut |note| {
             found.extend(overlay.pass(note))
         })?;

@@ -62,14 +62,17 @@ pub fn read(
     while let Some(row) = rows.next()? {
         let (key, id): (i64, _) = (row.get(0)?, text(row, 1));
         let place = integer(row, 3).and_then(|folder| tree.places.get(&folder));
-        if flag(row, 10) && !flag(row, 6) {
+        let is_deleted = flag(row, 6);
+        let awaits_download = flag(row, 10);
+        if awaits_download && !is_deleted {
             scan.not_downloaded
                 .extend(place.map(|place| place.folder.id.clone()));
         }
         // Real libraries hold many rows that Notes does not show: marked, without a folder or without data.
-        let (Some(place), Some(blob), false) =
-            (place, bytes(row, 11), flag(row, 6) || id.is_empty())
-        else {
+        if is_deleted || id.is_empty() {
+            continue;
+        }
+        let (Some(place), Some(blob)) = (place, bytes(row, 11)) else {
             continue;
         };
         let (created, modified) = (date(row, 4), date(row, 5));

@@ -159,7 +159,8 @@ impl Write {
                 },
                 Some(note),
             ) if !note.header.locked && note.header.modified < header.modified => {
-                (note.header.title, note.header.modified) = (header.title, header.modified);
+                note.header.title = header.title;
+                note.header.modified = header.modified;
                 note.content =
                     Content::Written(appended.then(|| Box::new(note.content.clone())), blocks);
             }
@@ -168,7 +169,9 @@ impl Write {
                     && (from.trashed || header.folder == from.folder) =>
             {
                 header.folder_id = known(&to.account, &to.path).unwrap_or(&to).id.clone();
-                (header.folder, header.account, header.trashed) = (to.path, to.account, to.trash);
+                header.folder = to.path;
+                header.account = to.account;
+                header.trashed = to.trash;
             }
             (Self::FolderCreated(folder), _) if known(&folder.account, &folder.path).is_none() => {
                 outline.folders.push(folder);

@@ -7,12 +7,10 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use serde::Deserialize;
-use serde_json::json;
 
-use super::folders::{FolderRow, Tree};
+use super::folders::{FolderRow, Place, Tree};
 use super::{Content, StoredNote};
-use crate::app::{App, Failure, LIST_LIBRARY};
+use crate::app::{App, Failure, ListedAccount, ListedFolder, ListedNote};
 use crate::base::error::Result;
 use crate::note::{Account, Folder, Header, Outline};
 
@@ -36,35 +34,6 @@ const TRASH_NAMES: [&str; 14] = [
     "最近删除",
     "최근 삭제된 항목",
 ];
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ListedAccount {
-    id: String,
-    name: String,
-    default_folder: Option<String>,
-    folders: Vec<ListedFolder>,
-}
-
-#[derive(Deserialize)]
-struct ListedFolder {
-    id: String,
-    name: String,
-    parent: Option<String>,
-    /// The folder that its first note, or else its last, says it is in.
-    holder: Option<String>,
-    notes: Vec<ListedNote>,
-}
-
-#[derive(Deserialize)]
-struct ListedNote {
-    id: String,
-    title: Option<String>,
-    created: i64,
-    modified: i64,
-    locked: bool,
-    shared: bool,
-}
 
 struct Listing {
     outline: Outline,
@@ -94,15 +63,12 @@ impl Scripted {
     fn listing(&self) -> Result<Arc<Listing>> {
         let mut listing = self.listing.lock();
         listing.take_if(|(_, made)| made.elapsed() > FRESH_FOR);
-        let list = || {
-            self.app
-                .read(LIST_LIBRARY, &json!({}))
-                .map(|accounts: Vec<_>| Arc::new(Listing::new(&accounts)))
-        };
-        listing
-            .get_or_insert_with(|| (list(), Instant::now()))
-            .0
-            .clone()
+        let (outcome, _) = listing.get_or_insert_with(|| {
+            let accounts = self.app.list_library();
+            let listing = accounts.map(|accounts| Arc::new(Listing::new(&accounts)));
+            (listing, Instant::now())
+        });
+        outcome.clone()
     }
 
     pub fn version(&self) -> Result<u64> {
@@ -148,18 +114,17 @@ impl Scripted {
             .filter(|note| matches!(note.content, Content::Unfetched))
             .collect_vec();
         for notes in wanted.chunks_mut(BODIES_AT_ONCE) {
-            let live = self.app.read_notes(
-                &notes
-                    .iter()
-                    .map(|note| note.header.id.as_str())
-                    .collect_vec(),
-                false,
-            )?;
+            let ids = notes
+                .iter()
+                .map(|note| note.header.id.as_str())
+                .collect_vec();
+            let live = self.app.read_notes(&ids, false)?;
             for (note, live) in notes.iter_mut().zip(live) {
                 match live {
                     Ok(live) => note.content = Content::Fetched(live.html),
                     Err(Failure::Locked) => {
-                        (note.content, note.header.locked) = (Content::Locked, true)
+                        note.content = Content::Locked;
+                        note.header.locked = true;
                     }
                     Err(_) => note.content = Content::Refused,
                 }
@@ -169,89 +134,113 @@ impl Scripted {
     }
 }
 
-impl Listing {
-    fn new(listed: &[ListedAccount]) -> Self {
-        let folders = listed.iter().zip(0..).flat_map(|(account, key)| {
-            account
-                .folders
-                .iter()
-                .map(move |folder| (account, key, folder))
-        });
-        let folders = folders.zip(0..).collect_vec();
-        let keys: HashMap<&String, i64> = folders
-            .iter()
-            .map(|((.., folder), key)| (&folder.id, *key))
-            .collect();
-        let row = |&((account, account_key, listed), key): &(
-            (&ListedAccount, i64, &ListedFolder),
-            i64,
-        )| {
-            let parent = listed
-                .parent
-                .as_ref()
-                .and_then(|parent| keys.get(parent))
-                .copied();
-            let trash = parent.is_none() && TRASH_NAMES.contains(&listed.name.as_str());
-            let folder = Folder {
-                id: listed.id.clone(),
-                trash,
-                smart: !trash
-                    && listed
-                        .holder
-                        .as_ref()
-                        .is_some_and(|holder| *holder != listed.id),
-                default: account.default_folder.as_ref() == Some(&listed.id),
-                ..Folder::default()
-            };
-            (
-                key,
-                FolderRow {
-                    folder,
-                    name: listed.name.clone(),
-                    parent,
-                    account: Some(account_key),
-                    deleted: false,
-                },
-            )
-        };
-        let account = |listed: &ListedAccount| Account {
-            id: listed.id.clone(),
-            name: listed.name.clone(),
-            kind: "other".into(),
-        };
-        let accounts: BTreeMap<i64, Account> = (0..).zip(listed.iter().map(account)).collect();
-        let tree = Tree::new(accounts, &folders.iter().map(row).collect());
+/// A listed folder, with the numbers that stand in for the rows of a database.
+struct NumberedFolder<'a> {
+    key: i64,
+    folder: &'a ListedFolder,
+    account_key: i64,
+    account: &'a ListedAccount,
+}
 
-        let date = |seconds| Timestamp::from_second(seconds).unwrap_or_default();
+impl Listing {
+    fn new(accounts: &[ListedAccount]) -> Self {
+        let folders = numbered_folders(accounts);
+        let tree = tree_of(accounts, &folders);
+        let mut outline = Outline::default();
+        tree.add_to(&mut outline);
+
+        let named = folders
+            .iter()
+            .map(|numbered| numbered.folder)
+            .filter(|folder| folder.holder.as_ref() == Some(&folder.id))
+            .map(|folder| folder.id.clone())
+            .collect();
+
         let holding = folders
             .iter()
-            .map(|((.., folder), key)| (folder, &tree.places[key]))
+            .map(|numbered| (numbered.folder, &tree.places[&numbered.key]))
             .filter(|(_, place)| !place.folder.smart)
             // A folder whose note names none may be smart, so it gets only the notes that no other has.
             .sorted_by_key(|(folder, _)| folder.holder.is_none());
-        let named = folders
-            .iter()
-            .map(|((.., folder), _)| folder)
-            .filter(|it| it.holder.as_ref() == Some(&it.id));
-        let named = named.map(|folder| folder.id.clone()).collect();
-        let notes = holding.flat_map(|(folder, place)| {
-            folder.notes.iter().map(move |note| Header {
-                id: note.id.clone(),
-                script_id: note.id.clone(),
-                title: note.title.clone().unwrap_or_default(),
-                created: date(note.created),
-                modified: date(note.modified),
-                locked: note.locked,
-                shared: note.shared,
-                ..place.header()
-            })
-        });
-        let mut listing = Self {
-            notes: notes.unique_by(|header| header.id.clone()).collect(),
+        let notes = holding
+            .flat_map(|(folder, place)| folder.notes.iter().map(move |note| header_of(note, place)))
+            .unique_by(|header| header.id.clone())
+            .collect();
+        Self {
+            outline,
+            notes,
             named,
-            outline: Outline::default(),
+        }
+    }
+}
+
+fn numbered_folders(accounts: &[ListedAccount]) -> Vec<NumberedFolder<'_>> {
+    let mut folders = Vec::new();
+    for (account, account_key) in accounts.iter().zip(0..) {
+        for folder in &account.folders {
+            let key = folders.len() as i64;
+            folders.push(NumberedFolder {
+                key,
+                folder,
+                account_key,
+                account,
+            });
+        }
+    }
+    folders
+}
+
+fn tree_of(accounts: &[ListedAccount], folders: &[NumberedFolder]) -> Tree {
+    let account_of = |listed: &ListedAccount| Account {
+        id: listed.id.clone(),
+        name: listed.name.clone(),
+        kind: "other".into(),
+    };
+    let accounts: BTreeMap<i64, Account> = (0..).zip(accounts.iter().map(account_of)).collect();
+    let keys: HashMap<&String, i64> = folders
+        .iter()
+        .map(|numbered| (&numbered.folder.id, numbered.key))
+        .collect();
+    let rows = folders
+        .iter()
+        .map(|numbered| (numbered.key, numbered.row(&keys)))
+        .collect();
+    Tree::new(accounts, &rows)
+}
+
+impl NumberedFolder<'_> {
+    fn row(&self, keys: &HashMap<&String, i64>) -> FolderRow {
+        let listed = self.folder;
+        let parent = listed.parent.as_ref().and_then(|id| keys.get(id)).copied();
+        let trash = parent.is_none() && TRASH_NAMES.contains(&listed.name.as_str());
+        let notes_live_elsewhere = listed.holder.as_ref().is_some_and(|id| *id != listed.id);
+        let folder = Folder {
+            id: listed.id.clone(),
+            trash,
+            smart: !trash && notes_live_elsewhere,
+            default: self.account.default_folder.as_ref() == Some(&listed.id),
+            ..Folder::default()
         };
-        tree.add_to(&mut listing.outline);
-        listing
+        FolderRow {
+            folder,
+            name: listed.name.clone(),
+            parent,
+            account: Some(self.account_key),
+            deleted: false,
+        }
+    }
+}
+
+fn header_of(note: &ListedNote, place: &Place) -> Header {
+    let date = |seconds| Timestamp::from_second(seconds).unwrap_or_default();
+    Header {
+        id: note.id.clone(),
+        script_id: note.id.clone(),
+        title: note.title.clone().unwrap_or_default(),
+        created: date(note.created),
+        modified: date(note.modified),
+        locked: note.locked,
+        shared: note.shared,
+        ..place.header()
     }
 }

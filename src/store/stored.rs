@@ -3,8 +3,9 @@
 use super::embedded::Embedded;
 use super::{body, html};
 use crate::base::digest;
-use crate::base::error::{Code, Error, Result};
+use crate::base::error::{Code, Error, Result, Source};
 use crate::base::limits;
+use crate::extract;
 use crate::note::{Block, Body, Header};
 
 #[derive(Clone, Debug)]
@@ -31,10 +32,30 @@ pub(super) enum Content {
 impl StoredNote {
     /// Covers the stored bytes themselves, since many changes move no date and no counter.
     pub fn fingerprint(&self) -> u64 {
-        match &self.content {
+        self.fingerprint_with(extract::VERSION)
+    }
+
+    /// A note with files counts as changed when the reading of files changes.
+    pub(super) fn fingerprint_with(&self, extract_version: u32) -> u64 {
+        let of_stored = match &self.content {
             Content::Fetched(_) => digest::of(&(&self.header, Content::Unfetched)),
             content => digest::of(&(&self.header, content)),
+        };
+        // Version 1 adds nothing, which keeps the indexes of release 0.1 level.
+        if extract_version > 1 && self.has_files() {
+            digest::of(&(of_stored, extract_version))
+        } else {
+            of_stored
         }
+    }
+
+    fn has_files(&self) -> bool {
+        let Content::Blob(_, objects) = self.content.as_saved() else {
+            return false;
+        };
+        objects
+            .iter()
+            .any(|(_, object)| matches!(object, Embedded::File { .. }))
     }
 
     /// A locked note's body is empty.
@@ -44,11 +65,7 @@ impl StoredNote {
 
     /// The body, its tables and its transcripts as Notes stores them, each with its id. The body's is empty.
     pub fn blobs(&self) -> Vec<(&str, &[u8])> {
-        let mut content = &self.content;
-        while let Content::Written(Some(before), _) = content {
-            content = before;
-        }
-        let Content::Blob(blob, objects) = content else {
+        let Content::Blob(blob, objects) = self.content.as_saved() else {
             return Vec::new();
         };
         let objects = objects.iter().filter_map(|(id, object)| match object {
@@ -63,23 +80,18 @@ impl StoredNote {
 }
 
 impl Content {
-    fn body(&self) -> Result<Body> {
-        let unreadable = |reason: &dyn std::fmt::Display| {
-            let next_step =
-                "Open it in Notes.app. If it looks right there, copy its content into a new note.";
-            Error::new(
-                Code::NoteUnreadable,
-                format!("This note cannot be read: {reason}."),
-                next_step,
-            )
-        };
+    /// Without what we have appended since Notes last saved.
+    fn as_saved(&self) -> &Self {
         match self {
-            Self::Blob(blob, objects) => {
-                body::decode(blob, objects).map_err(|damage| unreadable(&damage))
-            }
-            Self::Html(source) | Self::Fetched(source) => {
-                html::decode(source).map_err(|damage| unreadable(&damage))
-            }
+            Self::Written(Some(before), _) => before.as_saved(),
+            content => content,
+        }
+    }
+
+    fn body(&self) -> Result<Body> {
+        match self {
+            Self::Blob(blob, objects) => body::decode(blob, objects).map_err(unreadable),
+            Self::Html(source) | Self::Fetched(source) => html::decode(source).map_err(unreadable),
             Self::Written(before, blocks) => {
                 let mut body = before
                     .as_ref()
@@ -87,7 +99,7 @@ impl Content {
                 body.blocks.extend_from_slice(blocks);
                 Ok(body)
             }
-            Self::Unfetched | Self::Refused => Err(unreadable(&"Notes.app did not give its body")),
+            Self::Unfetched | Self::Refused => Err(unreadable("Notes.app did not give its body")),
             Self::Locked => Ok(Body::default()),
             Self::TooDeep => Err(Error::new(
                 Code::NoteUnreadable,
@@ -99,4 +111,14 @@ impl Content {
             )),
         }
     }
+}
+
+fn unreadable(reason: impl Into<Source>) -> Error {
+    let reason = reason.into();
+    Error::new(
+        Code::NoteUnreadable,
+        format!("This note cannot be read: {reason}."),
+        "Open it in Notes.app. If it looks right there, copy its content into a new note.",
+    )
+    .with_source(reason)
 }

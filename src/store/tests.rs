@@ -19,7 +19,7 @@ fn error_for(path: &Path) -> Error {
 
 #[test]
 fn each_bad_store_has_a_message_of_its_own() {
-    let world = World::with(&["Kept"]).indexed();
+    let world = World::new();
     fs::write(
         world.path("text"),
         "not a database, though long enough to be taken for one".repeat(9),
@@ -38,7 +38,32 @@ fn each_bad_store_has_a_message_of_its_own() {
             Code::StoreNotNotes
         ]
     );
+}
 
+#[test]
+fn a_store_error_keeps_the_error_below_it() {
+    let error = error_for(&World::new().path("absent"));
+    assert!(std::error::Error::source(&error).is_some());
+}
+
+#[test]
+fn a_new_version_of_extract_changes_only_the_notes_with_files() {
+    let world = World::with(&["Plain", "File\n@file"]);
+    world
+        .store
+        .attach("File", "file", "public.data", "a.bin")
+        .unwrap();
+    let changes_with_version = |id: &str| {
+        let note = world.store_note(id);
+        note.fingerprint_with(1) != note.fingerprint_with(2)
+    };
+    assert!(changes_with_version("File"));
+    assert!(!changes_with_version("Plain"));
+}
+
+#[test]
+fn a_missing_column_is_named_and_the_index_stays() {
+    let world = World::with(&["Kept"]).indexed();
     let rename = |from, to| {
         world
             .store
@@ -59,7 +84,7 @@ fn each_bad_store_has_a_message_of_its_own() {
 }
 
 #[test]
-fn a_denial_names_the_program_that_needs_the_grant() {
+fn a_denial_leads_to_full_disk_access() {
     let denied = failure::Failure::File(std::io::Error::from_raw_os_error(1))
         .explain(Path::new("/x/NoteStore.sqlite"));
     assert!(
@@ -68,6 +93,10 @@ fn a_denial_names_the_program_that_needs_the_grant() {
                 .next_step
                 .contains("Privacy & Security > Full Disk Access")
     );
+}
+
+#[test]
+fn the_grant_goes_to_the_app_above_us_or_under_claude_desktop_to_the_binary() {
     let steps = |parent: &str| {
         Host::among(
             "/bin/applenotes".into(),
@@ -85,7 +114,7 @@ fn a_denial_names_the_program_that_needs_the_grant() {
 }
 
 #[test]
-fn ghosts_are_no_notes_and_a_folder_cycle_ends() {
+fn ghosts_are_no_notes() {
     let world = World::with(&["Marked", "Homeless"]);
     world
         .store
@@ -95,6 +124,13 @@ fn ghosts_are_no_notes_and_a_folder_cycle_ends() {
         .store
         .set("Homeless", &[("ZFOLDER", &None::<i64>)])
         .unwrap();
+    let notes = &world.call("list-notes", json!({}))["notes"];
+    assert!(field(notes, "title").is_empty());
+}
+
+#[test]
+fn a_folder_cycle_ends() {
+    let world = World::new();
     world.add("A/B", "2024-01-01", "Looped");
     world
         .store
@@ -107,14 +143,9 @@ fn ghosts_are_no_notes_and_a_folder_cycle_ends() {
         )
         .unwrap();
     let notes = &world.call("list-notes", json!({}))["notes"];
-    assert_eq!(
-        (
-            field(notes, "title"),
-            field(notes, "folder"),
-            &notes[0]["shared"]
-        ),
-        (vec!["Looped".into()], vec!["A/B".into()], &json!(true))
-    );
+    assert_eq!(field(notes, "title"), ["Looped"]);
+    assert_eq!(field(notes, "folder"), ["A/B"]);
+    assert_eq!(notes[0]["shared"], true);
 }
 
 #[test]

@@ -2,12 +2,15 @@
 
 use prost::Message;
 
-use super::proto::{Graph, Scalar};
+use super::proto::{Graph, Map, Scalar};
 use crate::base::limits::{ATTACHMENT_TEXT_BYTES, BODY_BYTES};
 
 /// The summary, if Notes made one, then the words in order, a line for each turn of a speaker.
 pub fn decode(blob: &[u8]) -> Option<String> {
-    let graph = (blob.len() <= BODY_BYTES).then(|| Graph::decode(blob).ok())??;
+    if blob.len() > BODY_BYTES {
+        return None;
+    }
+    let graph = Graph::decode(blob).ok()?;
     let mut text = String::new();
     if let Some(recording) = graph
         .maps_of_type("com.apple.notes.ICTTAudioRecording")
@@ -21,29 +24,42 @@ pub fn decode(blob: &[u8]) -> Option<String> {
         }
     }
 
-    let mut words: Vec<(f64, Option<&str>, &str)> = graph
+    let mut segments: Vec<Segment> = graph
         .maps_of_type("com.apple.notes.ICTTTranscriptSegment")
-        .filter_map(|segment| {
-            let string = |key| graph.string(graph.entry(segment, key)?);
-            let Scalar::Double(time) =
-                graph.scalar(graph.entry(segment, "timestamp")?, "doubleValue")?
-            else {
-                return None;
-            };
-            Some((*time, string("speaker"), string("text")?))
-        })
+        .filter_map(|map| Segment::of(&graph, map))
         .collect();
-    words.sort_by(|a, b| a.0.total_cmp(&b.0));
-    for turn in words.chunk_by(|a, b| a.1 == b.1) {
-        for (index, (_, _, word)) in turn.iter().enumerate() {
+    segments.sort_by(|a, b| a.time.total_cmp(&b.time));
+    for turn in segments.chunk_by(|a, b| a.speaker == b.speaker) {
+        for (index, segment) in turn.iter().enumerate() {
             if text.len() > ATTACHMENT_TEXT_BYTES {
                 return Some(text);
             }
-            text.extend([
-                word.trim(),
-                if index + 1 == turn.len() { "\n" } else { " " },
-            ]);
+            let ends_turn = index + 1 == turn.len();
+            text.push_str(segment.text.trim());
+            text.push(if ends_turn { '\n' } else { ' ' });
         }
     }
     Some(text)
+}
+
+/// A word or a few, as Notes heard them.
+struct Segment<'a> {
+    time: f64,
+    speaker: Option<&'a str>,
+    text: &'a str,
+}
+
+impl<'a> Segment<'a> {
+    fn of(graph: &'a Graph, map: &Map) -> Option<Self> {
+        let string = |key| graph.string(graph.entry(map, key)?);
+        let timestamp = graph.entry(map, "timestamp")?;
+        let Scalar::Double(time) = graph.scalar(timestamp, "doubleValue")? else {
+            return None;
+        };
+        Some(Self {
+            time: *time,
+            speaker: string("speaker"),
+            text: string("text")?,
+        })
+    }
 }

@@ -36,11 +36,15 @@ struct Joint {
 pub fn cut(text: &str, headings: &[usize]) -> Vec<Range<usize>> {
     let (joints, total) = joints(text, headings);
     let mut passages = Vec::new();
-    let (mut start, mut spent, mut ahead) = (0, 0, joints.as_slice());
+    let mut start = 0;
+    let mut spent = 0;
+    let mut ahead = joints.as_slice();
     while let Some(chosen) = choose(text, ahead, spent, total) {
         let joint = &ahead[chosen];
         passages.push(start..joint.at as usize);
-        (start, spent, ahead) = (joint.at as usize, joint.tokens_before, &ahead[chosen + 1..]);
+        start = joint.at as usize;
+        spent = joint.tokens_before;
+        ahead = &ahead[chosen + 1..];
     }
     passages.push(start..text.len());
     passages
@@ -99,8 +103,14 @@ fn joints(text: &str, headings: &[usize]) -> (Vec<Joint>, u32) {
     /// A token has room for nine English letters, three digits or other letters, or one sign.
     const ROOM: u32 = 9;
     let mut joints = Vec::new();
-    let (mut tokens, mut room, mut unbroken) = (0, 0, 0);
-    let (mut pending, mut sentence_ended) = (None, false);
+    let mut tokens = 0;
+    // What is left of the current token.
+    let mut room = 0;
+    // Letters since the last joint.
+    let mut unbroken = 0;
+    // The joint that the next letter will start.
+    let mut pending = None;
+    let mut sentence_ended = false;
     for (at, letter) in text.char_indices() {
         if letter.is_whitespace() {
             let strength = match (letter, pending) {
@@ -109,13 +119,12 @@ fn joints(text: &str, headings: &[usize]) -> (Vec<Joint>, u32) {
                 _ if sentence_ended => Strength::Sentence,
                 _ => Strength::Word,
             };
-            (pending, room) = (pending.max(Some(strength)), 0);
+            pending = pending.max(Some(strength));
+            room = 0;
             continue;
         }
-        if let Some(strength) = pending
-            .take()
-            .or((unbroken >= UNBROKEN).then_some(Strength::Word))
-        {
+        let forced = (unbroken >= UNBROKEN).then_some(Strength::Word);
+        if let Some(strength) = pending.take().or(forced) {
             let strength = match strength {
                 Strength::Line | Strength::Paragraph if headings.binary_search(&at).is_ok() => {
                     Strength::Heading
@@ -138,7 +147,8 @@ fn joints(text: &str, headings: &[usize]) -> (Vec<Joint>, u32) {
             _ => 3,
         };
         if cost > room {
-            (tokens, room) = (tokens + 1, ROOM);
+            tokens += 1;
+            room = ROOM;
         }
         room -= cost;
         sentence_ended = matches!(letter, '.' | '!' | '?')

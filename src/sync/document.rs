@@ -8,7 +8,7 @@ use super::chunker;
 use crate::base::digest;
 use crate::extract::Extractor;
 use crate::index::{AttachmentRecord, Feature, Passage, Record};
-use crate::note::{AttachmentKind, Body, FileState, LinkTarget, PlainText};
+use crate::note::{Attachment, AttachmentKind, Body, FileState, LinkTarget, PlainText};
 use crate::store::StoredNote;
 use crate::text::words;
 
@@ -23,10 +23,10 @@ pub struct Document {
 impl Document {
     /// A note that cannot be read keeps its title, and the reason.
     pub fn new(note: &StoredNote, extractor: &Extractor) -> Self {
-        let (body, problem) = note.body().map_or_else(
-            |error| (Body::default(), Some(error.cause)),
-            |body| (body, None),
-        );
+        let (body, problem) = match note.body() {
+            Ok(body) => (body, None),
+            Err(error) => (Body::default(), Some(error.cause)),
+        };
         let links = body.links();
         let record = Record {
             header: note.header.clone(),
@@ -46,45 +46,17 @@ impl Document {
         };
         document.add_body(body.searchable());
         for attachment in &body.attachments {
-            let (file_key, content) = extractor.known(attachment);
-            document.record.attachments.push(AttachmentRecord {
-                id: attachment.id.clone(),
-                name: attachment.name.clone(),
-                kind: attachment.kind(),
-                state: content.state,
-                files: if Extractor::reads(attachment.kind()) {
-                    attachment.files.clone()
-                } else {
-                    Vec::new()
-                },
-                file_key,
-            });
-            let numbered = (content.pages.iter().zip(1..)).map(|(text, page)| {
-                (
-                    text,
-                    if attachment.kind() == AttachmentKind::Pdf {
-                        page
-                    } else {
-                        0
-                    },
-                )
-            });
-            let pages = numbered
-                .filter(|_| content.state == FileState::Ready)
-                .chain([(&attachment.recognised, 0)]);
-            document.add_attachment(&attachment.name, pages);
+            document.add_attachment(attachment, extractor);
         }
         document.finish();
         document
     }
 
-    fn add_body(
-        &mut self,
-        PlainText {
+    fn add_body(&mut self, plain: PlainText) {
+        let PlainText {
             text: body,
             headings,
-        }: PlainText,
-    ) {
+        } = plain;
         // The title is usually the first line, cut short if that is long. It can also be nowhere in the body.
         let title = self.record.header.title.trim().trim_end_matches('…');
         let start = body.len() - body.trim_start().len();
@@ -100,46 +72,64 @@ impl Document {
             .collect();
         self.text.push_str(&body[start..]);
 
-        let after_title = if self.text[title_end..].starts_with('\n') {
-            &self.text[title_end..]
-        } else {
-            &self.text
-        };
-        let opening = after_title
-            .split_whitespace()
-            .take(SNIPPET_BYTES / 2)
-            .join(" ");
-        self.record.snippet = opening[..opening.floor_char_boundary(SNIPPET_BYTES)].to_owned();
-        (self.record.title_bytes, self.record.title_words) =
-            (title_end as u32, words::count(title));
+        self.record.snippet = snippet(&self.text, title_end);
+        self.record.title_bytes = title_end as u32;
+        self.record.title_words = words::count(title);
 
-        for span in chunker::cut(
-            &self.text,
-            &headings.iter().map(|heading| heading.start).collect_vec(),
-        ) {
-            let above =
-                headings[..headings.partition_point(|heading| heading.start <= span.start)].last();
-            self.add_passage(span, above.cloned().unwrap_or_default(), 0, 0);
+        let heading_starts = headings.iter().map(|heading| heading.start).collect_vec();
+        for span in chunker::cut(&self.text, &heading_starts) {
+            let headings_above = heading_starts.partition_point(|start| *start <= span.start);
+            let heading = headings[..headings_above].last().cloned();
+            self.add_passage(span, heading.unwrap_or_default(), 0, 0);
         }
     }
 
+    /// Adds the file's text if that has been read, and what Notes recognised in it.
+    fn add_attachment(&mut self, attachment: &Attachment, extractor: &Extractor) {
+        let kind = attachment.kind();
+        let (file_key, content) = extractor.known(attachment);
+        self.record.attachments.push(AttachmentRecord {
+            id: attachment.id.clone(),
+            name: attachment.name.clone(),
+            kind,
+            state: content.state,
+            files: if Extractor::reads(kind) {
+                attachment.files.clone()
+            } else {
+                Vec::new()
+            },
+            file_key,
+        });
+
+        let mut pages = Vec::new();
+        if content.state == FileState::Ready {
+            for (text, number) in content.pages.iter().zip(1..) {
+                let number = if kind == AttachmentKind::Pdf {
+                    number
+                } else {
+                    0
+                };
+                pages.push((text.trim(), number));
+            }
+        }
+        pages.push((attachment.recognised.trim(), 0));
+        pages.retain(|(text, _)| !text.is_empty());
+        self.add_pages(&attachment.name, &pages);
+    }
+
     /// The attachment's name is the heading of all its passages.
-    fn add_attachment<'a>(&mut self, name: &str, pages: impl Iterator<Item = (&'a String, u32)>) {
+    fn add_pages(&mut self, name: &str, pages: &[(&str, u32)]) {
         let part = self.record.attachments.len() as u32;
         let heading = self.text.len()..self.text.len() + name.len();
-        for (text, page) in pages.filter(|(text, _)| !text.trim().is_empty()) {
+        for &(text, page) in pages {
             let start = self.text.len();
             if start == heading.start {
                 self.text.extend([name, "\n"]);
             }
-            self.text.extend([text.trim(), "\n"]);
+            self.text.extend([text, "\n"]);
             for span in chunker::cut(&self.text[start..], &[]) {
-                self.add_passage(
-                    start + span.start..start + span.end,
-                    heading.clone(),
-                    part,
-                    page,
-                );
+                let span = start + span.start..start + span.end;
+                self.add_passage(span, heading.clone(), part, page);
             }
         }
     }
@@ -159,8 +149,11 @@ impl Document {
     /// Numbers the words as the index will, and gives each passage its key.
     fn finish(&mut self) {
         let mut passages = std::mem::take(&mut self.record.passages);
-        passages.retain(|_| !self.text.trim().is_empty());
-        let (mut cursor, mut current) = (words::Words::new(&self.text), 0);
+        if self.text.trim().is_empty() {
+            passages.clear();
+        }
+        let mut cursor = words::Words::new(&self.text);
+        let mut current = 0;
         while let Some(word) = cursor.advance() {
             while passages[current].end as usize <= word.span.start {
                 current += 1;
@@ -173,13 +166,20 @@ impl Document {
             first_word += passage.words;
             passage.key = digest::of_bytes(self.record.chunk(passage, &self.text).as_bytes());
         }
-        let body = passages.iter().filter(|passage| passage.part == 0);
-        (self.record.body_words, self.record.body_passages) = (
-            body.clone().map(|passage| passage.words).sum(),
-            body.count() as u32,
-        );
+        for passage in passages.iter().filter(|passage| passage.part == 0) {
+            self.record.body_words += passage.words;
+            self.record.body_passages += 1;
+        }
         self.record.passages = passages;
     }
+}
+
+/// The opening words, without the title if that is a line of its own.
+fn snippet(text: &str, title_end: usize) -> String {
+    let body = text[title_end..].strip_prefix('\n').unwrap_or(text);
+    // A word and its space take two bytes at least.
+    let opening = body.split_whitespace().take(SNIPPET_BYTES / 2).join(" ");
+    opening[..opening.floor_char_boundary(SNIPPET_BYTES)].to_owned()
 }
 
 fn features(body: &Body, has_links: bool) -> Vec<Feature> {

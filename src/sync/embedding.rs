@@ -10,8 +10,36 @@ use super::tidy::is_untidy;
 use super::{Backlog, Syncer};
 use crate::base::error::Result;
 use crate::config::IndexSettings;
-use crate::index::{Commit, Lock, NoteNumber, Rows, VectorReader};
+use crate::index::{Commit, Lock, NoteNumber, Passage, Record, Rows, VectorReader};
 use crate::model::{Embedder, ModelCache};
+
+/// A text to embed, and the key of its vector.
+struct Chunk {
+    key: u64,
+    text: String,
+}
+
+/// How soon a search is likely to need a passage.
+#[derive(Clone, Copy, PartialEq)]
+enum Priority {
+    Body,
+    Attachment,
+    Trash,
+}
+
+impl Priority {
+    const IN_ORDER: [Self; 3] = [Self::Body, Self::Attachment, Self::Trash];
+
+    fn of(record: &Record, passage: &Passage) -> Self {
+        if record.header.trashed {
+            Self::Trash
+        } else if passage.part > 0 {
+            Self::Attachment
+        } else {
+            Self::Body
+        }
+    }
+}
 
 impl Syncer {
     /// Embeds on `cores` threads until `deadline`, or until someone needs the lock for text.
@@ -22,131 +50,120 @@ impl Syncer {
         cores: usize,
         deadline: Instant,
     ) -> Result<Backlog> {
-        let state = || {
-            Ok(self.current(index_settings)?.map(|commit| {
-                (
-                    self.index.vector_reader(&commit, index_settings.model()),
-                    commit,
-                )
-            }))
+        let model = index_settings.model();
+        let Some(commit) = self.current(index_settings)? else {
+            return Ok(Backlog::Empty);
         };
-        let is_complete =
-            |vector_reader: &VectorReader| vector_reader.coverage(|_| true).is_complete();
-        let embedder = match state()? {
-            Some((vector_reader, _)) if !is_complete(&vector_reader) => {
-                Some(models.get_for_batches(index_settings.model())?)
-            }
-            Some((vector_reader, _)) if is_untidy(&vector_reader) => None,
-            _ => return Ok(Backlog::Empty),
-        };
+        let reader = self.index.vector_reader(&commit, model);
+        if is_done(&reader) {
+            return Ok(Backlog::Empty);
+        }
+        let needs_model = !reader.coverage(|_| true).is_complete();
+        // It would keep the old vectors in memory through a rewrite.
+        drop(reader);
+        // Loading is slow, so it comes before the lock.
+        let embedder = needs_model
+            .then(|| models.get_for_batches(model))
+            .transpose()?;
+
         let Some(lock) = self.index.try_lock()? else {
             return Ok(Backlog::Blocked);
         };
-        let Some((_, commit)) = state()? else {
+        let Some(commit) = self.current(index_settings)? else {
             return Ok(Backlog::Empty);
         };
         self.tidy_vectors(&lock, index_settings, &commit)?;
-
         if let Some(embedder) = embedder {
-            let rows = embed_until(
-                &embedder,
-                missing(
-                    &commit,
-                    &self.index.vector_reader(&commit, index_settings.model()),
-                ),
-                cores,
-                deadline,
-                &lock,
-            )?;
+            let reader = self.index.vector_reader(&commit, model);
+            let chunks = missing_chunks(&commit, &reader);
+            let rows = embed_until(&embedder, chunks, cores, deadline, &lock)?;
             let count = rows.keys.len();
             if count > 0 {
-                self.index
-                    .add_vectors(&lock, index_settings.model(), rows)?;
+                self.index.add_vectors(&lock, model, rows)?;
                 self.embedded.fetch_add(count, Relaxed);
             }
         }
-        let vector_reader = self.index.vector_reader(&commit, index_settings.model());
-        Ok(
-            if is_complete(&vector_reader) && !is_untidy(&vector_reader) {
-                Backlog::Empty
-            } else {
-                Backlog::Pending
-            },
-        )
+        if is_done(&self.index.vector_reader(&commit, model)) {
+            Ok(Backlog::Empty)
+        } else {
+            Ok(Backlog::Pending)
+        }
     }
 }
 
-/// Keys and chunks in the order of their use to a search: bodies, then attachments, then the trash.
-fn missing<'a>(
+fn is_done(reader: &VectorReader) -> bool {
+    reader.coverage(|_| true).is_complete() && !is_untidy(reader)
+}
+
+/// The chunks that have no vector, in the order of their use to a search.
+fn missing_chunks<'a>(
     commit: &'a Commit,
-    vector_reader: &'a VectorReader,
-) -> impl Iterator<Item = Result<(u64, String)>> + Send + 'a {
-    let passages = move |round: u8| {
-        commit
-            .records()
-            .zip(0..)
-            .flat_map(move |(record, note): (_, NoteNumber)| {
-                let lacking = record
-                    .passages
-                    .iter()
-                    .zip(vector_reader.rows(note))
-                    .filter(|(_, row)| row.is_none());
-                let round_of = move |part| {
-                    if record.header.trashed {
-                        2
-                    } else {
-                        u8::from(part > 0)
-                    }
-                };
-                lacking
-                    .filter(move |(passage, _)| round_of(passage.part) == round)
-                    .map(move |(passage, _)| (note, passage))
-            })
-    };
-    let mut open: Option<(NoteNumber, String)> = None;
-    (0..3)
-        .flat_map(passages)
-        .unique_by(|(_, passage)| passage.key)
-        .map(move |(note, passage)| {
-            let text = match open.take().filter(|(open, _)| *open == note) {
-                Some((_, text)) => text,
-                None => commit.text(note)?,
-            };
-            let (_, text) = open.insert((note, text));
-            Ok((passage.key, commit.record(note).chunk(passage, text)))
+    reader: &'a VectorReader,
+) -> impl Iterator<Item = Result<Chunk>> + Send + 'a {
+    let passages = Priority::IN_ORDER
+        .into_iter()
+        .flat_map(|priority| missing_passages(commit, reader, priority))
+        .unique_by(|(_, passage)| passage.key);
+    // A note's passages come together, so its text is read once for them all.
+    let mut open_note = None;
+    let mut note_text = String::new();
+    passages.map(move |(note, passage)| {
+        if open_note != Some(note) {
+            note_text = commit.text(note)?;
+            open_note = Some(note);
+        }
+        let text = commit.record(note).chunk(passage, &note_text);
+        Ok(Chunk {
+            key: passage.key,
+            text,
         })
+    })
+}
+
+fn missing_passages<'a>(
+    commit: &'a Commit,
+    reader: &'a VectorReader,
+    priority: Priority,
+) -> impl Iterator<Item = (NoteNumber, &'a Passage)> {
+    commit.notes().flat_map(move |(note, record)| {
+        let with_rows = record.passages.iter().zip(reader.rows(note));
+        with_rows
+            .filter(move |(passage, row)| {
+                row.is_none() && Priority::of(record, passage) == priority
+            })
+            .map(move |(passage, _)| (note, passage))
+    })
 }
 
 fn embed_until(
     embedder: &Embedder,
-    chunks: impl Iterator<Item = Result<(u64, String)>> + Send,
+    chunks: impl Iterator<Item = Result<Chunk>> + Send,
     cores: usize,
     deadline: Instant,
     lock: &Lock,
 ) -> Result<Rows> {
-    let (batch_size, threads) = embedder.appetite(cores);
-    let (chunks, rows) = (Mutex::new(chunks), Mutex::new(Rows::default()));
+    let plan = embedder.batch_plan(cores);
+    let chunks = Mutex::new(chunks);
+    let rows = Mutex::new(Rows::default());
     let work = || -> Result<()> {
         loop {
-            let batch: Vec<(u64, String)> =
-                chunks.lock().by_ref().take(batch_size).try_collect()?;
+            let batch: Vec<Chunk> = chunks.lock().by_ref().take(plan.size).try_collect()?;
             if batch.is_empty() {
                 return Ok(());
             }
-            let vectors =
-                embedder.embed(&batch.iter().map(|(_, text)| text.as_str()).collect_vec())?;
+            let texts = batch.iter().map(|chunk| chunk.text.as_str()).collect_vec();
+            let vectors = embedder.embed(&texts)?;
             let mut rows = rows.lock();
-            batch
-                .iter()
-                .zip(&vectors)
-                .for_each(|((key, _), vector)| rows.push(*key, vector));
+            for (chunk, vector) in batch.iter().zip(&vectors) {
+                rows.push(chunk.key, vector);
+            }
             if Instant::now() >= deadline || lock.is_wanted() {
                 return Ok(());
             }
         }
     };
     std::thread::scope(|scope| {
-        let workers = (0..threads).map(|_| scope.spawn(work)).collect_vec();
+        let workers = (0..plan.threads).map(|_| scope.spawn(work)).collect_vec();
         workers.into_iter().try_for_each(|worker| {
             worker
                 .join()

@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::base::files;
 use crate::base::limits::FOLDER_DEPTH;
 use crate::index::Index;
-use crate::note::{Folder, FolderPath, Outline};
+use crate::note::{FolderPath, Outline};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Exclusions {
@@ -57,14 +57,11 @@ impl Exclusions {
         let matched = |entry: &FolderPath| {
             let name = entry.to_string().to_lowercase();
             let mut ids = self.folders.get(&name).cloned().unwrap_or_default();
-            let is_it = |folder: &&Folder| folder.path.is(entry);
-            ids.extend(
-                outline
-                    .folders
-                    .iter()
-                    .filter(is_it)
-                    .map(|folder| folder.id.clone()),
-            );
+            let folders = outline
+                .folders
+                .iter()
+                .filter(|folder| folder.path.is(entry));
+            ids.extend(folders.map(|folder| folder.id.clone()));
             (name, ids)
         };
         Self {
@@ -76,27 +73,26 @@ impl Exclusions {
     /// The ids of the excluded folders and of all below them.
     pub fn folder_ids(&self, outline: &Outline) -> BTreeSet<String> {
         let roots: BTreeSet<&String> = self.folders.values().flatten().collect();
+        if roots.is_empty() {
+            return BTreeSet::new();
+        }
         let parents: BTreeMap<&String, &String> = outline
             .folders
             .iter()
             .filter_map(|folder| Some((&folder.id, folder.parent_id.as_ref()?)))
             .collect();
-        let is_below_root = |id: &&String| {
-            std::iter::successors(Some(*id), |id| parents.get(id).copied())
+        let mut ids: BTreeSet<String> = roots.iter().copied().cloned().collect();
+        for folder in &outline.folders {
+            let ancestors = std::iter::successors(Some(&folder.id), |id| parents.get(id).copied());
+            // A damaged store can have a circle of parents.
+            if ancestors
                 .take(FOLDER_DEPTH * 64)
                 .any(|id| roots.contains(id))
-        };
-        match roots.is_empty() {
-            true => BTreeSet::new(),
-            false => outline
-                .folders
-                .iter()
-                .map(|folder| &folder.id)
-                .filter(is_below_root)
-                .chain(roots.iter().copied())
-                .cloned()
-                .collect(),
+            {
+                ids.insert(folder.id.clone());
+            }
         }
+        ids
     }
 
     /// Entries that have never matched a folder, and so protect nothing.

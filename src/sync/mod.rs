@@ -7,19 +7,24 @@ mod document;
 mod embedding;
 mod exclusions;
 mod plan;
+mod survey;
+mod synced;
 mod text;
 mod tidy;
+mod write;
 
 #[cfg(feature = "bench")]
 pub use document::Document;
 pub use plan::Plan;
-pub use text::Synced;
+pub use synced::Synced;
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
+use crate::app::App;
 use crate::base::error::Result;
 use crate::config::{IndexSettings, Settings, SettingsFile};
 use crate::extract::Extractor;
@@ -33,7 +38,7 @@ pub struct Syncer {
     /// The index of the same notes under the other `source`.
     of_other_source: Option<Index>,
     pub extractor: Extractor,
-    settings: SettingsFile,
+    settings_file: SettingsFile,
     /// The last text sync. Holding it also keeps two threads from doing the same one.
     last: Mutex<Option<Arc<Synced>>>,
     embedded: AtomicUsize,
@@ -43,19 +48,21 @@ pub struct Syncer {
 /// What a step of background work leaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Backlog {
+    /// There is nothing more to do.
     Empty,
     /// There is more, but someone else is at it.
     Blocked,
+    /// There is more, and the next step can start at once.
     Pending,
 }
 
 impl Syncer {
-    pub fn new(settings: &Settings) -> Self {
-        let through = settings.through_app.then(|| settings.app.clone());
+    pub fn new(settings: &Settings, app: &App) -> Self {
+        let through = settings.through_app.then(|| app.clone());
         // Notes have other ids there, so that source has an index of its own.
         let index_of = |through_app: bool| {
             let key = if through_app {
-                std::path::Path::new("/automation")
+                Path::new("/automation")
             } else {
                 &settings.store
             };
@@ -74,13 +81,12 @@ impl Syncer {
             index.folder().join("extracts"),
             settings.pdf_timeout,
         );
-        let settings = settings.file.clone();
         Self {
             store,
             index,
             of_other_source,
             extractor,
-            settings,
+            settings_file: settings.file.clone(),
             last: Mutex::default(),
             embedded: AtomicUsize::new(0),
             repairs: Mutex::default(),
@@ -114,12 +120,13 @@ impl Syncer {
     /// The latest commit, if it is one that the settings describe.
     fn current(&self, index_settings: &IndexSettings) -> Result<Option<Arc<Commit>>> {
         let stamp = stamp(index_settings);
-        Ok(self
-            .index
-            .read(&stamp)?
-            .commit()
-            .filter(|_| self.index.stamped_model() == Some(stamp.model.clone()))
-            .cloned())
+        let found = self.index.read(&stamp)?;
+        let commit = found.commit().filter(|_| self.has_model_of(index_settings));
+        Ok(commit.cloned())
+    }
+
+    fn has_model_of(&self, index_settings: &IndexSettings) -> bool {
+        self.index.stamped_model() == Some(index_settings.model().id())
     }
 }
 

@@ -1,11 +1,13 @@
 //! Compares the store with a commit. It writes nothing.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use super::exclusions::Exclusions;
 use crate::base::error::{Error, Result};
-use crate::index::{Commit, Record};
-use crate::note::{FolderPath, Outline};
+use crate::index::Commit;
+use crate::note::{FolderPath, Header, Outline};
 use crate::store::{Store, StoredNote, is_mail_id};
 
 pub struct Plan {
@@ -31,11 +33,10 @@ impl Plan {
         let mut unchanged = Vec::new();
         let mut put = Vec::new();
         let scan = store.scan(|note| {
-            match commit.and_then(|commit| indexed(commit, &note.header.id)) {
-                Some(record)
-                    if record.fingerprint == note.fingerprint()
-                        && !redo.contains(&note.header.id) =>
-                {
+            let id = &note.header.id;
+            let indexed = commit.and_then(|commit| commit.record_of(id));
+            match indexed {
+                Some(record) if record.fingerprint == note.fingerprint() && !redo.contains(id) => {
                     unchanged.push(&record.header)
                 }
                 _ => put.push(note),
@@ -44,31 +45,12 @@ impl Plan {
 
         let mut outline = scan.outline;
         // A store that cannot be read is not an empty one.
-        if let Some(commit) = commit.filter(|_| scan.mail_error.is_some()) {
-            unchanged.extend(
-                commit
-                    .records()
-                    .map(|record| &record.header)
-                    .filter(|header| is_mail_id(&header.id)),
-            );
-            outline.accounts.extend(
-                commit
-                    .state
-                    .outline
-                    .accounts
-                    .iter()
-                    .filter(|account| is_mail_id(&account.id))
-                    .cloned(),
-            );
-            outline.folders.extend(
-                commit
-                    .state
-                    .outline
-                    .folders
-                    .iter()
-                    .filter(|folder| is_mail_id(&folder.id))
-                    .cloned(),
-            );
+        if let Some(commit) = commit
+            && scan.mail_error.is_some()
+        {
+            let headers = commit.records().map(|record| &record.header);
+            unchanged.extend(headers.filter(|header| is_mail_id(&header.id)));
+            copy_mail_outline(&commit.state.outline, &mut outline);
         }
 
         let mut exclusions = known.updated(excluded, &outline);
@@ -77,21 +59,15 @@ impl Plan {
             outline
                 .folders
                 .retain(|folder| !folders.contains(&folder.id));
-            let headers = unchanged
-                .iter()
-                .copied()
-                .chain(put.iter().map(|note| &note.header));
-            // The store does not say where a trashed note was. It is let in only if we saw it elsewhere.
-            let is_new_exclusion = !exclusions.has_same_folders(known);
-            let was_elsewhere = |id: &String| {
-                let seen = commit.and_then(|commit| indexed(commit, id));
-                !known.notes.contains(id)
-                    && seen.is_some_and(|seen| !(is_new_exclusion && seen.header.trashed))
+            let rule = ExclusionRule {
+                folders,
+                is_new: !exclusions.has_same_folders(known),
+                known,
+                commit,
             };
-            let kept_out = headers.filter(|header| {
-                folders.contains(&header.folder_id)
-                    || (header.trashed && !folders.is_empty() && !was_elsewhere(&header.id))
-            });
+            let changed = put.iter().map(|note| &note.header);
+            let headers = unchanged.iter().copied().chain(changed);
+            let kept_out = headers.filter(|header| rule.keeps_out(header));
             exclusions.notes = kept_out.map(|header| header.id.clone()).collect();
             unchanged.retain(|header| !exclusions.notes.contains(&header.id));
             put.retain(|note| !exclusions.notes.contains(&note.header.id));
@@ -104,19 +80,14 @@ impl Plan {
             .iter()
             .map(|note| present.insert(&note.header.id))
             .collect();
-        let indexed = commit
-            .into_iter()
-            .flat_map(Commit::records)
-            .map(|record| &record.header.id);
-        let remove = indexed
+        let indexed = commit.into_iter().flat_map(Commit::records);
+        let indexed_ids = indexed.map(|record| &record.header.id);
+        let remove = indexed_ids
             .filter(|id| !present.contains(id.as_str()))
             .cloned()
             .collect();
-        let put = put
-            .into_iter()
-            .zip(is_first)
-            .filter_map(|(note, is_first)| is_first.then_some(note))
-            .collect();
+        let mut is_first = is_first.into_iter();
+        put.retain(|_| is_first.next() == Some(true));
         Ok(Self {
             put,
             remove,
@@ -134,39 +105,66 @@ impl Plan {
     /// Whether text that is in the commit must leave our files.
     pub fn owes_erase(&self, commit: &Commit) -> bool {
         let newly_locked = |note: &StoredNote| {
-            note.header.locked
-                && indexed(commit, &note.header.id).is_some_and(|record| !record.header.locked)
+            let indexed = commit.record_of(&note.header.id);
+            note.header.locked && indexed.is_some_and(|record| !record.header.locked)
         };
         !self.remove.is_empty() || self.put.iter().any(newly_locked)
     }
 
     /// What must not be shown from a commit that this plan could not be applied to.
     pub fn withheld(&self, commit: &Commit) -> FxHashSet<String> {
-        let is_risky = |note: &&StoredNote| {
-            indexed(commit, &note.header.id).is_some_and(|record| {
-                record.header.locked != note.header.locked
-                    || record.header.folder != note.header.folder
-            })
-        };
-        let folders = commit
-            .state
-            .outline
-            .folders
-            .iter()
-            .filter(|folder| !self.outline.folders.contains(folder));
-        let notes = self
-            .put
-            .iter()
-            .filter(is_risky)
-            .map(|note| &note.header.id)
-            .chain(&self.remove);
-        notes
-            .chain(folders.map(|folder| &folder.id))
-            .cloned()
-            .collect()
+        let mut withheld: FxHashSet<String> = self.remove.iter().cloned().collect();
+        for StoredNote { header: now, .. } in &self.put {
+            let Some(before) = commit.record_of(&now.id).map(|record| &record.header) else {
+                continue;
+            };
+            if before.locked != now.locked || before.folder != now.folder {
+                withheld.insert(now.id.clone());
+            }
+        }
+        for folder in &commit.state.outline.folders {
+            if !self.outline.folders.contains(folder) {
+                withheld.insert(folder.id.clone());
+            }
+        }
+        withheld
     }
 }
 
-fn indexed<'a>(commit: &'a Commit, id: &str) -> Option<&'a Record> {
-    commit.number_of(id).map(|number| commit.record(number))
+fn copy_mail_outline(from: &Outline, to: &mut Outline) {
+    let accounts = from
+        .accounts
+        .iter()
+        .filter(|account| is_mail_id(&account.id));
+    to.accounts.extend(accounts.cloned());
+    let folders = from.folders.iter().filter(|folder| is_mail_id(&folder.id));
+    to.folders.extend(folders.cloned());
+}
+
+/// Decides which notes the excluded folders keep out.
+struct ExclusionRule<'a> {
+    /// The ids of the excluded folders and of all below them.
+    folders: BTreeSet<String>,
+    /// Whether the excluded folders have changed since the last sync.
+    is_new: bool,
+    known: &'a Exclusions,
+    commit: Option<&'a Commit>,
+}
+
+impl ExclusionRule<'_> {
+    fn keeps_out(&self, note: &Header) -> bool {
+        if self.folders.contains(&note.folder_id) {
+            return true;
+        }
+        // The store does not say where a trashed note was. It is let in only if we saw it elsewhere.
+        note.trashed && !self.folders.is_empty() && !self.was_seen_elsewhere(&note.id)
+    }
+
+    fn was_seen_elsewhere(&self, id: &str) -> bool {
+        let Some(seen) = self.commit.and_then(|commit| commit.record_of(id)) else {
+            return false;
+        };
+        let was_trashed_before_the_rule = self.is_new && seen.header.trashed;
+        !self.known.notes.contains(id) && !was_trashed_before_the_rule
+    }
 }

@@ -1,5 +1,7 @@
 //! Erases what must be forgotten, and keeps the vector table whole and small.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::Syncer;
@@ -19,9 +21,8 @@ impl Syncer {
     pub fn erase(&self, index_settings: &IndexSettings) -> Result<()> {
         self.remove_other_source()?;
         let owing = || {
-            Ok(self
-                .current(index_settings)?
-                .filter(|commit| commit.state.erase_owed))
+            let commit = self.current(index_settings)?;
+            Ok(commit.filter(|commit| commit.state.erase_owed))
         };
         if owing()?.is_none() {
             return Ok(());
@@ -45,16 +46,13 @@ impl Syncer {
 
     /// No sync would ever erase from it. A server that started before the setting changed leaves the new one alone.
     fn remove_other_source(&self) -> Result<()> {
-        match self
-            .of_other_source
-            .as_ref()
-            .filter(|other| other.folder().exists())
+        if let Some(other) = &self.of_other_source
+            && other.folder().exists()
+            && self.settings_file.chooses_automation()? == self.store.is_scripted()
         {
-            Some(other) if self.settings.chooses_automation()? == self.store.is_scripted() => {
-                other.remove(&other.lock()?)
-            }
-            _ => Ok(()),
+            other.remove(&other.lock()?)?;
         }
+        Ok(())
     }
 
     /// Rewrites the vector table if it is damaged or wasteful.
@@ -62,7 +60,7 @@ impl Syncer {
         &self,
         lock: &Lock,
         index_settings: &IndexSettings,
-        commit: &std::sync::Arc<Commit>,
+        commit: &Arc<Commit>,
     ) -> Result<()> {
         let vector_reader = self.index.vector_reader(commit, index_settings.model());
         if vector_reader.vectors.needs_repair() {
@@ -100,13 +98,16 @@ impl Syncer {
 }
 
 pub(super) fn is_untidy(vector_reader: &VectorReader) -> bool {
-    let (vectors, coverage) = (&vector_reader.vectors, vector_reader.coverage(|_| true));
-    if !coverage.is_complete() {
-        return vectors.needs_repair() || vectors.appends() > MOST_APPENDS_AT_WORK;
+    let vectors = &vector_reader.vectors;
+    if vectors.needs_repair() {
+        return true;
     }
-    let waste = vectors.total().saturating_sub(coverage.embedded)
-        + APPEND_COST * vectors.appends().saturating_sub(1);
-    vectors.needs_repair()
-        || vectors.appends() > MOST_APPENDS_AT_REST
-        || waste * 3 > coverage.embedded
+    let coverage = vector_reader.coverage(|_| true);
+    if !coverage.is_complete() {
+        return vectors.appends() > MOST_APPENDS_AT_WORK;
+    }
+    let garbage = vectors.total().saturating_sub(coverage.embedded);
+    let overhead = APPEND_COST * vectors.appends().saturating_sub(1);
+    let is_wasteful = (garbage + overhead) * 3 > coverage.embedded;
+    is_wasteful || vectors.appends() > MOST_APPENDS_AT_REST
 }

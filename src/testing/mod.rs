@@ -23,7 +23,7 @@ pub fn now() -> ZonedDateTime {
 pub fn models() -> Arc<ModelCache> {
     static MODELS: LazyLock<Arc<ModelCache>> = LazyLock::new(|| {
         let models = ModelCache::new(source(), false);
-        models.download(&Manifest::all()[0]).unwrap();
+        models.download(&Manifest::embedders()[0]).unwrap();
         Arc::new(models)
     });
     MODELS.clone()
@@ -177,15 +177,16 @@ pub fn settings(folder: &TempDir, data_dir: &str, flags: Flags) -> Settings {
 }
 
 pub fn library_with(settings: Settings) -> Library {
-    let mut library = Library::new(settings, 1);
-    (library.models, library.clock) = (models(), now);
-    library
+    Library::new(settings, 1)
+        .with_models(models())
+        .with_clock(now)
 }
 
 pub fn call(library: &Library, tool: &str, arguments: Value) -> Result<Value> {
     Toolbox::everything()
         .call(library, Caller::PROGRAM, tool, arguments)
-        .map(|reply| reply.value)
+        .and_then(|reply| reply.to_json())
+        .inspect(|result| assert_conforms(tool, result))
 }
 
 /// One string field of each item of a list.
@@ -209,4 +210,21 @@ pub fn assert_generated(path: &str, wanted: &str) {
         std::fs::read_to_string(file).is_ok_and(|text| text == wanted),
         "{path} is out of date: run `make generate`"
     );
+}
+
+/// Clients discard a result that contradicts its schema, so every call in every test is checked.
+fn assert_conforms(tool: &str, result: &Value) {
+    let schema = Toolbox::everything().find(tool).unwrap().output_schema();
+    for (name, property) in schema.properties {
+        let kind = match &result[&name] {
+            Value::Null => continue,
+            Value::Bool(_) => "boolean",
+            Value::Number(number) if number.is_f64() => "number",
+            Value::Number(_) => "integer",
+            Value::String(_) => "string",
+            Value::Array(_) => "array",
+            Value::Object(_) => "object",
+        };
+        assert_eq!(json!(property.kind), kind, "{tool}.{name}");
+    }
 }

@@ -1,6 +1,7 @@
 //! Languages: their stemmers and stop words, and which of them a library is written in.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::fmt;
 use std::sync::OnceLock;
 
@@ -46,17 +47,14 @@ impl Language {
     /// By code (`de`, `de-AT`) or English name.
     pub fn named(name: &str) -> Option<Self> {
         let name = name.trim().split(['-', '_']).next()?;
-        let name = if name.eq_ignore_ascii_case("bokmal") || name.eq_ignore_ascii_case("nb") {
-            "no"
-        } else {
-            name
-        };
-        LANGUAGES
+        let is = |other: &str| name.eq_ignore_ascii_case(other);
+        if is("bokmal") || is("nb") {
+            return Self::named("no");
+        }
+        let position = LANGUAGES
             .iter()
-            .position(|(code, english)| {
-                code.eq_ignore_ascii_case(name) || english.eq_ignore_ascii_case(name)
-            })
-            .map(Self)
+            .position(|(code, english)| is(code) || is(english));
+        position.map(Self)
     }
 
     pub fn stemmer(self) -> impl for<'a> Fn(&'a str) -> Cow<'a, str> {
@@ -100,6 +98,31 @@ impl TryFrom<String> for Language {
     }
 }
 
+/// What the detector makes of one note.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Guess {
+    /// Too short or too mixed to tell.
+    Unclear,
+    Known(Language),
+    /// A language for which there is no stemmer.
+    Other,
+}
+
+impl Guess {
+    pub fn of(text: &str) -> Self {
+        const OPENING_BYTES: usize = 600;
+        let opening = &text[..text.floor_char_boundary(OPENING_BYTES)];
+        match whatlang::detect(opening) {
+            Some(info) if info.is_reliable() => {
+                Language::named(info.lang().eng_name()).map_or(Self::Other, Self::Known)
+            }
+            _ => Self::Unclear,
+        }
+    }
+}
+
+/// The languages of a set of notes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Detected {
     /// Those of a tenth of the notes or more, the commonest first.
@@ -111,43 +134,36 @@ pub struct Detected {
 }
 
 impl Detected {
-    /// With less evidence than this, the library is looked at again when it changes.
-    pub const SETTLED: usize = 30;
+    const MOST_LANGUAGES: usize = 3;
+    /// With fewer clear notes than this, English cannot be ruled out.
+    const ENOUGH_EVIDENCE: usize = 30;
 
-    pub fn from_samples(samples: &[String]) -> Self {
-        let opening = |text: &str| text[..text.floor_char_boundary(600)].to_owned();
-        let found: Vec<whatlang::Lang> = samples
-            .iter()
-            .filter_map(|text| whatlang::detect(&opening(text)))
-            .filter(whatlang::Info::is_reliable)
-            .map(|info| info.lang())
-            .collect();
-        let counts = found
-            .iter()
-            .filter_map(|lang| Language::named(lang.eng_name()))
-            .counts();
-        let common = counts
-            .into_iter()
-            .filter(|(_, count)| count * 10 >= found.len());
-        let mut languages: Vec<Language> = common
-            .sorted_by_key(|&(language, count)| (usize::MAX - count, language))
-            .map(|(language, _)| language)
-            .take(3)
-            .collect();
+    /// The order of the guesses does not matter.
+    pub fn from_guesses(guesses: impl IntoIterator<Item = Guess>) -> Self {
+        let mut evidence = 0;
+        let mut known = Vec::new();
+        for guess in guesses {
+            evidence += usize::from(guess != Guess::Unclear);
+            if let Guess::Known(language) = guess {
+                known.push(language);
+            }
+        }
+        let counts = known.into_iter().counts();
+        let english = counts.get(&Language::ENGLISH).copied().unwrap_or(0);
+
+        let mut languages: Vec<Language> = counts.keys().copied().collect();
+        languages.retain(|language| counts[language] * 10 >= evidence);
+        languages.sort_by_key(|language| (Reverse(counts[language]), *language));
+        languages.truncate(Self::MOST_LANGUAGES);
         // Short notes say little about their language, and most libraries have some English.
-        if languages.is_empty()
-            || (found.len() < Self::SETTLED && !languages.contains(&Language::ENGLISH))
-        {
+        let is_uncertain = languages.is_empty() || evidence < Self::ENOUGH_EVIDENCE;
+        if is_uncertain && !languages.contains(&Language::ENGLISH) {
             languages.push(Language::ENGLISH);
         }
-        let foreign = found
-            .iter()
-            .filter(|lang| **lang != whatlang::Lang::Eng)
-            .count();
         Self {
             languages,
-            foreign_share: foreign as f32 / found.len().max(1) as f32,
-            evidence: found.len(),
+            foreign_share: (evidence - english) as f32 / evidence.max(1) as f32,
+            evidence,
         }
     }
 }

@@ -2,13 +2,15 @@
 
 use axum::body::Bytes;
 use axum::extract::{Path, State};
+use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::base::error::{Error, Result};
 use crate::mcp::Server;
-use crate::tools::{Caller, Reply, feed};
+use crate::tools::discover::feed;
+use crate::tools::{Caller, ErrorReply, to_json};
 
 pub fn routes(server: Server) -> Router {
     Router::new()
@@ -17,27 +19,34 @@ pub fn routes(server: Server) -> Router {
 }
 
 /// As in MCP, a tool's failure is a result and not a failure of the transport.
-async fn call(State(server): State<Server>, Path(tool): Path<String>, body: Bytes) -> Json<Value> {
-    let run = move || -> Result<Value> {
-        let arguments = serde_json::from_slice(if body.is_empty() { b"{}" } else { &body })
-            .map_err(|error| {
-                Error::argument(
-                    format!("The body is not JSON: {error}."),
-                    "Send the tool's arguments as a JSON object.",
-                )
-            })?;
-        match tool.as_str() {
-            // Votes are the person's, so no assistant has a tool for them.
-            "vote" if server.toolbox.has("feed") => feed::vote(&server.library, arguments),
-            _ => server
-                .toolbox
-                .call(&server.library, Caller::PROGRAM, &tool, arguments)
-                .map(Reply::into_json),
+async fn call(State(server): State<Server>, Path(tool): Path<String>, body: Bytes) -> Response {
+    let outcome = tokio::task::spawn_blocking(move || run(&server, &tool, &body)).await;
+    match outcome.map_err(Error::internal).flatten() {
+        Ok(result) => Json(result).into_response(),
+        Err(error) => {
+            error.log_sources();
+            Json(ErrorReply { error }).into_response()
         }
-    };
-    let outcome = tokio::task::spawn_blocking(run)
-        .await
-        .map_err(Error::internal)
-        .and_then(|outcome| outcome);
-    Json(outcome.unwrap_or_else(|error| json!({ "error": error })))
+    }
+}
+
+fn run(server: &Server, tool: &str, body: &[u8]) -> Result<Value> {
+    let body = if body.is_empty() { b"{}" } else { body };
+    let arguments = serde_json::from_slice(body).map_err(|error| {
+        Error::argument(
+            format!("The body is not JSON: {error}."),
+            "Send the tool's arguments as a JSON object.",
+        )
+    })?;
+    // Votes are the person's, so no assistant has a tool for them.
+    if tool == "vote" && server.toolbox.has(feed::TOOL.name) {
+        return to_json(&feed::vote(
+            &server.library,
+            feed::Ballot::parse(arguments)?,
+        )?);
+    }
+    server
+        .toolbox
+        .call(&server.library, Caller::PROGRAM, tool, arguments)?
+        .to_json()
 }

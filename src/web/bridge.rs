@@ -1,151 +1,153 @@
-//! `applenotes mcp --connect`: passes each line of stdio to a running server, and its answers back.
+//! `applenotes mcp --connect`: passes each message on stdio to a running server, and its answers
+//! back.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::Write;
+use std::sync::Arc;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use futures::StreamExt;
 use parking_lot::Mutex;
-use reqwest::blocking::Client;
-use serde_json::{Value, json};
+use rmcp::ErrorData;
+use rmcp::model::{
+    ClientJsonRpcMessage, ClientRequest, GetMeta, JsonRpcMessage, PingRequest, ProtocolVersion,
+    RequestId, ServerJsonRpcMessage, ServerResult,
+};
+use rmcp::transport::async_rw::AsyncRwTransport;
+use rmcp::transport::common::client_side_sse::NeverRetry;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::transport::{StreamableHttpClientTransport, Transport};
 
 use super::rendezvous;
-use crate::base::error::{Code, Error, Result};
+use crate::base::error::{Code, Error, Result, Source};
 use crate::base::limits::MESSAGE_BYTES;
 use crate::config::Settings;
 
 /// Requests under way at once. Further lines wait.
 const MOST_OPEN: usize = 16;
 
+type Connection = StreamableHttpClientTransport<reqwest::Client>;
+
 struct Bridge<'a> {
     settings: &'a Settings,
-    client: Client,
-    /// The revision that `initialize` agreed on.
-    agreed: Mutex<Option<String>>,
+    http: reqwest::Client,
+    /// The revision that `initialize` agreed on. A request of a newer client names its own.
+    revision: Mutex<ProtocolVersion>,
 }
 
 pub fn run(settings: &Settings) -> Result<()> {
     rendezvous::find(&settings.data_dir, settings.port)?;
-    let client = Client::builder()
-        .no_proxy()
-        .redirect(reqwest::redirect::Policy::none())
-        .timeout(None)
-        .build()
-        .map_err(Error::internal)?;
     let bridge = Bridge {
         settings,
-        client,
-        agreed: Mutex::default(),
+        http: http_client()?,
+        // What the protocol assumes until a revision is named.
+        revision: Mutex::new(ProtocolVersion::V_2025_03_26),
     };
-    let input = Mutex::new(BufReader::new(std::io::stdin()));
-    let next = || next_line(&mut *input.lock());
-    std::thread::scope(|scope| {
-        for _ in 0..MOST_OPEN {
-            scope.spawn(|| {
-                std::iter::from_fn(next)
-                    .filter_map(|line| serde_json::from_slice(&line).ok())
-                    .for_each(|message| bridge.pass(&message))
-            });
-        }
-    });
+    crate::mcp::runtime()?.block_on(bridge.pass_all());
     Ok(())
 }
 
-/// A line over the limit comes out empty.
-fn next_line(input: &mut impl BufRead) -> Option<Vec<u8>> {
-    let mut line = Vec::new();
-    input
-        .take(MESSAGE_BYTES as u64)
-        .read_until(b'\n', &mut line)
-        .ok()
-        .filter(|read| *read > 0)?;
-    if line.len() == MESSAGE_BYTES && !line.ends_with(b"\n") {
-        input.skip_until(b'\n').ok()?;
-        line.clear();
-    }
-    Some(line)
+/// The token goes to the server alone: through no proxy, and after no redirect.
+fn http_client() -> Result<reqwest::Client> {
+    reqwest::Client::builder()
+        .no_proxy()
+        .redirect(reqwest::redirect::Policy::none())
+        // As in rmcp's own client: a reused connection can stall for 40 ms on a delayed ACK.
+        .pool_max_idle_per_host(0)
+        .build()
+        .map_err(Error::internal)
 }
 
 impl Bridge<'_> {
-    fn pass(&self, message: &Value) {
-        if let Err(error) = self.post(message)
-            && message["method"].is_string()
-            && !message["id"].is_null()
-        {
-            emit(
-                &json!({ "jsonrpc": "2.0", "id": message["id"], "error": { "code": -32603, "message": error.to_string() } }),
-            );
-        }
+    /// Returns when the client has hung up and every request has its answer.
+    async fn pass_all(&self) {
+        let client = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout())
+            .with_max_line_length(MESSAGE_BYTES);
+        let messages = futures::stream::unfold(client, |mut client| async {
+            let message = client.receive().await?;
+            Some((message, client))
+        });
+        messages
+            .for_each_concurrent(MOST_OPEN, |message| self.pass(message))
+            .await;
     }
 
-    fn post(&self, message: &Value) -> Result<()> {
-        let (data_dir, parameters) = (&self.settings.data_dir, &message["params"]);
-        // Looked up each time, since the server may have been restarted.
-        let port = rendezvous::find(data_dir, self.settings.port)?;
-        let revision = parameters["_meta"]["io.modelcontextprotocol/protocolVersion"]
-            .as_str()
-            .map(str::to_owned)
-            .or_else(|| self.agreed.lock().clone());
-        let headers = [
-            ("Accept", Some("application/json, text/event-stream")),
-            ("MCP-Protocol-Version", revision.as_deref()),
-            ("Mcp-Method", message["method"].as_str()),
-            (
-                "Mcp-Name",
-                parameters["name"].as_str().or(parameters["uri"].as_str()),
-            ),
-        ];
-        let mut request = self
-            .client
-            .post(format!("http://127.0.0.1:{port}/mcp"))
-            .bearer_auth(rendezvous::token(data_dir)?)
-            .json(message);
-        for (name, value) in headers
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?)))
-        {
-            let is_plain =
-                value.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && value.trim() == value;
-            request = request.header(
-                name,
-                if is_plain {
-                    value.to_owned()
-                } else {
-                    format!("=?base64?{}?=", BASE64_STANDARD.encode(value))
-                },
-            );
-        }
-        let lost = |cause: String| {
-            Error::new(
-                Code::Io,
-                format!("`applenotes serve` gave no answer: {cause}."),
-                "Check that it is still running. If this was a change, look before you repeat it.",
-            )
+    /// The server keeps no sessions and asks the client nothing, so only requests concern it.
+    async fn pass(&self, message: ClientJsonRpcMessage) {
+        let JsonRpcMessage::Request(request) = &message else {
+            return;
         };
-        let response = request.send().map_err(|error| lost(error.to_string()))?;
-        let status = response.status();
-        // One JSON value, or events that each hold one.
-        for line in BufReader::new(response)
-            .lines()
-            .map_while(std::io::Result::ok)
+        let id = request.id.clone();
+        let answer = self.ask(message).await.unwrap_or_else(|error| {
+            error.log_sources();
+            JsonRpcMessage::error(ErrorData::internal_error(error.to_string(), None), Some(id))
+        });
+        if let JsonRpcMessage::Response(response) = &answer
+            && let ServerResult::InitializeResult(agreed) = &response.result
         {
-            let Ok(reply) =
-                serde_json::from_str::<Value>(line.strip_prefix("data:").unwrap_or(&line))
-            else {
-                continue;
-            };
-            if let Some(agreed) = reply["result"]["protocolVersion"].as_str() {
-                *self.agreed.lock() = Some(agreed.to_owned());
-            }
-            emit(&reply);
-            if reply["id"] == message["id"] {
-                return Ok(());
+            *self.revision.lock() = agreed.protocol_version.clone();
+        }
+        print(&answer);
+    }
+
+    /// Returns the server's answer. Progress that comes before it goes straight to the client.
+    async fn ask(&self, request: ClientJsonRpcMessage) -> Result<ServerJsonRpcMessage> {
+        let mut server = self.connect().await?;
+        server.send(request).await.map_err(no_answer)?;
+        while let Some(message) = server.receive().await {
+            match message {
+                JsonRpcMessage::Error(failure) if is_hang_up(&failure.error) => break,
+                JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => return Ok(message),
+                notification => print(&notification),
             }
         }
-        Err(lost(format!("HTTP {status}")))
+        Err(no_answer("the connection closed"))
+    }
+
+    /// Each request has a connection of its own, since the server may have been restarted.
+    async fn connect(&self) -> Result<Connection> {
+        let port = rendezvous::find(&self.settings.data_dir, self.settings.port)?;
+        let address = format!("http://127.0.0.1:{port}/mcp");
+        let mut config = StreamableHttpClientTransportConfig::with_uri(address)
+            .auth_header(rendezvous::token(&self.settings.data_dir)?)
+            // The server's settings limit the size of its answers.
+            .max_sse_event_size(usize::MAX);
+        // By the time of a retry, another program may have the port.
+        config.retry_config = Arc::new(NeverRetry::default());
+        let mut server = Connection::with_client(self.http.clone(), config);
+
+        // rmcp takes a connection's first request for the handshake: it learns the revision from
+        // it, and drops its progress. So a ping goes first.
+        let mut ping = ClientRequest::PingRequest(PingRequest::default());
+        let revision = self.revision.lock().clone();
+        ping.get_meta_mut().set_protocol_version(revision);
+        let ping = JsonRpcMessage::request(ping, RequestId::String("bridge".into()));
+        server.send(ping).await.map_err(no_answer)?;
+        server.receive().await;
+        Ok(server)
     }
 }
 
-fn emit(message: &Value) {
-    let _ = std::io::stdout()
-        .lock()
-        .write_all(format!("{message}\n").as_bytes());
+/// rmcp makes up an error when the server stops midway. Ours also says what to do next.
+fn is_hang_up(error: &ErrorData) -> bool {
+    const MARK: &str = "io.modelcontextprotocol/transportClosed";
+    error
+        .data
+        .as_ref()
+        .is_some_and(|data| data.get(MARK).is_some())
+}
+
+fn no_answer(source: impl Into<Source>) -> Error {
+    let source = source.into();
+    Error::new(
+        Code::Io,
+        format!("`applenotes serve` gave no answer: {source}."),
+        "Check that it is still running. If this was a change, look before you repeat it.",
+    )
+    .with_source(source)
+}
+
+/// One write for each line, so that lines never mix. A client that has gone needs no answer.
+fn print(message: &ServerJsonRpcMessage) {
+    if let Ok(line) = serde_json::to_string(message) {
+        let _ = std::io::stdout().write_all(format!("{line}\n").as_bytes());
+    }
 }

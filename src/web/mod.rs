@@ -35,11 +35,7 @@ pub fn serve(library: Library, toolbox: Toolbox, port: u16) -> Result<()> {
     let _announced = rendezvous::announce(&library.settings().data_dir, port)?;
     let _ = writeln!(std::io::stdout(), "http://127.0.0.1:{port}/#token={token}");
 
-    let server = Server {
-        library: Arc::new(library),
-        toolbox,
-    };
-    crate::library::follow::start(&server.library);
+    let server = Server::start(library, toolbox);
     let access = Arc::new(Access::new(&token, port));
     // Without sessions, a client outlives a restart of this server.
     let config = StreamableHttpServerConfig::default()

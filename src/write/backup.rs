@@ -1,37 +1,45 @@
 //! Backups: one folder for each, complete and on disk before the change that it precedes.
 //! They are the user's data, and nothing here removes one unasked. docs/writing.md gives the format.
 
+use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::guard::Losses;
+use super::guard::{DecodedNote, Losses};
 use super::{Editor, content, html};
-use crate::app::LiveNote;
+use crate::app::{Failure, LiveNote};
 use crate::base::error::{Code, Error, Result};
 use crate::base::files;
 use crate::export;
 use crate::index::NoteNumber;
 use crate::library::Library;
-use crate::note::{Block, Body, FolderPath};
+use crate::note::{Attachment, Block, Body, FolderPath, Header};
 use crate::store::{self, StoredNote};
 
 const FORMAT: u32 = 1;
 const MANIFEST: &str = "backup.json";
 const REBUILT: &str = "rebuilt.html";
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Reason {
     Asked,
     Rewrite,
-    /// Through the Shortcut, which puts nothing at risk.
+    // Through the Shortcut, which puts nothing at risk.
     Append,
     Move,
     Delete,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -54,17 +62,35 @@ pub struct Backup {
 }
 
 impl Backup {
+    fn new(header: Header, reason: Reason, losses: &Losses) -> Self {
+        let made = Timestamp::now();
+        let random = fastrand::u32(..1 << 24);
+        Self {
+            version: FORMAT,
+            id: format!("{}-{random:06x}", made.strftime("%Y%m%d-%H%M%S")),
+            made,
+            reason,
+            note_id: header.id,
+            script_id: header.script_id,
+            title: header.title,
+            account: header.account,
+            folder_id: header.folder_id,
+            folder: header.folder,
+            created: header.created,
+            modified: header.modified,
+            not_restorable: losses.all(),
+        }
+    }
+
     pub fn path(&self, library: &Library) -> PathBuf {
         library.settings().backup_dir.join(&self.id)
     }
 
     /// Those that the caller may see, newest first.
     pub fn all(library: &Library) -> Result<Vec<Self>> {
-        let (excluded, mut all) = (
-            library.index_settings()?.exclude_folders,
-            Self::in_scope(library),
-        );
-        all.retain(|backup| !excluded.iter().any(|root| backup.folder.is_within(root)));
+        let excluded = library.index_settings()?.exclude_folders;
+        let mut all = Self::in_scope(library);
+        all.retain(|backup| !backup.folder.is_within_any(&excluded));
         all.sort_by_key(|backup| std::cmp::Reverse(backup.made));
         Ok(all)
     }
@@ -78,31 +104,41 @@ impl Backup {
         let all = files::children(&library.settings().backup_dir);
         all.iter()
             .filter_map(read)
-            .filter(|it| it.folder.is_in_scope(&library.settings().read_folders))
+            .filter(|backup| library.scope().may_read(&backup.folder))
             .collect()
     }
 
     /// One by one, since `backup_dir` may hold other things too. Returns how many there were.
     pub fn remove_all(library: &Library) -> Result<usize> {
         let all = Self::in_scope(library);
-        all.iter()
-            .try_for_each(|backup| files::remove(&backup.path(library)))
-            .map(|()| all.len())
+        for backup in &all {
+            files::remove(&backup.path(library))?;
+        }
+        Ok(all.len())
     }
 
     /// The id is only compared, and never becomes a path.
     pub(super) fn find(library: &Library, id: &str) -> Result<Self> {
-        match Self::all(library)?
+        let backup = Self::all(library)?
             .into_iter()
             .find(|backup| backup.id.eq_ignore_ascii_case(id.trim()))
-        {
-            Some(backup) if backup.version > FORMAT => Err(Error::new(
+            .ok_or_else(Self::missing)?;
+        if backup.version > FORMAT {
+            return Err(Error::new(
                 Code::BackupFailed,
                 "A newer applenotes made this backup.",
                 "Update applenotes.",
-            )),
-            backup => backup.ok_or_else(Self::missing),
+            ));
         }
+        Ok(backup)
+    }
+
+    /// Points to this backup, if the error leaves open whether the note was changed.
+    pub(super) fn named_in(&self, mut error: Error) -> Error {
+        if error.code == Code::OutcomeUnknown {
+            error.next_step += &format!(" The backup {} has the note as it was.", self.id);
+        }
+        error
     }
 
     pub(super) fn missing() -> Error {
@@ -132,78 +168,37 @@ impl Editor<'_> {
         let mut live = self.app()?.read_notes(&[&note.header.script_id], false)?;
         live.pop()
             .ok_or_else(|| Error::internal("The script gave no note"))?
-            .map_err(|failure| failure.of_read())
+            .map_err(Failure::of_read)
     }
 
     pub(super) fn back_up(
         &self,
-        note: &StoredNote,
+        stored: &StoredNote,
         live: &LiveNote,
         reason: Reason,
     ) -> Result<Backup> {
         // The raw blob and Notes' HTML still preserve a body that we cannot decode.
-        let body = note
+        let body = stored
             .body()
             .or_else(|_| store::html::decode(&live.html).map_err(Error::internal))?;
-        let (header, made, losses) = (note.header.clone(), Timestamp::now(), Losses::of(&body));
-        let backup = Backup {
-            version: FORMAT,
-            id: format!(
-                "{}-{:06x}",
-                made.strftime("%Y%m%d-%H%M%S"),
-                fastrand::u32(..1 << 24)
-            ),
-            made,
-            reason,
-            note_id: header.id,
-            script_id: header.script_id,
-            title: header.title,
-            account: header.account,
-            folder_id: header.folder_id,
-            folder: header.folder,
-            created: header.created,
-            modified: header.modified,
-            not_restorable: losses
-                .content
-                .into_iter()
-                .chain(losses.styling.into_iter().map(String::from))
-                .collect(),
+        let note = DecodedNote {
+            stored: stored.clone(),
+            losses: Losses::of(&body),
+            body,
         };
-        let attached = self.attached_files(&body, reason)?;
+        self.back_up_decoded(&note, live, reason)
+    }
+
+    pub(super) fn back_up_decoded(
+        &self,
+        note: &DecodedNote,
+        live: &LiveNote,
+        reason: Reason,
+    ) -> Result<Backup> {
+        let backup = Backup::new(note.stored.header.clone(), reason, &note.losses);
+        let attached = self.attached_files(&note.body, reason)?;
         let folder = &self.library.settings().backup_dir;
-        let write = || -> io::Result<()> {
-            files::private_folder(folder).map_err(|error| io::Error::other(error.cause))?;
-            let scratch = tempfile::tempdir_in(folder)?;
-            let put = |name: &str, bytes: &[u8]| {
-                durable(&scratch.path().join(name), |file| file.write_all(bytes))
-            };
-            put("note.html", live.html.as_bytes())?;
-            put("note.md", body.to_markdown().as_bytes())?;
-            put(
-                REBUILT,
-                html::of(&content::as_kept(body.blocks.clone())).as_bytes(),
-            )?;
-            for (id, blob) in note.blobs() {
-                put(
-                    &if id.is_empty() {
-                        "body.bin".into()
-                    } else {
-                        format!("object {}.bin", export::safe_name(id))
-                    },
-                    blob,
-                )?;
-            }
-            for (name, source) in &attached {
-                durable(&scratch.path().join(name), |file| {
-                    io::copy(&mut File::open(source)?, file).map(drop)
-                })?;
-            }
-            put(MANIFEST, &serde_json::to_vec_pretty(&backup)?)?;
-            File::open(scratch.path())?.sync_all()?;
-            fs::rename(scratch.path(), folder.join(&backup.id))?;
-            File::open(folder)?.sync_all()
-        };
-        write().map_err(|error| {
+        write_backup(folder, &backup, note, live, &attached).map_err(|error| {
             Error::new(
                 Code::BackupFailed,
                 format!(
@@ -212,52 +207,94 @@ impl Editor<'_> {
                 ),
                 "Check the free space and the permissions there, or set backup_dir.",
             )
+            .with_source(error)
         })?;
         Ok(backup)
     }
 
-    /// The files that the change puts at risk, each with its name in the backup.
-    fn attached_files(&self, body: &Body, reason: Reason) -> Result<Vec<(String, PathBuf)>> {
-        let at_risk = !matches!(reason, Reason::Move | Reason::Append);
+    /// The files that the change puts at risk.
+    fn attached_files(&self, body: &Body, reason: Reason) -> Result<Vec<AttachedFile>> {
         let mut found = Vec::new();
-        for attachment in body
-            .attachments
-            .iter()
-            .filter(|attachment| at_risk && attachment.url.is_none())
-        {
-            let located = attachment
-                .each_file()
-                .map(|paths| self.library.extractor().locate(paths));
-            let located: Vec<_> = located.collect();
-            let is_whole = located.iter().all(Option::is_some);
-            for (path, _) in located.into_iter().flatten() {
-                found.push((
-                    format!(
-                        "attachment {} {}",
-                        found.len() + 1,
-                        export::attachment_file_name(attachment, &path)
-                    ),
-                    path,
-                ));
+        if matches!(reason, Reason::Move | Reason::Append) {
+            return Ok(found);
+        }
+        let is_file = |attachment: &&Attachment| attachment.url.is_none();
+        for attachment in body.attachments.iter().filter(is_file) {
+            let mut is_whole = true;
+            for paths in attachment.each_file() {
+                let Some((source, _)) = self.library.extractor().locate(paths) else {
+                    is_whole = false;
+                    continue;
+                };
+                let own_name = export::attachment_file_name(attachment, &source);
+                let name = format!("attachment {} {own_name}", found.len() + 1);
+                found.push(AttachedFile { name, source });
             }
-            let cause = format!(
-                "The attachment {:?} is not on this Mac, so it cannot be backed up.",
-                attachment.name
-            );
-            match reason {
-                _ if is_whole => {}
-                Reason::Rewrite => {
-                    return Err(Error::new(
-                        Code::BackupFailed,
-                        cause,
-                        "Nothing was changed. Open the note in Notes.app, so that iCloud downloads it.",
-                    ));
-                }
-                _ => self.warn(cause),
+            if !is_whole {
+                self.report_missing(attachment, reason)?;
             }
         }
         Ok(found)
     }
+
+    /// Only a rewrite destroys an attachment for good, so only a rewrite is refused.
+    fn report_missing(&self, attachment: &Attachment, reason: Reason) -> Result<()> {
+        let cause = format!(
+            "The attachment {:?} is not on this Mac, so it cannot be backed up.",
+            attachment.name
+        );
+        if reason == Reason::Rewrite {
+            return Err(Error::new(
+                Code::BackupFailed,
+                cause,
+                "Nothing was changed. Open the note in Notes.app, so that iCloud downloads it.",
+            ));
+        }
+        self.warn(cause);
+        Ok(())
+    }
+}
+
+struct AttachedFile {
+    /// In the backup.
+    name: String,
+    source: PathBuf,
+}
+
+/// Fills a scratch folder and renames it, so that a backup is either whole or absent.
+fn write_backup(
+    folder: &Path,
+    backup: &Backup,
+    note: &DecodedNote,
+    live: &LiveNote,
+    attached: &[AttachedFile],
+) -> io::Result<()> {
+    files::private_folder(folder).map_err(|error| io::Error::other(error.cause))?;
+    let scratch = tempfile::tempdir_in(folder)?;
+    let put = |name: &str, bytes: &[u8]| {
+        durable(&scratch.path().join(name), |file| file.write_all(bytes))
+    };
+
+    put("note.html", live.html.as_bytes())?;
+    put("note.md", note.body.to_markdown().as_bytes())?;
+    let rebuilt = html::of(&content::as_kept(note.body.blocks.clone()));
+    put(REBUILT, rebuilt.as_bytes())?;
+    for (id, blob) in note.stored.blobs() {
+        let name = match id {
+            "" => "body.bin".to_owned(),
+            _ => format!("object {}.bin", export::safe_name(id)),
+        };
+        put(&name, blob)?;
+    }
+    for AttachedFile { name, source } in attached {
+        let copy = |file: &mut File| io::copy(&mut File::open(source)?, file).map(drop);
+        durable(&scratch.path().join(name), copy)?;
+    }
+    put(MANIFEST, &serde_json::to_vec_pretty(backup)?)?;
+
+    File::open(scratch.path())?.sync_all()?;
+    fs::rename(scratch.path(), folder.join(&backup.id))?;
+    File::open(folder)?.sync_all()
 }
 
 fn durable(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {

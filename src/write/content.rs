@@ -1,69 +1,11 @@
-//! A caller's content to blocks that Notes can keep. It is parsed into our own types and written
-//! out afresh, so nothing that we do not know can get through.
+//! What Notes can keep of new text and blocks, and which line it takes as the title.
 
-use itertools::{Either, Itertools};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use itertools::Either;
 
-use super::markdown;
 use crate::base::error::{Error, Result};
-use crate::note::{Block, Body, Paragraph, Role, Span, Style, is_safe_link};
-use crate::store;
+use crate::note::{Block, Body, Paragraph, Role, Span, Style, plain};
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Format {
-    #[default]
-    Markdown,
-    Text,
-    Html,
-}
-
-#[derive(Default)]
-pub struct Draft {
-    pub blocks: Vec<Block>,
-    /// What was left out of the source.
-    pub remarks: Vec<&'static str>,
-}
-
-impl Draft {
-    pub fn parse(content: &str, format: Format) -> Result<Self> {
-        Self::of_clean(&cleaned(content)?, format)
-    }
-
-    pub(super) fn of_clean(content: &str, format: Format) -> Result<Self> {
-        let mut blocks = match format {
-            Format::Markdown => markdown::parse(content),
-            Format::Text => content.lines().map(line).collect(),
-            Format::Html => {
-                store::html::decode(content)
-                    .map_err(Error::internal)?
-                    .blocks
-            }
-        };
-        let mut remarks = Vec::new();
-        let has = |tag: &&str| content.to_lowercase().contains(*tag);
-        if matches!(format, Format::Html)
-            && ["<script", "<style", "<img", "<iframe", "<object", "style="]
-                .iter()
-                .any(has)
-        {
-            remarks.push("Scripts, styles and images in the HTML were left out.");
-        }
-        if matches!(format, Format::Markdown) && content.contains("![") {
-            remarks.push("Images cannot be added, so each became a link.");
-        }
-        for span in spans(&mut blocks)
-            .filter(|span| matches!(&span.role, Role::Link(url) if !is_safe_link(url)))
-        {
-            span.role = Role::Text;
-            remarks
-                .push("A link that is not a web, mail, phone or Notes address became plain text.");
-        }
-        Ok(Self { blocks, remarks })
-    }
-}
-
+/// With no byte order mark, and `\n` for every line break.
 pub fn cleaned(content: &str) -> Result<String> {
     check_characters(content, "content")?;
     Ok(content
@@ -74,30 +16,32 @@ pub fn cleaned(content: &str) -> Result<String> {
 
 /// Notes would drop these or read them as its own marks.
 pub fn check_characters(text: &str, name: &str) -> Result<()> {
-    match text.chars().find(|letter| {
-        (letter.is_control() && !"\t\n\r".contains(*letter)) || *letter == '\u{fffc}'
-    }) {
-        Some(letter) => Err(Error::argument(
-            format!(
-                "The {name} holds the control character U+{:04X}{}, which Notes cannot keep.",
-                letter as u32,
-                if letter == '\0' { " (NUL)" } else { "" }
-            ),
-            "Take it out.",
-        )),
-        None => Ok(()),
-    }
+    let is_refused = |letter: &char| {
+        let is_white_space = matches!(letter, '\t' | '\n' | '\r');
+        (letter.is_control() && !is_white_space) || *letter == '\u{fffc}'
+    };
+    let Some(letter) = text.chars().find(is_refused) else {
+        return Ok(());
+    };
+    let code = letter as u32;
+    let alias = if letter == '\0' { " (NUL)" } else { "" };
+    Err(Error::argument(
+        format!(
+            "The {name} holds the control character U+{code:04X}{alias}, which Notes cannot keep."
+        ),
+        "Take it out.",
+    ))
 }
 
 pub fn check_name(text: &str, name: &str) -> Result<()> {
     check_characters(text, name)?;
-    match text.trim().contains(['\n', '\r', '\u{2028}', '\u{2029}']) {
-        true => Err(Error::argument(
+    if text.trim().contains(['\n', '\r', '\u{2028}', '\u{2029}']) {
+        return Err(Error::argument(
             format!("The {name} has a line break."),
             "Write it on one line.",
-        )),
-        false => Ok(()),
+        ));
     }
+    Ok(())
 }
 
 pub fn line(text: &str) -> Block {
@@ -115,25 +59,42 @@ pub fn title_line(title: &str) -> Block {
     })
 }
 
-/// The first line that is not empty, which Notes takes as the title, and its place.
-pub fn first_line(blocks: &[Block]) -> Option<(usize, String)> {
-    let text = |block: &Block| match block {
-        Block::Paragraph(paragraph) => crate::note::plain(&paragraph.spans).trim().to_owned(),
-        Block::Table(table) => table.strings().concat().join(" "),
-    };
-    blocks
-        .iter()
-        .map(text)
-        .find_position(|text| !text.is_empty())
+/// The first line that is not empty, which Notes takes as the title.
+#[derive(Default)]
+pub struct FirstLine {
+    pub text: String,
+    /// The number of blocks up to and with this one.
+    pub end: usize,
+}
+
+pub fn first_line(blocks: &[Block]) -> Option<FirstLine> {
+    let mut lines = blocks.iter().zip(1..).map(|(block, end)| {
+        let text = match block {
+            Block::Paragraph(paragraph) => plain(&paragraph.spans).trim().to_owned(),
+            Block::Table(table) => table.strings().concat().join(" "),
+        };
+        FirstLine { text, end }
+    });
+    lines.find(|line| !line.text.is_empty())
+}
+
+/// The title that Notes will give these blocks.
+pub fn title_of(blocks: &[Block]) -> String {
+    first_line(blocks).unwrap_or_default().text
 }
 
 /// Takes off a first line that only repeats the title.
 pub fn without_title(mut blocks: Vec<Block>, titles: &[&str]) -> Vec<Block> {
-    let is_prose = |at: usize| matches!(&blocks[at], Block::Paragraph(paragraph) if !paragraph.style.is_list());
-    if let Some((at, _)) = first_line(&blocks)
-        .filter(|(at, text)| is_prose(*at) && titles.iter().any(|title| title.trim() == text))
-    {
-        blocks.drain(..=at);
+    let Some(first) = first_line(&blocks) else {
+        return blocks;
+    };
+    let is_prose = match &blocks[first.end - 1] {
+        Block::Paragraph(paragraph) => !paragraph.style.is_list(),
+        Block::Table(_) => false,
+    };
+    let is_a_title = titles.iter().any(|title| title.trim() == first.text);
+    if is_prose && is_a_title {
+        blocks.drain(..first.end);
     }
     blocks
 }
@@ -146,42 +107,33 @@ pub fn lines_of(blocks: &mut [Block]) -> impl Iterator<Item = &mut Vec<Span>> {
     })
 }
 
-fn spans(blocks: &mut [Block]) -> impl Iterator<Item = &mut Span> {
+pub fn spans(blocks: &mut [Block]) -> impl Iterator<Item = &mut Span> {
     lines_of(blocks).flatten()
 }
 
 /// What Notes cannot represent of new content.
 pub fn remarks(blocks: &[Block]) -> Vec<&'static str> {
-    let body = Body {
-        blocks: blocks.to_vec(),
-        ..Body::default()
-    };
-    let all = [
-        (
-            body.checklist().next().is_some(),
-            "Scripts cannot make checklists, so [ ] and [x] stay text in a bulleted list.",
-        ),
-        (
-            !body.tags().is_empty(),
+    let body = Body::of(blocks.to_vec());
+    let mut remarks = Vec::new();
+    if body.checklist().next().is_some() {
+        remarks
+            .push("Scripts cannot make checklists, so [ ] and [x] stay text in a bulleted list.");
+    }
+    if !body.tags().is_empty() {
+        remarks.push(
             "A #tag stays plain text: applenotes finds it, but Notes does not list it as a tag.",
-        ),
-        (
-            body.paragraphs()
-                .any(|it| it.style.heading_level().is_some()),
-            "Headings become large bold text.",
-        ),
-        (
-            body.paragraphs().any(|it| it.quote > 0),
-            "Scripts cannot make block quotes, so those lines start with >.",
-        ),
-        (
-            body.spans().any(|span| span.marks.highlight),
-            "Scripts cannot highlight text.",
-        ),
-    ];
-    all.into_iter()
-        .filter_map(|(applies, remark)| applies.then_some(remark))
-        .collect()
+        );
+    }
+    if body.paragraphs().any(Paragraph::is_heading) {
+        remarks.push("Headings become large bold text.");
+    }
+    if body.paragraphs().any(|paragraph| paragraph.quote > 0) {
+        remarks.push("Scripts cannot make block quotes, so those lines start with >.");
+    }
+    if body.spans().any(|span| span.marks.highlight) {
+        remarks.push("Scripts cannot highlight text.");
+    }
+    remarks
 }
 
 /// The blocks as they will be once Notes has them.

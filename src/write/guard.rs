@@ -2,8 +2,71 @@
 
 use itertools::Itertools;
 
+use super::Editor;
 use crate::base::error::{Code, Error, Result, some_of};
-use crate::note::{Block, Body, Role, Style, id_in_link};
+use crate::note::{Block, Body, Header, Paragraph, Role, Span, Style, id_in_link};
+use crate::store::StoredNote;
+
+/// A note whose body was decoded and judged once, for the guard, the backup and the rewrite.
+pub struct DecodedNote {
+    pub stored: StoredNote,
+    pub body: Body,
+    pub losses: Losses,
+}
+
+impl DecodedNote {
+    pub fn of(stored: StoredNote) -> Result<Self> {
+        let body = stored.body()?;
+        let losses = Losses::of(&body);
+        Ok(Self {
+            stored,
+            body,
+            losses,
+        })
+    }
+}
+
+/// A note that may be rewritten. Only `Editor::guard` makes one, so no rewrite can skip that.
+pub struct Guarded(DecodedNote);
+
+impl Guarded {
+    pub fn note(&self) -> &DecodedNote {
+        &self.0
+    }
+
+    /// A move changes nothing that the guard judged.
+    pub fn moved(mut self, header: Header) -> Self {
+        self.0.stored.header = header;
+        self
+    }
+}
+
+impl Editor<'_> {
+    /// Refuses a loss of content, unless both the caller and the user's settings allow it.
+    /// `way_round` says what the caller could do instead.
+    pub(super) fn guard(
+        &self,
+        note: DecodedNote,
+        allow_loss: bool,
+        way_round: &str,
+    ) -> Result<Guarded> {
+        let is_enabled = self.library.settings().allow_loss;
+        if note.losses.content.is_empty() || (allow_loss && is_enabled) {
+            return Ok(Guarded(note));
+        }
+        let otherwise = if is_enabled {
+            "If the user accepts the loss, repeat the call with allowLoss."
+        } else {
+            "allowLoss works only once the user has put allow_loss = true in the settings."
+        };
+        let lost = note.losses.content.join("; ");
+        Err(Error::new(
+            Code::WouldLoseContent,
+            format!("Nothing was changed: rewriting this note would destroy its {lost}."),
+            format!("{way_round} {otherwise}"),
+        ))
+    }
+}
 
 pub struct Losses {
     /// Each one refuses a rewrite.
@@ -14,117 +77,85 @@ pub struct Losses {
 
 impl Losses {
     pub fn of(body: &Body) -> Self {
-        let named = |is_it: fn(&Role) -> bool| {
-            body.spans()
-                .filter(|span| is_it(&span.role))
-                .map(|span| &span.text)
-                .unique()
-                .collect_vec()
-        };
-        let ticks = body
-            .paragraphs()
-            .filter_map(|it| {
-                if let Style::Checklist { done } = it.style {
-                    Some(done)
-                } else {
-                    None
-                }
-            })
-            .collect_vec();
-        let tables = body
-            .blocks
-            .iter()
-            .filter(|block| matches!(block, Block::Table(_)))
-            .count();
-        let lists = [
-            (
-                "attachments",
-                body.attachments
-                    .iter()
-                    .map(|attachment| &attachment.name)
-                    .collect_vec(),
-            ),
-            ("tags", named(|role| *role == Role::Tag)),
-            ("mentions", named(|role| *role == Role::Mention)),
-            (
-                "links to notes",
-                named(|role| matches!(role, Role::Link(url) if id_in_link(url).is_some())),
-            ),
-        ];
-        let counts = [
-            (
-                ticks.len(),
-                format!(
-                    "checklist items ({}, of which {} ticked)",
-                    ticks.len(),
-                    ticks.iter().filter(|done| **done).count()
-                ),
-            ),
-            (tables, format!("tables ({tables})")),
-            (
-                body.unknown_objects,
-                format!("other embedded objects ({})", body.unknown_objects),
-            ),
-        ];
-        let lists = lists
-            .iter()
-            .filter(|(_, names)| !names.is_empty())
-            .map(|(kind, names)| format!("{kind} ({})", some_of(names)));
-        let content = lists
-            .chain(
-                counts
-                    .into_iter()
-                    .filter(|(count, _)| *count > 0)
-                    .map(|(_, text)| text),
-            )
-            .collect();
-        let styling = [
-            (
-                body.paragraphs()
-                    .skip(1)
-                    .any(|it| it.style.heading_level().is_some()),
-                "headings",
-            ),
-            (body.spans().any(|span| span.marks.highlight), "highlights"),
-            (body.paragraphs().any(|it| it.quote > 0), "block quotes"),
-            (
-                body.paragraphs().any(|it| it.style == Style::Dash),
-                "dashed lists",
-            ),
-            (
-                body.paragraphs()
-                    .any(|it| it.indent > 0 && !it.style.is_list()),
-                "indents",
-            ),
-            (body.has_other_styling, "colours, fonts or alignment"),
-        ];
         Self {
-            content,
-            styling: styling
-                .into_iter()
-                .filter_map(|(has, name)| has.then_some(name))
-                .collect(),
+            content: lost_content(body),
+            styling: lost_styling(body),
         }
     }
 
-    /// `is_enabled` is the user's setting, without which a caller's `allowLoss` counts for nothing.
-    pub fn check(&self, allow_loss: bool, is_enabled: bool, way_round: &str) -> Result<()> {
-        if self.content.is_empty() || (allow_loss && is_enabled) {
-            return Ok(());
-        }
-        let otherwise = match is_enabled {
-            true => "If the user accepts the loss, repeat the call with allowLoss.",
-            false => {
-                "allowLoss works only once the user has put allow_loss = true in the settings."
-            }
-        };
-        Err(Error::new(
-            Code::WouldLoseContent,
-            format!(
-                "Nothing was changed: rewriting this note would destroy its {}.",
-                self.content.join("; ")
-            ),
-            format!("{way_round} {otherwise}"),
-        ))
+    pub fn all(&self) -> Vec<String> {
+        let styling = self.styling.iter().map(|name| name.to_string());
+        self.content.iter().cloned().chain(styling).collect()
     }
+}
+
+fn lost_content(body: &Body) -> Vec<String> {
+    let mut lost = Vec::new();
+
+    let attachments = body.attachments.iter().map(|file| &file.name).collect_vec();
+    let is_link_to_note = |span: &Span| span.link().is_some_and(|url| id_in_link(url).is_some());
+    for (kind, names) in [
+        ("attachments", attachments),
+        ("tags", texts_where(body, |span| span.role == Role::Tag)),
+        (
+            "mentions",
+            texts_where(body, |span| span.role == Role::Mention),
+        ),
+        ("links to notes", texts_where(body, is_link_to_note)),
+    ] {
+        if !names.is_empty() {
+            lost.push(format!("{kind} ({})", some_of(names)));
+        }
+    }
+
+    let items = body
+        .paragraphs()
+        .filter(|paragraph| paragraph.is_checklist_item())
+        .count();
+    if items > 0 {
+        let is_ticked = |paragraph: &&Paragraph| paragraph.style == Style::Checklist { done: true };
+        let ticked = body.paragraphs().filter(is_ticked).count();
+        lost.push(format!(
+            "checklist items ({items}, of which {ticked} ticked)"
+        ));
+    }
+    let is_table = |block: &&Block| matches!(block, Block::Table(_));
+    let tables = body.blocks.iter().filter(is_table).count();
+    if tables > 0 {
+        lost.push(format!("tables ({tables})"));
+    }
+    if body.unknown_objects > 0 {
+        lost.push(format!("other embedded objects ({})", body.unknown_objects));
+    }
+    lost
+}
+
+fn texts_where(body: &Body, is_wanted: impl Fn(&Span) -> bool) -> Vec<&String> {
+    let spans = body.spans().filter(|span| is_wanted(span));
+    spans.map(|span| &span.text).unique().collect()
+}
+
+fn lost_styling(body: &Body) -> Vec<&'static str> {
+    let has_line = |is_it: fn(&Paragraph) -> bool| body.paragraphs().any(is_it);
+    let mut lost = Vec::new();
+    // The first line is the title.
+    if body.paragraphs().skip(1).any(Paragraph::is_heading) {
+        lost.push("headings");
+    }
+    if body.spans().any(|span| span.marks.highlight) {
+        lost.push("highlights");
+    }
+    if has_line(|line| line.quote > 0) {
+        lost.push("block quotes");
+    }
+    if has_line(|line| line.style == Style::Dash) {
+        lost.push("dashed lists");
+    }
+    if has_line(|line| line.indent > 0 && !line.style.is_list()) {
+        lost.push("indents");
+    }
+    if body.has_other_styling {
+        lost.push("colours, fonts or alignment");
+    }
+    lost
 }

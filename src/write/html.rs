@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use html_escape::{encode_double_quoted_attribute, encode_text};
+use html_escape::encode_double_quoted_attribute;
 use regex::Regex;
 
-use crate::note::{Block, Paragraph, Role, Span, Style};
+use crate::note::{Block, Paragraph, Role, Span, Style, marked_html};
 
 /// `blocks` have been through `content::as_kept`.
 pub fn of(blocks: &[Block]) -> String {
@@ -46,19 +46,14 @@ pub fn of(blocks: &[Block]) -> String {
 }
 
 fn enter_list(html: &mut String, lists: &mut Vec<&'static str>, item: &Paragraph) {
-    let (element, depth) = (
-        if item.style == Style::Bullet {
-            "ul"
-        } else {
-            "ol"
-        },
-        item.indent as usize,
-    );
-    leave_lists(
-        html,
-        lists,
-        depth + usize::from(lists.get(depth) == Some(&element)),
-    );
+    let element = if item.style == Style::Bullet {
+        "ul"
+    } else {
+        "ol"
+    };
+    let depth = item.indent as usize;
+    let continues_list = lists.get(depth) == Some(&element);
+    leave_lists(html, lists, if continues_list { depth + 1 } else { depth });
     while lists.len() <= depth {
         html.push_str(&match item.style {
             Style::Numbered(first) if first > 1 => format!("<ol start=\"{first}\">"),
@@ -91,19 +86,15 @@ fn line(spans: &[Span]) -> String {
 }
 
 fn span(Span { text, marks, role }: &Span) -> String {
-    let mut html = encode_text(text).replace('\n', "<br>");
-    for (is_set, element) in [
+    let elements = [
         (marks.italic, "i"),
         (marks.bold, "b"),
         (marks.underline, "u"),
         (marks.strikethrough, "strike"),
         (marks.superscript, "sup"),
         (marks.subscript, "sub"),
-    ] {
-        if is_set {
-            html = format!("<{element}>{html}</{element}>");
-        }
-    }
+    ];
+    let html = marked_html(text, &elements);
     match role {
         Role::Link(url) => format!(
             "<a href=\"{}\">{html}</a>",

@@ -1,76 +1,92 @@
 //! Markdown to blocks. A line stays a line and an empty line stays, as people expect of a note.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use itertools::Itertools;
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, RefDefs, Tag, TagEnd};
 
 use super::content::line;
 use crate::base::limits::INDENT;
-use crate::note::{Block, Marks, Paragraph, Role, Span, Style, Table};
+use crate::note::{Block, Marks, Paragraph, Role, Span, Style, Table, push_text};
 
 const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_TASKLISTS);
 
+/// Of several definitions with one label, each parse sees only the first.
+const MOST_REPARSES: u32 = 8;
+
+/// An event, and its place in the source.
+type PlacedEvent<'a> = (Event<'a>, Range<usize>);
+
 pub fn parse(source: &str) -> Vec<Block> {
-    let source = &without_unused_definitions(source);
-    let (mut reader, mut depth, mut last_end, mut cell_end) = (Reader::default(), 0, None, 0);
-    for (event, range) in Parser::new_ext(source, OPTIONS).into_offset_iter() {
-        if depth == 0 {
-            let between = last_end.map_or("", |end| &source[end..range.start.max(end)]);
-            reader
-                .blocks
-                .extend(between.matches('\n').skip(1).map(|_| line("")));
-            last_end = Some(source[..range.end].trim_end().len());
-        }
-        match event {
-            Event::End(TagEnd::TableCell) => cell_end = range.end,
-            Event::End(TagEnd::TableRow) => {
-                let row = source[range.start..].lines().next().unwrap_or_default();
-                reader.add_surplus(
-                    row.get(cell_end.saturating_sub(range.start)..)
-                        .unwrap_or_default(),
-                );
-            }
-            _ => {}
-        }
-        depth +=
-            i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
-        reader.event(event);
-    }
-    reader.blocks
+    parse_keeping_definitions(source, MOST_REPARSES)
 }
 
 /// Markdown takes a line such as `[TODO]: call` for the target of a link, and shows nothing of it.
-fn without_unused_definitions(source: &str) -> String {
-    let mut source = source.to_owned();
-    // Of several lines with one label, each round sees only the first.
-    for _ in 0..8 {
-        let mut parser = Parser::new_ext(&source, OPTIONS);
-        let label = |event| match event {
-            Event::Start(Tag::Link { id, .. } | Tag::Image { id, .. }) => Some(id.to_lowercase()),
-            _ => None,
-        };
-        let used: HashSet<String> = parser.by_ref().filter_map(label).collect();
-        let unused = parser
-            .reference_definitions()
-            .iter()
-            .filter(|(label, _)| !used.contains(&label.to_lowercase()));
-        let starts = unused
-            .map(|(_, definition)| definition.span.start)
-            .sorted()
-            .collect_vec();
-        if starts.is_empty() {
-            break;
-        }
-        let cuts = [0].into_iter().chain(starts).chain([source.len()]);
-        source = cuts
-            .tuple_windows()
-            .map(|(start, end)| &source[start..end])
-            .join("\\");
+/// Only a source with such a line is parsed again, with that line escaped.
+fn parse_keeping_definitions(source: &str, reparses_left: u32) -> Vec<Block> {
+    let mut parser = Parser::new_ext(source, OPTIONS).into_offset_iter();
+    let events: Vec<PlacedEvent> = parser.by_ref().collect();
+    let unused = starts_of_unused(parser.reference_definitions(), &events);
+    if unused.is_empty() || reparses_left == 0 {
+        return blocks_of(source, events);
     }
-    source
+    drop((events, parser));
+    parse_keeping_definitions(&escaped_at(source, unused), reparses_left - 1)
+}
+
+/// Where the definitions start that no link refers to, in order.
+fn starts_of_unused(definitions: &RefDefs, events: &[PlacedEvent]) -> Vec<usize> {
+    let label_of = |(event, _): &PlacedEvent| match event {
+        Event::Start(Tag::Link { id, .. } | Tag::Image { id, .. }) => Some(id.to_lowercase()),
+        _ => None,
+    };
+    let used: HashSet<String> = events.iter().filter_map(label_of).collect();
+    definitions
+        .iter()
+        .filter(|(label, _)| !used.contains(&label.to_lowercase()))
+        .map(|(_, definition)| definition.span.start)
+        .sorted()
+        .collect()
+}
+
+fn escaped_at(source: &str, offsets: Vec<usize>) -> String {
+    let cuts = [0].into_iter().chain(offsets).chain([source.len()]);
+    let mut pieces = cuts.tuple_windows().map(|(start, end)| &source[start..end]);
+    pieces.join("\\")
+}
+
+fn blocks_of(source: &str, events: Vec<PlacedEvent>) -> Vec<Block> {
+    let mut reader = Reader::default();
+    let mut depth = 0;
+    let mut last_block_end = None;
+    let mut last_cell_end = 0;
+    for (event, range) in events {
+        if depth == 0 {
+            if let Some(end) = last_block_end {
+                reader.add_empty_lines(&source[end..range.start.max(end)]);
+            }
+            last_block_end = Some(source[..range.end].trim_end().len());
+        }
+        match event {
+            Event::End(TagEnd::TableCell) => last_cell_end = range.end,
+            Event::End(TagEnd::TableRow) => {
+                let row = source[range.start..].lines().next().unwrap_or_default();
+                let after_last_cell = row.get(last_cell_end.saturating_sub(range.start)..);
+                reader.add_surplus(after_last_cell.unwrap_or_default());
+            }
+            _ => {}
+        }
+        match event {
+            Event::Start(_) => depth += 1,
+            Event::End(_) => depth -= 1,
+            _ => {}
+        }
+        reader.event(event);
+    }
+    reader.blocks
 }
 
 #[derive(Default)]
@@ -128,7 +144,7 @@ impl Reader {
             Tag::Strong => self.marks.bold = true,
             Tag::Strikethrough => self.marks.strikethrough = true,
             Tag::Link {
-                link_type: pulldown_cmark::LinkType::Email,
+                link_type: LinkType::Email,
                 dest_url,
                 ..
             } => {
@@ -146,35 +162,30 @@ impl Reader {
     }
 
     fn start_block(&mut self, tag: Tag) {
-        match (tag, self.lists.last_mut()) {
-            (
-                Tag::Heading {
-                    level: HeadingLevel::H1,
-                    ..
-                },
-                _,
-            ) => self.style = Style::Title,
-            (
-                Tag::Heading {
-                    level: HeadingLevel::H2,
-                    ..
-                },
-                _,
-            ) => self.style = Style::Heading,
-            (Tag::Heading { .. }, _) => self.style = Style::Subheading,
-            (Tag::CodeBlock(_), _) => self.style = Style::Code,
-            (Tag::BlockQuote(_), _) => self.quote += 1,
-            (Tag::List(first), _) => self.lists.push(first),
-            (Tag::Item, Some(Some(next))) => {
-                self.style = Style::Numbered(*next as u32);
-                *next += 1;
+        match tag {
+            Tag::Heading { level, .. } => {
+                self.style = match level {
+                    HeadingLevel::H1 => Style::Title,
+                    HeadingLevel::H2 => Style::Heading,
+                    _ => Style::Subheading,
+                }
             }
-            (Tag::Item, _) => self.style = Style::Bullet,
-            (Tag::Table(_), _) => self.table = Some(Table::default()),
-            (Tag::TableHead | Tag::TableRow, _) => self
-                .table
-                .iter_mut()
-                .for_each(|table| table.rows.push(Vec::new())),
+            Tag::CodeBlock(_) => self.style = Style::Code,
+            Tag::BlockQuote(_) => self.quote += 1,
+            Tag::List(first) => self.lists.push(first),
+            Tag::Item => match self.lists.last_mut() {
+                Some(Some(next)) => {
+                    self.style = Style::Numbered(*next as u32);
+                    *next += 1;
+                }
+                _ => self.style = Style::Bullet,
+            },
+            Tag::Table(_) => self.table = Some(Table::default()),
+            Tag::TableHead | Tag::TableRow => {
+                if let Some(table) = &mut self.table {
+                    table.rows.push(Vec::new());
+                }
+            }
             _ => {}
         }
     }
@@ -195,11 +206,9 @@ impl Reader {
             }
             TagEnd::TableCell => {
                 let cell = std::mem::take(&mut self.spans);
-                self.table
-                    .as_mut()
-                    .and_then(|table| table.rows.last_mut())
-                    .into_iter()
-                    .for_each(|row| row.push(cell.clone()));
+                if let Some(row) = self.last_row() {
+                    row.push(cell);
+                }
             }
             TagEnd::Table => self.blocks.extend(self.table.take().map(Block::Table)),
             block => {
@@ -214,30 +223,29 @@ impl Reader {
         }
     }
 
+    fn last_row(&mut self) -> Option<&mut Vec<Vec<Span>>> {
+        self.table.as_mut()?.rows.last_mut()
+    }
+
     /// Markdown drops the cells that a row has beyond its header's. They join the last one.
     fn add_surplus(&mut self, cells: &str) {
-        let cell = self
-            .table
-            .as_mut()
-            .and_then(|table| table.rows.last_mut()?.last_mut());
         let cells = cells.trim_matches(['|', ' ', '\t']);
-        if let Some(cell) = cell.filter(|_| !cells.is_empty()) {
-            cell.push(Span::plain(format!(" | {cells}")));
+        if !cells.is_empty()
+            && let Some(last_cell) = self.last_row().and_then(|row| row.last_mut())
+        {
+            last_cell.push(Span::plain(format!(" | {cells}")));
+        }
+    }
+
+    /// `gap` lies between two blocks. Its first line break only ends the block before it.
+    fn add_empty_lines(&mut self, gap: &str) {
+        for _ in gap.matches('\n').skip(1) {
+            self.blocks.push(line(""));
         }
     }
 
     fn push(&mut self, text: &str) {
-        match self.spans.last_mut() {
-            _ if text.is_empty() => {}
-            Some(last) if last.marks == self.marks && last.role == self.role => {
-                last.text.push_str(text)
-            }
-            _ => self.spans.push(Span {
-                text: text.to_owned(),
-                marks: self.marks,
-                role: self.role.clone(),
-            }),
-        }
+        push_text(&mut self.spans, text, self.marks, &self.role);
     }
 
     fn break_line(&mut self) {

@@ -1,9 +1,12 @@
 //! Changes notes through Notes.app. Every change passes through an `Editor`, which holds the one
-//! write lock and the folder scopes. When in doubt it refuses.
+//! write lock and asks the `Scope`. When in doubt it refuses.
 
+mod append;
 pub mod backup;
 mod content;
 mod create;
+mod destination;
+mod draft;
 mod folders;
 mod guard;
 mod html;
@@ -13,21 +16,26 @@ mod restore;
 mod revision;
 mod rewrite;
 mod shortcut;
+mod update;
 
-pub use content::{Draft, Format};
+pub use append::Position;
+pub use draft::{Draft, Format};
 pub use relocate::Relocated;
-pub use rewrite::{Changed, PARTIAL, Position};
+pub use rewrite::Changed;
+pub use update::PARTIAL;
 
 use std::cell::{OnceCell, RefCell};
 use std::fs::File;
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
+
 use crate::app::{App, Failure};
-use crate::base::error::{Code, Error, Result, some_of};
+use crate::base::error::{Code, Error, Result};
 use crate::base::files;
 use crate::index::{NoteNumber, View};
-use crate::library::Library;
-use crate::note::{FolderPath, Header};
+use crate::library::{Library, Scope};
+use crate::note::Header;
 use crate::store::{Store, StoredNote, is_mail_id};
 
 pub struct Editor<'a> {
@@ -57,12 +65,13 @@ impl<'a> Editor<'a> {
     }
 
     fn store(&self) -> &Store {
-        &self.library.store()
+        self.library.store()
     }
 
     /// Notes.app, once it has answered a harmless read.
     fn app(&self) -> Result<&App> {
-        self.default_account().map(|_| &self.library.app())
+        self.default_account()?;
+        Ok(self.library.app())
     }
 
     fn default_account(&self) -> Result<&str> {
@@ -76,27 +85,14 @@ impl<'a> Editor<'a> {
         self.warnings.borrow_mut().push(warning.into());
     }
 
-    /// The folders that may be changed. With no write folder, those that may be read.
-    fn scope(&self) -> &[FolderPath] {
-        let settings = &self.library.settings;
-        if settings.write_folders.is_empty() {
-            &settings.read_folders
-        } else {
-            &settings.write_folders
+    fn warn_of_all(&self, warnings: &[&str]) {
+        for warning in warnings {
+            self.warn(*warning);
         }
     }
 
-    fn check_scope(&self, path: &FolderPath) -> Result<()> {
-        path.is_in_scope(self.scope()).then_some(()).ok_or_else(|| {
-            Error::new(
-                Code::NotAllowed,
-                "That is outside the folders that this server may change.",
-                format!(
-                    "It may change: {}. The user sets these with --write-folder.",
-                    some_of(self.scope())
-                ),
-            )
-        })
+    fn scope(&self) -> &Scope {
+        self.library.scope()
     }
 
     /// A note of the view as it is stored now, if it may be changed.
@@ -109,8 +105,9 @@ impl<'a> Editor<'a> {
                 "To change it, first take it out with move-notes or restore-note.",
             ));
         }
-        self.check_scope(&stored.header.folder)?;
-        self.check_kind(&stored.header).map(|()| stored)
+        self.scope().check_write(&stored.header.folder)?;
+        self.check_kind(&stored.header)?;
+        Ok(stored)
     }
 
     fn check_kind(&self, note: &Header) -> Result<()> {
@@ -130,17 +127,22 @@ impl<'a> Editor<'a> {
     }
 
     fn check_not_scripted(&self, what: &str) -> Result<()> {
-        match self.store().is_scripted() {
-            true => Err(Error::new(
-                Code::NotAllowed,
-                format!(
-                    "With source = \"automation\" there is no way to see what {what} would destroy."
-                ),
-                "Do it in Notes.app, or grant Full Disk Access and remove that setting.",
-            )),
-            false => Ok(()),
+        if !self.store().is_scripted() {
+            return Ok(());
         }
+        Err(Error::new(
+            Code::NotAllowed,
+            format!(
+                "With source = \"automation\" there is no way to see what {what} would destroy."
+            ),
+            "Do it in Notes.app, or grant Full Disk Access and remove that setting.",
+        ))
     }
+}
+
+/// A date as scripts give it.
+fn script_date(unix_seconds: i64) -> Timestamp {
+    Timestamp::from_second(unix_seconds).unwrap_or_default()
 }
 
 fn mail_is_read_only() -> Error {

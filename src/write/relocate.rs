@@ -3,15 +3,14 @@
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
-use serde_json::json;
 
 use super::Editor;
 use super::backup::{Backup, Reason};
-use crate::app::{DELETE_NOTES, Failure, MOVE_NOTES, Outcome};
+use crate::app::{Failure, NoteToMove};
 use crate::base::error::{Code, Error, Result};
 use crate::index::NoteNumber;
 use crate::library::Place;
-use crate::note::Folder;
+use crate::note::{Folder, FolderPath, Header, Outline};
 use crate::store::{StoredNote, Write};
 
 /// Notes for one script, so that it ends well within its time limit.
@@ -21,6 +20,20 @@ const BUDGET: Duration = Duration::from_secs(35);
 
 /// The backup, unless there was nothing to do.
 pub type Relocated = Result<Option<Backup>>;
+
+/// A note that is to move.
+struct Going {
+    /// Its place among the outcomes.
+    index: usize,
+    note: StoredNote,
+}
+
+/// A note that has its backup, and is named in the script's request.
+struct Sent {
+    index: usize,
+    from: Header,
+    to: Folder,
+}
 
 impl Editor<'_> {
     pub fn move_notes(
@@ -34,8 +47,9 @@ impl Editor<'_> {
         }
         let movable = |note: NoteNumber| {
             let stored = self.library.stored(&self.view, note)?;
-            self.check_scope(&stored.header.folder)?;
-            self.check_kind(&stored.header).map(|()| stored)
+            self.scope().check_write(&stored.header.folder)?;
+            self.check_kind(&stored.header)?;
+            Ok(stored)
         };
         let outcomes = self.relocate(
             notes.into_iter().map(|note| note.and_then(movable)),
@@ -62,54 +76,50 @@ impl Editor<'_> {
         to: Option<&Folder>,
     ) -> Result<Vec<Relocated>> {
         self.app()?;
-        let (started, mut outcomes) = (Instant::now(), Vec::<Relocated>::new());
-        for notes in &notes.chunks(AT_ONCE) {
-            let is_unsure = outcomes.iter().any(|outcome| {
-                outcome
-                    .as_ref()
-                    .is_err_and(|error| error.code == Code::OutcomeUnknown)
-            });
-            if is_unsure || started.elapsed() > BUDGET {
-                outcomes.extend(notes.map(|_| {
-                    Err(Error::new(
-                        Code::AppBusy,
-                        "This note was not tried, because Notes is slow.",
-                        "Call again with the notes that are left.",
-                    ))
-                }));
+        let started = Instant::now();
+        let mut outcomes = Vec::new();
+        for batch in &notes.chunks(AT_ONCE) {
+            if outcomes.iter().any(is_unknown) || started.elapsed() > BUDGET {
+                outcomes.extend(batch.map(|_| Err(not_tried())));
             } else {
-                outcomes.extend(self.relocate_some(notes.collect(), to));
+                outcomes.extend(self.relocate_batch(batch.collect(), to));
             }
         }
         Ok(outcomes)
     }
 
-    fn relocate_some(&self, notes: Vec<Result<StoredNote>>, to: Option<&Folder>) -> Vec<Relocated> {
-        let mut outcomes = Vec::new();
+    fn relocate_batch(
+        &self,
+        notes: Vec<Result<StoredNote>>,
+        to: Option<&Folder>,
+    ) -> Vec<Relocated> {
+        let mut outcomes: Vec<Relocated> = Vec::new();
         let mut going = Vec::new();
-        for (at, note) in notes.into_iter().enumerate() {
-            outcomes.push(note.and_then(|note| match to {
-                Some(to) if to.account != note.header.account => Err(Error::new(
-                    Code::NotAllowed,
-                    "A move between accounts makes a copy, which can lose content.",
-                    "Move the note in Notes.app.",
-                )),
-                Some(to) if to.id == note.header.folder_id => Ok(None),
-                _ => {
-                    going.push((at, note));
+        for (index, note) in notes.into_iter().enumerate() {
+            let outcome = match (note, to) {
+                (Err(error), _) => Err(error),
+                (Ok(note), Some(to)) if to.account != note.header.account => {
+                    Err(between_accounts())
+                }
+                (Ok(note), Some(to)) if to.id == note.header.folder_id => Ok(None),
+                (Ok(note), _) => {
+                    going.push(Going { index, note });
                     Ok(None)
                 }
-            }));
+            };
+            outcomes.push(outcome);
         }
-        if !going.is_empty()
-            && let Err(error) = self.back_up_and_send(&going, to, &mut outcomes)
-        {
-            for (at, _) in &going {
-                if let Ok(backup) = &outcomes[*at] {
-                    outcomes[*at] = Err(backup
-                        .as_ref()
-                        .map_or_else(|| error.clone(), |backup| backup.named_in(error.clone())));
-                }
+        if going.is_empty() {
+            return outcomes;
+        }
+        // A failure of the whole batch is that of each note that has none of its own.
+        if let Err(error) = self.back_up_and_send(&going, to, &mut outcomes) {
+            for Going { index, .. } in going {
+                outcomes[index] = match &outcomes[index] {
+                    Ok(Some(backup)) => Err(backup.named_in(error.clone())),
+                    Ok(None) => Err(error.clone()),
+                    Err(_) => continue,
+                };
             }
         }
         outcomes
@@ -117,56 +127,102 @@ impl Editor<'_> {
 
     fn back_up_and_send(
         &self,
-        going: &[(usize, StoredNote)],
+        going: &[Going],
         to: Option<&Folder>,
         outcomes: &mut [Relocated],
     ) -> Result<()> {
-        let ids = going
-            .iter()
-            .map(|(_, note)| note.header.script_id.as_str())
-            .collect_vec();
         let reason = if to.is_some() {
             Reason::Move
         } else {
             Reason::Delete
         };
-        let (mut sent, mut listed) = (Vec::new(), Vec::new());
-        for ((at, note), live) in going.iter().zip(self.app()?.read_notes(&ids, false)?) {
-            let folder = (!note.header.trashed)
-                .then(|| self.store().script_id(&note.header.folder_id))
-                .transpose()?;
-            outcomes[*at] = live
-                .map_err(Failure::of_read)
+        let ids = going
+            .iter()
+            .map(|going| going.note.header.script_id.as_str())
+            .collect_vec();
+        let live_notes = self.app()?.read_notes(&ids, false)?;
+        let outline = self.outline()?;
+
+        let mut request = Vec::new();
+        let mut sent = Vec::new();
+        for (&Going { index, ref note }, live) in going.iter().zip(live_notes) {
+            let note_to_move = self.note_to_move(&note.header)?;
+            let live = live.map_err(Failure::of_read);
+            outcomes[index] = live
                 .and_then(|live| self.back_up(note, &live, reason))
                 .map(Some);
-            if outcomes[*at].is_ok() {
-                listed.push(json!({ "id": note.header.script_id, "folder": folder }));
-                sent.push((
-                    *at,
-                    &note.header,
-                    to.cloned()
-                        .map_or_else(|| self.trash(&note.header.account), Ok)?,
-                ));
+            if outcomes[index].is_err() {
+                continue;
             }
+            let destination = match to {
+                Some(folder) => folder.clone(),
+                None => trash_of(&note.header.account, &outline),
+            };
+            request.push(note_to_move);
+            sent.push(Sent {
+                index,
+                from: note.header.clone(),
+                to: destination,
+            });
         }
-        let replies: Vec<Outcome<()>> = match to {
-            Some(to) => self.app()?.change(
-                MOVE_NOTES,
-                &json!({ "notes": listed, "to": self.store().script_id(&to.id)? }),
-            ),
-            None => self
+
+        let replies = match to {
+            Some(to) => self
                 .app()?
-                .change(DELETE_NOTES, &json!({ "notes": listed })),
-        }?;
-        for ((at, from, to), reply) in sent.into_iter().zip(replies) {
-            match reply.result() {
-                Ok(()) => self.store().remember(Write::Moved {
-                    from: from.clone(),
-                    to,
-                }),
-                Err(failure) => outcomes[at] = Err(failure.of_change()),
+                .move_notes(&request, &self.store().script_id(&to.id)?)?,
+            None => self.app()?.delete_notes(&request)?,
+        };
+        for (Sent { index, from, to }, reply) in sent.into_iter().zip(replies) {
+            match reply {
+                Ok(()) => self.store().remember(Write::Moved { from, to }),
+                Err(failure) => outcomes[index] = Err(failure.of_change()),
             }
         }
         Ok(())
     }
+
+    fn note_to_move(&self, note: &Header) -> Result<NoteToMove> {
+        let folder = if note.trashed {
+            None
+        } else {
+            Some(self.store().script_id(&note.folder_id)?)
+        };
+        Ok(NoteToMove {
+            id: note.script_id.clone(),
+            folder,
+        })
+    }
+}
+
+/// Where deleted notes of an account go. Notes makes that folder at the first delete.
+fn trash_of(account: &str, outline: &Outline) -> Folder {
+    let is_it =
+        |folder: &&Folder| folder.trash && folder.parent_id.is_none() && folder.account == account;
+    let known = outline.folders.iter().find(is_it);
+    known.cloned().unwrap_or_else(|| Folder {
+        path: FolderPath::parse("Recently Deleted"),
+        account: account.into(),
+        trash: true,
+        ..Folder::default()
+    })
+}
+
+fn is_unknown(outcome: &Relocated) -> bool {
+    matches!(outcome, Err(error) if error.code == Code::OutcomeUnknown)
+}
+
+fn not_tried() -> Error {
+    Error::new(
+        Code::AppBusy,
+        "This note was not tried, because Notes is slow.",
+        "Call again with the notes that are left.",
+    )
+}
+
+fn between_accounts() -> Error {
+    Error::new(
+        Code::NotAllowed,
+        "A move between accounts makes a copy, which can lose content.",
+        "Move the note in Notes.app.",
+    )
 }

@@ -47,8 +47,7 @@ fn endless_pdf() -> Vec<u8> {
     format!("%PDF-1.4\n{body}trailer\n<< /Root 1 0 R >>\n%%EOF").into_bytes()
 }
 
-#[test]
-fn a_pdf_is_searched_and_read_by_page() {
+fn with_lab_report() -> Home {
     let home = Home::with(&["Follow-up\n@labs", "Bread\nflour"]);
     attach(
         &home,
@@ -60,6 +59,12 @@ fn a_pdf_is_searched_and_read_by_page() {
         ]),
     );
     home.text(&["index"]);
+    home
+}
+
+#[test]
+fn a_hit_in_a_pdf_names_its_page() {
+    let home = with_lab_report();
     let mut server = home.server();
     for (query, mode) in [
         ("ferritin", "keyword"),
@@ -73,6 +78,12 @@ fn a_pdf_is_searched_and_read_by_page() {
             json!({ "id": "labs", "name": "labs.pdf", "page": 2 })
         );
     }
+}
+
+#[test]
+fn a_pdf_is_read_by_page() {
+    let home = with_lab_report();
+    let mut server = home.server();
     let page = server.call("get-attachment", json!({ "id": "labs", "pages": 2 }));
     assert_eq!(
         page["content"],
@@ -82,6 +93,12 @@ fn a_pdf_is_searched_and_read_by_page() {
         server.try_call("get-attachment", json!({ "id": "labs", "pages": "3" }))["isError"],
         true
     );
+}
+
+#[test]
+fn a_page_of_a_pdf_is_drawn() {
+    let home = with_lab_report();
+    let mut server = home.server();
     let picture = server.try_call(
         "get-attachment",
         json!({ "id": "labs", "format": "image", "pages": "2" }),

@@ -2,10 +2,11 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
+use crate::deadline;
 use crate::harness::{Home, output};
 
 #[test]
-fn the_demo_answers_and_leaves_the_real_index_alone() {
+fn the_demo_answers() {
     let home = Home::with(&[]);
     assert!(home.json(&["--demo", "index"])["notes"].as_u64() > Some(75));
     for (query, title) in [
@@ -19,7 +20,19 @@ fn the_demo_answers_and_leaves_the_real_index_alone() {
             title
         );
     }
+}
+
+#[test]
+fn the_demo_leaves_the_real_index_alone() {
+    let home = Home::with(&[]);
+    home.text(&["--demo", "list"]);
     assert!(!home.path("data/indexes").exists());
+}
+
+#[test]
+fn the_data_folder_is_private_when_the_demo_makes_it() {
+    let home = Home::with(&[]);
+    home.text(&["--demo", "list"]);
     assert_eq!(
         home.path("data").metadata().unwrap().permissions().mode() & 0o777,
         0o700
@@ -59,7 +72,7 @@ fn a_failure_is_one_json_value_and_a_failing_status() {
         ),
         (&["call", "export-notes"], "not_allowed"),
     ] {
-        let output = home.command(command).output().unwrap();
+        let output = deadline::run(&mut home.command(command));
         assert_eq!(
             (
                 output.status.code(),

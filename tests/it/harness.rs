@@ -1,14 +1,31 @@
+//! A scratch home for the binary, and clients for its servers.
+
 use std::io::{BufRead, BufReader, Write};
-use std::path::PathBuf;
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::Once;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use reqwest::blocking::{Client, RequestBuilder};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::deadline::{self, DEADLINE, eventually};
 use crate::fixture::StoreWriter;
+
+/// The binary under test. The variable names another, to record a release.
+pub fn binary() -> PathBuf {
+    let other = std::env::var_os("APPLENOTES_TEST_BINARY");
+    other.map_or(env!("CARGO_BIN_EXE_applenotes").into(), PathBuf::from)
+}
+
+/// The `_meta` of each request in the revision that has no handshake.
+pub fn newer_era() -> Value {
+    json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    })
+}
 
 /// A store, a data folder and a settings file.
 pub struct Home {
@@ -19,13 +36,7 @@ pub struct Home {
 impl Home {
     /// Each note's id is its title.
     pub fn with(notes: &[&str]) -> Self {
-        static MODEL: Once = Once::new();
-        MODEL.call_once(|| {
-            assert_eq!(
-                Self::new(&["Fetches the model"]).json(&["index"])["state"],
-                "ready"
-            )
-        });
+        fetch_model();
         Self::new(notes)
     }
 
@@ -38,6 +49,27 @@ impl Home {
         home.configure("");
         notes.iter().for_each(|source| home.add(source));
         home
+    }
+
+    /// A copy of a folder that holds a store, a data folder and a settings file.
+    pub fn copy_of(source: &Path) -> Self {
+        fetch_model();
+        let folder = tempfile::tempdir().unwrap();
+        for entry in walkdir::WalkDir::new(source) {
+            let from = entry.unwrap().into_path();
+            let to = folder.path().join(from.strip_prefix(source).unwrap());
+            if from.is_dir() {
+                std::fs::create_dir_all(to).unwrap();
+            } else {
+                std::fs::copy(from, to).unwrap();
+            }
+        }
+        let path = folder.path().join("NoteStore.sqlite");
+        let database = rusqlite::Connection::open(&path).unwrap();
+        Self {
+            store: StoreWriter { database, path },
+            folder,
+        }
     }
 
     /// Enough to keep a process embedding for a few steps.
@@ -72,7 +104,7 @@ impl Home {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        self.in_environment(Command::new(env!("CARGO_BIN_EXE_applenotes")), arguments)
+        self.in_environment(Command::new(binary()), arguments)
     }
 
     pub fn in_environment(&self, mut command: Command, arguments: &[&str]) -> Command {
@@ -82,6 +114,20 @@ impl Home {
         command
             .env("APPLENOTES_DATA_DIR", self.path("data"))
             .env("APPLENOTES_CONFIG", self.path("config.toml"));
+        command
+    }
+
+    /// A command that sees none of the user's own MCP clients.
+    pub fn isolated(&self, arguments: &[&str]) -> Command {
+        let project = self.path("home/project");
+        std::fs::create_dir_all(&project).unwrap();
+        let mut command = self.command(arguments);
+        command
+            .env("HOME", self.path("home"))
+            .env_remove("XDG_CONFIG_HOME")
+            .env_remove("CLAUDE_CONFIG_DIR")
+            .env_remove("CODEX_HOME")
+            .current_dir(project);
         command
     }
 
@@ -100,8 +146,17 @@ impl Home {
     }
 }
 
+fn fetch_model() {
+    static FETCH: Once = Once::new();
+    FETCH.call_once(|| {
+        let indexed = Home::new(&["Fetches the model"]).json(&["index"]);
+        assert_eq!(indexed["state"], "ready");
+    });
+}
+
+/// What a command that must succeed prints.
 pub fn output(command: &mut Command) -> String {
-    let output = command.output().unwrap();
+    let output = deadline::run(command);
     assert!(
         output.status.success(),
         "{}",
@@ -110,17 +165,8 @@ pub fn output(command: &mut Command) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// The deadline only ends a test that would hang. It measures nothing.
-pub fn eventually(mut is_done: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(180);
-    while !is_done() {
-        assert!(Instant::now() < deadline, "it never happened");
-        std::thread::sleep(Duration::from_millis(50));
-    }
-}
-
 pub struct Server {
-    pub process: Child,
+    process: Child,
     output: BufReader<ChildStdout>,
     last_id: u64,
     pub notifications: Vec<Value>,
@@ -142,33 +188,52 @@ impl Server {
     }
 
     pub fn initialize(&mut self) -> Value {
-        let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "tests", "version": "1" } });
+        let hello = json!({
+            "protocolVersion": "2025-11-25",
+            "capabilities": {},
+            "clientInfo": { "name": "tests", "version": "1" },
+        });
         let reply = self.request("initialize", hello);
         self.send(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }).to_string());
         reply["result"].clone()
     }
 
     pub fn send(&mut self, line: &str) {
-        self.process
-            .stdin
-            .as_mut()
-            .unwrap()
-            .write_all(format!("{line}\n").as_bytes())
-            .unwrap();
+        let id = self.process.id();
+        let input = self.process.stdin.as_mut().unwrap();
+        deadline::or_kill(id, || input.write_all(format!("{line}\n").as_bytes())).unwrap();
     }
 
-    /// Every line of stdout must be JSON.
     pub fn request(&mut self, method: &str, parameters: Value) -> Value {
         self.last_id += 1;
-        self.send(&json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": parameters }).to_string());
-        for line in (&mut self.output).lines() {
-            let message: Value = serde_json::from_str(&line.unwrap()).unwrap();
-            if message["id"] == self.last_id {
+        let id = self.last_id;
+        let request = json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": parameters });
+        self.send(&request.to_string());
+        self.answer_to(id)
+    }
+
+    pub fn answer_to(&mut self, id: u64) -> Value {
+        let started = Instant::now();
+        while started.elapsed() < DEADLINE {
+            let message = self.next_message();
+            if message["id"] == id {
                 return message;
             }
             self.notifications.push(message);
         }
-        panic!("the server ended")
+        panic!("no answer came")
+    }
+
+    /// Every line of stdout must be JSON.
+    pub fn next_message(&mut self) -> Value {
+        let line = deadline::or_kill(self.process.id(), || (&mut self.output).lines().next());
+        serde_json::from_str(&line.expect("the server ended").unwrap()).unwrap()
+    }
+
+    /// Closes the server's input, and waits for it to end.
+    pub fn hang_up(&mut self) -> ExitStatus {
+        drop(self.process.stdin.take());
+        deadline::or_kill(self.process.id(), || self.process.wait()).unwrap()
     }
 
     pub fn try_call(&mut self, tool: &str, arguments: Value) -> Value {
@@ -219,11 +284,8 @@ impl Serving {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        let line = BufReader::new(process.stdout.take().unwrap())
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap();
+        let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
+        let line = deadline::or_kill(process.id(), || lines.next().unwrap().unwrap());
         let (address, token) = line.split_once("/#token=").unwrap();
         assert!(address.starts_with("http://127.0.0.1:"));
         Self {
@@ -240,6 +302,7 @@ impl Serving {
     pub fn post(&self, path: &str) -> RequestBuilder {
         Client::builder()
             .no_proxy()
+            .timeout(DEADLINE)
             .build()
             .unwrap()
             .post(format!("{}{path}", self.address))

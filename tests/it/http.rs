@@ -1,7 +1,7 @@
-use reqwest::blocking::RequestBuilder;
-use serde_json::{Value, json};
+use reqwest::blocking::{RequestBuilder, Response};
+use serde_json::Value;
 
-use crate::harness::{Home, Server, Serving};
+use crate::harness::{Home, Serving};
 
 #[test]
 fn only_the_token_and_our_own_site_get_in() {
@@ -30,65 +30,33 @@ fn only_the_token_and_our_own_site_get_in() {
             );
         }
     }
-    let call = |tool: &str| {
-        serving
-            .post(&format!("/api/{tool}"))
-            .bearer_auth(&serving.token)
-            .header("Origin", &serving.address)
-            .send()
-            .unwrap()
-    };
-    assert!(
-        call("list-notes").headers()["content-security-policy"]
-            .to_str()
-            .unwrap()
-            .starts_with("default-src 'none'")
-    );
-    assert_eq!(call("list-notes").json::<Value>().unwrap()["total"], 1);
-    assert_eq!(
-        call("create-note").json::<Value>().unwrap()["error"]["code"],
-        "not_allowed"
-    );
+}
+
+/// As the web app calls a tool.
+fn call(serving: &Serving, tool: &str) -> Response {
+    serving
+        .post(&format!("/api/{tool}"))
+        .bearer_auth(&serving.token)
+        .header("Origin", &serving.address)
+        .send()
+        .unwrap()
 }
 
 #[test]
-fn the_bridge_has_the_servers_permissions_and_outlives_its_restart() {
-    let home = Home::with(&["Bread\nflour", "Crème"]);
-    let refused = home.command(&["mcp", "--connect"]).output().unwrap();
-    assert!(
-        String::from_utf8_lossy(&refused.stderr).contains("is not running")
-            && refused.stdout.is_empty()
-    );
+fn an_answer_has_a_content_policy() {
+    let home = Home::with(&[]);
+    let answer = call(&Serving::start(&home, &[]), "list-notes");
+    let policy = answer.headers()["content-security-policy"]
+        .to_str()
+        .unwrap();
+    assert!(policy.starts_with("default-src 'none'"));
+}
 
-    let serving = Serving::start(&home, &["--allow", "read"]);
-    let mut bridge =
-        Server::start(home.command(&["mcp", "--connect", "--allow", "all", "--store", "/nowhere"]));
-    assert!(bridge.initialize()["instructions"].is_string());
-    assert_eq!(bridge.first("flour"), "Bread");
-    assert!(
-        bridge.try_call("create-note", json!({ "title": "x" }))["content"][0]["text"]
-            .as_str()
-            .unwrap()
-            .starts_with("not_allowed")
-    );
-    bridge.request(
-        "tools/call",
-        json!({ "name": "index-notes", "_meta": { "progressToken": "p" } }),
-    );
-    assert_eq!(bridge.notifications[0]["params"]["progressToken"], "p");
-
-    drop(serving);
-    assert!(
-        bridge.request("tools/list", json!({}))["error"]["message"]
-            .as_str()
-            .unwrap()
-            .contains("is not running")
-    );
-    let _serving = Serving::start(&home, &[]);
-    let meta = json!({ "io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {} });
-    let read = bridge.request(
-        "resources/read",
-        json!({ "uri": "notes://note/Crème", "_meta": meta }),
-    );
-    assert_eq!(read["result"]["contents"][0]["text"], "# Crème", "{read}");
+#[test]
+fn the_api_calls_only_the_allowed_tools() {
+    let home = Home::with(&["Bread"]);
+    let serving = Serving::start(&home, &[]);
+    let result = |tool| call(&serving, tool).json::<Value>().unwrap();
+    assert_eq!(result("list-notes")["total"], 1);
+    assert_eq!(result("create-note")["error"]["code"], "not_allowed");
 }

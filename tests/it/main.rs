@@ -1,12 +1,22 @@
-//! Tests that run the real binary, as a terminal or an MCP client would.
+//! Tests that run the real binary, as a terminal or an MCP client would, and one set that reads
+//! its source: `layers`.
 
-// The builder and the messages are shared with the product, which uses more of them than these tests do.
+// These modules are shared with the product, which uses more of them than the tests do.
 #[allow(dead_code, unused_imports)]
 #[path = "../../src/fixture/mod.rs"]
 mod fixture;
 #[allow(dead_code)]
-#[path = "../../src/limits.rs"]
-mod limits;
+#[path = "../../src/base"]
+mod base {
+    pub mod limits;
+
+    /// The sample's clock. The product's module would bring its own tests along.
+    pub mod dates {
+        pub fn now() -> jiff::ZonedDateTime {
+            jiff::ZonedDateTime::now()
+        }
+    }
+}
 #[allow(dead_code)]
 #[path = "../../src/store"]
 mod store {
@@ -14,10 +24,14 @@ mod store {
 }
 
 mod attachments;
+mod bridge;
 mod cli;
+mod deadline;
 mod harness;
 mod http;
+mod layers;
 mod mcp;
 mod processes;
+mod released;
 mod setup;
 mod web;

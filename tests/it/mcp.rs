@@ -1,46 +1,50 @@
 use serde_json::{Value, json};
 
-use crate::harness::{Home, Server, eventually};
+use crate::base::limits::MESSAGE_BYTES;
+use crate::harness::{Home, Server, newer_era};
 
 #[test]
-fn the_older_era_lists_calls_and_reports_progress() {
-    let home = Home::with(&["Bread\nFold the dough and bake it."]);
+fn the_instructions_are_short_and_name_what_is_switched_off() {
+    let home = Home::with(&[]);
+    let hello = Server::start(home.command(&["mcp", "--allow", "read"])).initialize();
+    let instructions = hello["instructions"].as_str().unwrap();
+    assert!(instructions[..512].contains("search-notes"));
+    assert!(instructions.contains("create-note"));
+    assert!(instructions.contains("--allow write"));
+    assert!(instructions.len() < 2048);
+}
+
+#[test]
+fn every_read_tool_has_its_hints() {
+    let home = Home::with(&[]);
     let mut server = Server::start(home.command(&["mcp", "--allow", "read"]));
-    let instructions = server.initialize()["instructions"]
-        .as_str()
-        .unwrap()
-        .to_owned();
-    assert!(
-        instructions[..512].contains("search-notes")
-            && instructions.contains("create-note")
-            && instructions.contains("--allow write")
-            && instructions.len() < 2048
-    );
-    for tool in server.request("tools/list", json!({}))["result"]["tools"]
-        .as_array()
-        .unwrap()
-    {
-        assert!(
-            [
-                "readOnlyHint",
-                "destructiveHint",
-                "idempotentHint",
-                "openWorldHint"
-            ]
-            .iter()
-            .all(|hint| tool["annotations"][hint].is_boolean())
-        );
+    server.initialize();
+    let listed = server.request("tools/list", json!({}));
+    for tool in listed["result"]["tools"].as_array().unwrap() {
         assert_eq!(tool["annotations"]["readOnlyHint"], true);
+        for hint in ["destructiveHint", "idempotentHint", "openWorldHint"] {
+            assert!(tool["annotations"][hint].is_boolean());
+        }
     }
-    let indexed = server.request(
-        "tools/call",
-        json!({ "name": "index-notes", "_meta": { "progressToken": "p" } }),
-    )["result"]
-        .take();
+}
+
+#[test]
+fn a_result_comes_as_text_too() {
+    let home = Home::with(&["Bread"]);
+    let result = home.server().try_call("list-notes", json!({}));
+    let text = result["content"][0]["text"].as_str().unwrap();
     assert_eq!(
-        serde_json::from_str::<Value>(indexed["content"][0]["text"].as_str().unwrap()).unwrap(),
-        indexed["structuredContent"]
+        serde_json::from_str::<Value>(text).unwrap(),
+        result["structuredContent"]
     );
+}
+
+#[test]
+fn indexing_reports_progress_and_ends_ready_to_search() {
+    let home = Home::with(&["Bread\nFold the dough and bake it."]);
+    let mut server = home.server();
+    let call = json!({ "name": "index-notes", "_meta": { "progressToken": "p" } });
+    server.request("tools/call", call);
     assert_eq!(server.notifications[0]["params"]["progressToken"], "p");
     assert_eq!(server.first("making a loaf"), "Bread");
 }
@@ -49,7 +53,7 @@ fn the_older_era_lists_calls_and_reports_progress() {
 fn the_newer_era_needs_no_handshake() {
     let home = Home::with(&["Bread"]);
     let mut server = Server::start(home.command(&["mcp"]));
-    let meta = json!({ "io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {} });
+    let meta = newer_era();
     assert!(
         server.request("server/discover", json!({ "_meta": meta }))["result"]["instructions"]
             .is_string()
@@ -76,11 +80,11 @@ fn the_newer_era_needs_no_handshake() {
 }
 
 #[test]
-fn the_server_outlives_bad_input_and_ends_with_stdin() {
+fn the_server_outlives_bad_input() {
     let home = Home::with(&["Bread"]);
     let mut server = home.server();
     server.send("not json");
-    server.send(&format!("\"{}\"", "x".repeat(crate::limits::MESSAGE_BYTES)));
+    server.send(&format!("\"{}\"", "x".repeat(MESSAGE_BYTES)));
     assert_eq!(
         server.request("no/such", json!({}))["error"]["code"],
         -32601
@@ -94,18 +98,18 @@ fn the_server_outlives_bad_input_and_ends_with_stdin() {
                 .starts_with("invalid_argument: ")
     );
     assert_eq!(server.first("bread"), "Bread");
-    server.process.stdin.take();
-    eventually(|| {
-        server
-            .process
-            .try_wait()
-            .unwrap()
-            .is_some_and(|status| status.success())
-    });
 }
 
 #[test]
-fn resources_and_prompts_are_served() {
+fn the_server_ends_with_stdin() {
+    let home = Home::with(&["Bread"]);
+    let mut server = home.server();
+    assert_eq!(server.first("bread"), "Bread");
+    assert!(server.hang_up().success());
+}
+
+#[test]
+fn resources_are_served() {
     let home = Home::with(&["Bread\nflour"]);
     let mut server = home.server();
     for (uri, wanted) in [
@@ -127,6 +131,12 @@ fn resources_and_prompts_are_served() {
         server.request("resources/read", json!({ "uri": "notes://note/none" }))["error"]
             .is_object()
     );
+}
+
+#[test]
+fn prompts_are_served() {
+    let home = Home::with(&[]);
+    let mut server = home.server();
     let prompt = server.request(
         "prompts/get",
         json!({ "name": "find-note", "arguments": { "topic": "rye" } }),

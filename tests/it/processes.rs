@@ -3,7 +3,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Home, Server, eventually};
+use crate::deadline::{self, eventually};
+use crate::harness::{Home, Server, binary};
 
 fn ranking(home: &Home) -> Vec<Value> {
     let found = home.json(&["search", "harbour entry 77", "-n", "3"]);
@@ -16,7 +17,7 @@ fn ranking(home: &Home) -> Vec<Value> {
 }
 
 #[test]
-fn a_server_follows_notes_and_forgets_unasked() {
+fn a_server_follows_notes_unasked() {
     let home = Home::with(&["Bread\nflour", "Diary\nsecret"]);
     let mut server = home.server();
     server.catch_up();
@@ -31,7 +32,13 @@ fn a_server_follows_notes_and_forgets_unasked() {
         )["results"][0]["title"],
         "Bread"
     );
+}
 
+#[test]
+fn a_server_forgets_a_locked_note_unasked() {
+    let home = Home::with(&["Bread\nflour", "Diary\nsecret"]);
+    let mut server = home.server();
+    server.catch_up();
     // An erase replaces the vector table, as its last step before the commit that clears the debt.
     let tables = || {
         walkdir::WalkDir::new(home.path("data"))
@@ -83,7 +90,7 @@ fn three_indexers_embed_nothing_twice() {
         .collect();
     let reports: Vec<Value> = running
         .into_iter()
-        .map(|child| serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap())
+        .map(|child| serde_json::from_slice(&deadline::finish(child).stdout).unwrap())
         .collect();
     assert_eq!(
         Some(
@@ -129,16 +136,10 @@ fn a_disk_that_refuses_writes_costs_nothing_that_was_indexed() {
         shell.args([
             "-c",
             "trap '' XFSZ; ulimit -f 0; exec \"$0\" \"$@\" --json",
-            env!("CARGO_BIN_EXE_applenotes"),
+            binary().to_str().unwrap(),
         ]);
-        serde_json::from_slice::<Value>(
-            &home
-                .in_environment(shell, arguments)
-                .output()
-                .unwrap()
-                .stdout,
-        )
-        .unwrap()
+        let output = deadline::run(&mut home.in_environment(shell, arguments));
+        serde_json::from_slice::<Value>(&output.stdout).unwrap()
     };
     assert_eq!(without_room(&["index"])["error"]["code"], "io");
     let found = without_room(&["search", "flour"]);
@@ -154,7 +155,7 @@ fn a_disk_that_refuses_writes_costs_nothing_that_was_indexed() {
 }
 
 #[test]
-fn notes_holding_its_store_stops_no_search() {
+fn a_save_under_way_is_seen_only_when_it_ends() {
     let home = Home::with(&["Bread\nflour"]);
     let mut server = home.server();
     home.store
@@ -165,8 +166,11 @@ fn notes_holding_its_store_stops_no_search() {
     assert_eq!(server.call("list-notes", json!({}))["total"], 1);
     home.store.database.execute_batch("COMMIT").unwrap();
     assert_eq!(server.first("yeast"), "Unsaved");
-    drop(server);
+}
 
+#[test]
+fn notes_holding_its_store_stops_no_search() {
+    let home = Home::with(&["Bread\nflour"]);
     // Without the log, a writer shuts readers out altogether.
     home.store
         .database

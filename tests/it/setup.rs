@@ -1,24 +1,14 @@
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Home, output};
-
-fn at_home(home: &Home, arguments: &[&str]) -> Command {
-    let mut command = home.command(arguments);
-    command
-        .env("HOME", home.path("home"))
-        .env_remove("XDG_CONFIG_HOME")
-        .env_remove("CLAUDE_CONFIG_DIR")
-        .env_remove("CODEX_HOME");
-    fs::create_dir_all(home.path("home/project")).unwrap();
-    command.current_dir(home.path("home/project"));
-    command
-}
+use crate::deadline;
+use crate::harness::{Home, Server, output};
 
 fn setup(home: &Home, arguments: &[&str]) -> Value {
-    serde_json::from_str(&output(at_home(home, &["setup", "--json"]).args(arguments))).unwrap()
+    serde_json::from_str(&output(home.isolated(&["setup", "--json"]).args(arguments))).unwrap()
 }
 
 #[test]
@@ -65,29 +55,32 @@ fn each_client_is_set_up_once_and_removed_again() {
         setup(&home, &[client, "--remove"]);
         assert!(!is_registered());
     }
+    assert!(!home.path("home/.codex/AGENTS.md").exists());
+}
+
+#[test]
+fn a_client_whose_file_we_do_not_edit_gets_a_snippet() {
+    let home = Home::with(&[]);
     assert!(
         setup(&home, &["Hermes"])["snippet"]["text"]
             .as_str()
             .unwrap()
             .starts_with("mcp_servers:")
     );
-    assert!(!home.path("home/.hermes").exists() && !home.path("home/.codex/AGENTS.md").exists());
+    assert!(!home.path("home/.hermes").exists());
 }
 
 #[test]
 fn what_setup_registers_starts_with_the_permissions_given() {
     let home = Home::with(&[]);
-    let printed = output(&mut at_home(
-        &home,
-        &[
-            "setup",
-            "cursor",
-            "--project",
-            "--allow",
-            "list-tags",
-            "--write-folder=-In",
-        ],
-    ));
+    let printed = output(&mut home.isolated(&[
+        "setup",
+        "cursor",
+        "--project",
+        "--allow",
+        "list-tags",
+        "--write-folder=-In",
+    ]));
     assert!(
         printed.contains("Full Disk Access to Cursor") && printed.contains("exclude_folders"),
         "{printed}"
@@ -110,7 +103,7 @@ fn what_setup_registers_starts_with_the_permissions_given() {
                 .filter_map(Value::as_str),
         )
         .current_dir("/");
-    let mut server = crate::harness::Server::start(command);
+    let mut server = Server::start(command);
     server.initialize();
     assert_eq!(
         server.request("tools/list", json!({}))["result"]["tools"]
@@ -164,15 +157,21 @@ fn another_server_or_skill_of_our_name_is_not_lost() {
     }
 }
 
-#[test]
-fn a_file_keeps_its_form_and_a_broken_one_is_left_alone() {
-    let home = Home::with(&[]);
+/// Makes Cursor's settings a link, as a folder of dotfiles does. Returns the link and its target.
+fn linked_settings(home: &Home) -> (PathBuf, PathBuf) {
     let (file, real) = (home.path("home/.cursor/mcp.json"), home.path("dotfile"));
     fs::create_dir_all(file.parent().unwrap())
         .and_then(|()| std::os::unix::fs::symlink(&real, &file))
         .unwrap();
+    (file, real)
+}
+
+#[test]
+fn a_broken_file_is_left_alone() {
+    let home = Home::with(&[]);
+    let (_, real) = linked_settings(&home);
     fs::write(&real, "{\n  \"a\": 1\n  \"b\": 2\n}").unwrap();
-    let refused = at_home(&home, &["setup", "cursor"]).output().unwrap();
+    let refused = deadline::run(&mut home.isolated(&["setup", "cursor"]));
     assert!(
         !refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("line ")
     );
@@ -180,7 +179,12 @@ fn a_file_keeps_its_form_and_a_broken_one_is_left_alone() {
         fs::read_to_string(&real).unwrap().ends_with("2\n}")
             && !home.path("home/.cursor/skills").exists()
     );
+}
 
+#[test]
+fn a_file_keeps_its_form() {
+    let home = Home::with(&[]);
+    let (file, real) = linked_settings(&home);
     fs::write(&real, "\u{feff}{\r\n  \"a\": 1\r\n}\r\n").unwrap();
     setup(&home, &["cursor"]);
     let text = fs::read_to_string(&real).unwrap();
@@ -203,6 +207,11 @@ fn config_says_where_each_value_came_from() {
         (json!(origins), &settings["list_limit"]["value"]),
         (json!(["file", "flag", "variable", "default"]), &json!(7))
     );
+}
+
+#[test]
+fn every_setting_is_in_the_manual() {
+    let settings = Home::with(&[]).json(&["config"])["settings"].take();
     let manual = include_str!("../../docs/settings.md");
     assert!(
         settings
@@ -211,6 +220,11 @@ fn config_says_where_each_value_came_from() {
             .keys()
             .all(|key| manual.contains(&format!("| `{key}` |")))
     );
+}
+
+#[test]
+fn completions_are_printed() {
+    let home = Home::with(&[]);
     assert!(
         home.text(&["completions", "zsh"])
             .starts_with("#compdef applenotes")
@@ -218,24 +232,24 @@ fn config_says_where_each_value_came_from() {
 }
 
 #[test]
-fn doctor_gives_fixes_and_no_note_text() {
+fn doctor_gives_no_note_text() {
     let home = Home::with(&["Zebra\nzebra"]);
     home.store.set_blob("Zebra", b"\x1f\x8bzebra").unwrap();
     home.server().catch_up();
-    let report = output(&mut at_home(&home, &["doctor"]));
+    let report = output(&mut home.isolated(&["doctor"]));
     assert!(
         report.contains("1 skipped")
             && report.contains("could read the store")
             && !report.to_lowercase().contains("zebra"),
         "{report}"
     );
+}
 
-    let failed = at_home(
-        &home,
-        &["doctor", "--json", "--store", "/nowhere/NoteStore.sqlite"],
-    )
-    .output()
-    .unwrap();
+#[test]
+fn doctor_fails_with_a_fix() {
+    let home = Home::with(&[]);
+    let arguments = ["doctor", "--json", "--store", "/nowhere/NoteStore.sqlite"];
+    let failed = deadline::run(&mut home.isolated(&arguments));
     let report: Value = serde_json::from_slice(&failed.stdout).unwrap();
     assert!(
         !failed.status.success()

@@ -1,7 +1,7 @@
 use std::process::Command;
 
-use crate::fixture;
 use crate::harness::{Home, Serving};
+use crate::{deadline, fixture};
 
 const MARKUP: &str = "<img src=x onerror=alert(1)> Quokka\n\
     <script>alert(2)</script><style>*{display:none}</style> & \"quotes\" <iframe src=//example.invalid></iframe>\n\
@@ -21,12 +21,13 @@ fn every_view_works_in_a_browser() {
     home.json(&["index"]);
     let (serving, empty_home) = (Serving::start(&home, &[]), Home::with(&[]));
     let empty = Serving::start(&empty_home, &[]);
-    let status = Command::new("node")
+    let node = Command::new("node")
         .args([
             "--test",
             concat!(env!("CARGO_MANIFEST_DIR"), "/tests/web/app.test.js"),
         ])
         .envs([("SAMPLE_URL", serving.url()), ("EMPTY_URL", empty.url())])
-        .status();
-    assert!(status.unwrap().success());
+        .spawn()
+        .unwrap();
+    assert!(deadline::finish(node).status.success());
 }

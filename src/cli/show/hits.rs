@@ -1,184 +1,209 @@
 //! The hits of a search.
 
-use std::fmt::Write;
-
 use console::{Term, style};
 use itertools::Itertools;
 use regex::Regex;
-use serde_json::Value;
 
-use super::library::unread;
-use super::plain::{count, dim, flags, inert, items, local, remark, text};
+use super::plain::{bold, count, dim, flags, inert, local, more, one_line, remark};
+use super::upkeep::unread;
+use crate::search::{Explanation, ListRank};
+use crate::tools::read::search_notes::Confidence;
+use crate::tools::read::{find_notes, search_notes};
+use crate::tools::shared::index_state::Readiness;
+use crate::tools::shared::summary::{InAttachment, Summary};
 
-pub fn hits(value: &Value) -> Vec<String> {
-    let mut lines = Vec::new();
-    lines.extend(items(&value["corrections"]).map(|correction| {
-        dim(format!(
-            "Read \"{}\" as \"{}\".",
-            text(&correction["from"]),
-            text(&correction["to"])
-        ))
-    }));
-    let (period, newest) = (
-        &value["reading"]["period"],
-        &value["reading"]["newestFirst"],
-    );
-    lines.extend(period.is_object().then(|| {
-        dim(format!(
-            "Favouring notes from {} up to {}.",
-            local(&period["from"], "%F"),
-            local(&period["before"], "%F")
-        ))
-    }));
-    lines.extend(
-        newest
-            .is_string()
-            .then(|| dim("Newest good match first.".into())),
-    );
-    let has_hits = items(&value["results"]).next().is_some();
-    lines.extend(
-        (has_hits && value["confidence"] == "low")
-            .then(|| remark(&"No note is a convincing match. These come closest.".into())),
-    );
+const INDENT: &str = "    ";
+const SNIPPET_LINES: usize = 2;
 
-    let width = Term::stdout()
-        .size_checked()
-        .map_or(100, |(_, columns)| usize::from(columns))
-        .clamp(30, 110)
-        - 4;
-    for (hit, number) in items(&value["results"]).zip(1..) {
-        let page = hit["attachment"]["page"]
-            .as_u64()
-            .map(|page| format!("page {page}"))
-            .unwrap_or_default();
-        let about = [
-            text(&hit["folder"]),
-            local(&hit["modified"], "%F"),
-            text(&hit["attachment"]["name"]),
-            page,
-            flags(hit, &["pinned", "locked"]),
-        ];
-        let about = about.iter().filter(|part| !part.is_empty()).join(" · ");
-        lines.push(format!(
-            "{number:>2}. {}  {}",
-            style(text(&hit["title"])).bold(),
-            dim(about)
-        ));
-        lines.extend(
-            passage(hit, width)
-                .into_iter()
-                .map(|line| format!("    {line}")),
-        );
-        lines.extend(
-            hit["explain"]
-                .is_object()
-                .then(|| dim(format!("    {}", explanation(hit)))),
-        );
+/// A note in a numbered list.
+pub struct Row<'a> {
+    pub note: &'a Summary,
+    pub attachment: Option<&'a InAttachment>,
+    /// The words to highlight in its snippet.
+    pub matched: &'a [String],
+    /// A line below the snippet.
+    pub footnote: Option<String>,
+}
+
+impl<'a> Row<'a> {
+    pub fn new(note: &'a Summary) -> Self {
+        Self {
+            note,
+            attachment: None,
+            matched: &[],
+            footnote: None,
+        }
     }
-    lines.extend((!has_hits).then(|| "No notes found.".to_owned()));
-    lines.extend(
-        value["total"]
-            .as_u64()
-            .filter(|_| has_hits)
-            .map(|_| dim(format!("{} in all.", count(&value["total"], "note")))),
-    );
-    let index = &value["index"];
-    lines.extend(
-        index["reason"]
-            .is_string()
-            .then(|| remark(&index["reason"])),
-    );
-    lines.extend(
-        (index["state"] == "embedding")
-            .then(|| remark(&"Run `applenotes index` to finish.".into())),
-    );
-    lines.extend(unread(if index.is_object() { index } else { value }));
+}
+
+pub fn search(output: &search_notes::Output) -> Vec<String> {
+    let mut lines = Vec::new();
+    for correction in &output.corrections {
+        let (from, to) = (one_line(&correction.from), one_line(&correction.to));
+        lines.push(dim(format!("Read \"{from}\" as \"{to}\".")));
+    }
+    lines.extend(output.reading.iter().flat_map(reading).map(dim));
+    if !output.results.is_empty() && output.confidence == Some(Confidence::Low) {
+        lines.push(remark("No note is a convincing match. These come closest."));
+    }
+    lines.extend(rows(output.results.iter().map(|hit| {
+        Row {
+            attachment: hit.attachment.as_ref(),
+            matched: &hit.matched,
+            footnote: hit
+                .explain
+                .as_ref()
+                .map(|explain| explanation(hit.score, explain)),
+            ..Row::new(&hit.note)
+        }
+    })));
+    lines.extend(output.index.state.reason.as_deref().map(remark));
+    if output.index.state.state == Readiness::Embedding {
+        lines.push(remark("Run `applenotes index` to finish."));
+    }
+    lines.extend(unread(&output.index.unread));
     lines
 }
 
-/// Two lines of the snippet, from near its first match, with the matches highlighted.
-fn passage(hit: &Value, width: usize) -> Vec<String> {
-    let snippet = inert(
-        &hit["snippet"]
-            .as_str()
-            .unwrap_or_default()
-            .lines()
-            .join(" · "),
-    );
-    let matched = items(&hit["matched"])
-        .map(text)
-        .sorted_by_key(|word| usize::MAX - word.len())
-        .map(|word| regex::escape(&word))
-        .join("|");
-    let pattern = Regex::new(&matched).ok().filter(|_| !matched.is_empty());
-    let first = pattern
-        .as_ref()
-        .and_then(|pattern| pattern.find(&snippet))
-        .map_or(0, |found| found.start());
-    let start = if first < width {
-        0
-    } else {
-        snippet[..snippet.floor_char_boundary(first - width / 3)]
-            .rfind(' ')
-            .unwrap_or(first)
-    };
-    let mut rest = format!(
-        "{}{}",
-        if start > 0 { "…" } else { "" },
-        snippet[start..].trim_start()
-    );
-
+fn reading(reading: &search_notes::Reading) -> Vec<String> {
     let mut lines = Vec::new();
-    while !rest.is_empty() && lines.len() < 2 {
+    if let Some(period) = &reading.period {
+        let (from, before) = (local(period.from, "%F"), local(period.before, "%F"));
+        lines.push(format!("Favouring notes from {from} up to {before}."));
+    }
+    if reading.newest_first.is_some() {
+        lines.push("Newest good match first.".into());
+    }
+    lines
+}
+
+pub fn find(output: &find_notes::Output) -> Vec<String> {
+    let mut lines = rows(output.results.iter().map(|found| Row {
+        attachment: found.attachment.as_ref(),
+        matched: &found.matched,
+        ..Row::new(&found.note)
+    }));
+    if !output.results.is_empty() {
+        lines.push(total(output.total));
+    }
+    lines.extend(unread(&output.unread));
+    lines.extend(more(&output.next_cursor));
+    lines
+}
+
+pub fn total(notes: usize) -> String {
+    dim(format!("{} in all.", count(notes, "note")))
+}
+
+pub fn rows<'a>(rows: impl IntoIterator<Item = Row<'a>>) -> Vec<String> {
+    let columns = Term::stdout()
+        .size_checked()
+        .map_or(100, |(_, columns)| usize::from(columns));
+    let width = columns.clamp(30, 110) - INDENT.len();
+    let mut lines = Vec::new();
+    for (row, number) in rows.into_iter().zip(1..) {
+        lines.push(format!(
+            "{number:>2}. {}  {}",
+            bold(&row.note.title),
+            dim(whereabouts(&row))
+        ));
+        lines.extend(
+            snippet(&row, width)
+                .into_iter()
+                .map(|line| format!("{INDENT}{line}")),
+        );
+        lines.extend(
+            row.footnote
+                .map(|footnote| dim(format!("{INDENT}{footnote}"))),
+        );
+    }
+    if lines.is_empty() {
+        lines.push("No notes found.".into());
+    }
+    lines
+}
+
+fn whereabouts(
+    Row {
+        note, attachment, ..
+    }: &Row,
+) -> String {
+    let mut parts = vec![one_line(&note.folder), local(note.modified, "%F")];
+    if let Some(attachment) = attachment {
+        parts.push(one_line(&attachment.name));
+        parts.extend(attachment.page.map(|page| format!("page {page}")));
+    }
+    parts.push(flags(&[("pinned", note.pinned), ("locked", note.locked)]));
+    parts.iter().filter(|part| !part.is_empty()).join(" · ")
+}
+
+/// A few lines of the snippet, from near its first match, with the matches highlighted.
+fn snippet(row: &Row, width: usize) -> Vec<String> {
+    let text = inert(&row.note.snippet.lines().join(" · "));
+    let Some(pattern) = any_of(row.matched) else {
+        return wrapped(text.trim_start().to_owned(), width);
+    };
+    let first_match = pattern.find(&text).map_or(0, |found| found.start());
+    let shown = if first_match < width {
+        text.trim_start().to_owned()
+    } else {
+        let before = &text[..text.floor_char_boundary(first_match - width / 3)];
+        format!(
+            "…{}",
+            text[before.rfind(' ').unwrap_or(first_match)..].trim_start()
+        )
+    };
+    let highlight = |found: &regex::Captures| style(&found[0]).cyan().bold().to_string();
+    wrapped(shown, width)
+        .iter()
+        .map(|line| pattern.replace_all(line, highlight).into_owned())
+        .collect()
+}
+
+/// Longer words first, so that each is highlighted whole.
+fn any_of(words: &[String]) -> Option<Regex> {
+    let words = words
+        .iter()
+        .map(|word| one_line(word))
+        .sorted_by_key(|word| std::cmp::Reverse(word.len()));
+    let pattern = words.map(|word| regex::escape(&word)).join("|");
+    Regex::new(&pattern).ok().filter(|_| !pattern.is_empty())
+}
+
+fn wrapped(mut rest: String, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    while !rest.is_empty() && lines.len() < SNIPPET_LINES {
         let fitting = console::truncate_str(&rest, width - 1, "").len();
         let end = if fitting == rest.len() {
             fitting
         } else {
             rest[..fitting].rfind(' ').unwrap_or(fitting)
         };
-        let after = rest.split_off(end).trim_start().to_owned();
-        lines.push(std::mem::replace(&mut rest, after));
+        lines.push(rest[..end].to_owned());
+        rest = rest[end..].trim_start().to_owned();
+    }
+    if let Some(last) = lines.last_mut().filter(|_| !rest.is_empty()) {
+        last.push('…');
     }
     lines
-        .last_mut()
-        .filter(|_| !rest.is_empty())
-        .into_iter()
-        .for_each(|last| last.push('…'));
-    let highlighted = |line: String| match &pattern {
-        Some(pattern) => pattern
-            .replace_all(&line, |found: &regex::Captures| {
-                style(&found[0]).cyan().bold().to_string()
-            })
-            .into_owned(),
-        None => line,
-    };
-    lines.into_iter().map(highlighted).collect()
 }
 
-fn explanation(hit: &Value) -> String {
-    let (why, number) = (&hit["explain"], |value: &Value| {
-        value.as_f64().unwrap_or(0.0)
-    });
-    let mut line = format!("score {:.4}", number(&hit["score"]));
-    for list in ["keyword", "semantic"]
-        .into_iter()
-        .filter(|list| why[list].is_object())
-    {
-        let _ = write!(
-            line,
-            " · {list} #{} ({:.2}, trust {:.1})",
-            why[list]["rank"],
-            number(&why[list]["score"]),
-            number(&why[list]["trust"])
-        );
-    }
-    for (name, key) in [
-        ("title", "titleBoost"),
-        ("recency", "recency"),
-        ("period", "periodBoost"),
-    ] {
-        let _ = write!(line, " · {name} ×{:.2}", number(&why[key]));
-    }
-    line.extend(items(&why["exact"]).map(|string| format!(" · exact: {}", text(string))));
-    line
+fn explanation(score: f64, why: &Explanation) -> String {
+    let in_list =
+        |name: &str,
+         ListRank {
+             rank, score, trust, ..
+         }: ListRank| format!("{name} #{rank} ({score:.2}, trust {trust:.1})");
+    let mut parts = vec![format!("score {score:.4}")];
+    parts.extend(why.keyword.map(|rank| in_list("keyword", rank)));
+    parts.extend(why.semantic.map(|rank| in_list("semantic", rank)));
+    parts.push(format!("title ×{:.2}", why.title_boost));
+    parts.push(format!("recency ×{:.2}", why.recency));
+    parts.push(format!("period ×{:.2}", why.period_boost));
+    parts.extend(
+        why.exact
+            .iter()
+            .map(|string| format!("exact: {}", one_line(string))),
+    );
+    parts.join(" · ")
 }

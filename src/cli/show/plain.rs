@@ -1,8 +1,8 @@
-//! Values as text that is safe on a terminal.
+//! Text that is safe on a terminal, and the few ways in which it is laid out.
 
 use console::{Alignment, measure_text_width, pad_str, style};
 use itertools::Itertools;
-use serde_json::Value;
+use jiff::Timestamp;
 
 /// Notes are text, never commands to the terminal.
 pub fn inert(text: &str) -> String {
@@ -12,45 +12,34 @@ pub fn inert(text: &str) -> String {
     )
 }
 
-/// A value on one line.
-pub fn text(value: &Value) -> String {
-    match value {
-        Value::String(text) => inert(&text.split_whitespace().join(" ")),
-        Value::Null => String::new(),
-        other => other.to_string(),
-    }
+pub fn one_line(text: &str) -> String {
+    inert(&text.split_whitespace().join(" "))
 }
 
-pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
+/// "1 note", "1,200 notes".
+pub fn count(number: usize, noun: &str) -> String {
+    let plural = if number == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", indicatif::HumanCount(number as u64))
 }
 
-pub fn count(number: &Value, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        indicatif::HumanCount(number.as_u64().unwrap_or(0)),
-        if *number == 1 { "" } else { "s" }
-    )
+/// A time in the user's zone, in a format of `strftime`.
+pub fn local(time: Timestamp, format: &str) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system())
+        .strftime(format)
+        .to_string()
 }
 
-pub fn local(time: &Value, format: &str) -> String {
-    let time = time
-        .as_str()
-        .and_then(|time| time.parse::<jiff::Timestamp>().ok());
-    time.map(|time| {
-        time.to_zoned_datetime(jiff::tz::TimeZone::system())
-            .strftime(format)
-            .to_string()
-    })
-    .unwrap_or_default()
-}
-
-pub fn dim(text: String) -> String {
+/// For text that is already safe.
+pub fn dim(text: impl std::fmt::Display) -> String {
     style(text).dim().to_string()
 }
 
-pub fn remark(value: &Value) -> String {
-    style(text(value)).yellow().to_string()
+pub fn bold(text: &str) -> String {
+    style(one_line(text)).bold().to_string()
+}
+
+pub fn remark(text: &str) -> String {
+    style(one_line(text)).yellow().to_string()
 }
 
 pub fn or_else(lines: Vec<String>, nothing: &str) -> Vec<String> {
@@ -63,30 +52,35 @@ pub fn or_else(lines: Vec<String>, nothing: &str) -> Vec<String> {
 
 pub fn columns(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
     let rows = rows.into_iter().collect_vec();
-    let width = |column: usize| {
-        rows.iter()
-            .filter_map(|row| row.get(column))
-            .map(|cell| measure_text_width(cell))
-            .max()
-            .unwrap_or(0)
+    let mut widths: Vec<usize> = Vec::new();
+    for row in &rows {
+        widths.resize(widths.len().max(row.len()), 0);
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = measure_text_width(cell).max(*width);
+        }
+    }
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths);
+        cells
+            .map(|(cell, width)| pad_str(cell, *width, Alignment::Left, None))
+            .join("  ")
     };
-    let widths = (0..rows.iter().map(Vec::len).max().unwrap_or(0))
-        .map(width)
-        .collect_vec();
-    rows.iter()
-        .map(|row| {
-            row.iter()
-                .zip(&widths)
-                .map(|(cell, width)| pad_str(cell, *width, Alignment::Left, None))
-                .join("  ")
-        })
-        .collect()
+    rows.iter().map(line).collect()
 }
 
-pub fn flags(value: &Value, names: &[&str]) -> String {
-    names.iter().filter(|name| value[**name] == true).join(", ")
+/// The names of the flags that are set.
+pub fn flags(flags: &[(&str, bool)]) -> String {
+    flags
+        .iter()
+        .filter(|(_, is_set)| *is_set)
+        .map(|(name, _)| name)
+        .join(", ")
 }
 
-pub fn bold(value: &Value) -> String {
-    style(text(value)).bold().to_string()
+/// How to get the next page, if there is one.
+pub fn more(next_cursor: &Option<String>) -> Option<String> {
+    let cursor = next_cursor.as_ref()?;
+    Some(dim(format!(
+        "There are more. Go on with --cursor {cursor}."
+    )))
 }

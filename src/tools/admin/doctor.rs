@@ -1,29 +1,28 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::{Context, Group, Tool, arguments};
 use crate::base::error::Result;
+pub use crate::doctor::Report as Output;
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Output> = Tool {
     name: "doctor",
     title: "Check the set-up",
-    description: "Check permissions, store, model, index and clients, with the fix for each failure. Call it when another tool fails. It holds no note text.",
+    description: "Check permissions, store, model, index and clients, with the fix for each \
+        failure. Call it when another tool fails. It holds no note text.",
     group: Group::Read,
-    schema: arguments::schema::<Arguments>,
-    output: "healthy:boolean version:string checks:array",
+    needs: Needs::Text,
     run,
 };
 
-#[derive(Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
-pub struct Arguments {
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
+pub struct Args {
     /// Also compare Metal with the CPU, which takes a few seconds
     #[arg(long)]
     #[serde(default)]
     bench: bool,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments { bench } = arguments::parse(arguments)?;
-    Ok(crate::doctor::report(context.library, bench))
+fn run(context: &Context, args: Args) -> Result<Output> {
+    Ok(crate::doctor::report(context.library, args.bench))
 }

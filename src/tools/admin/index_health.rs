@@ -1,25 +1,27 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use jiff::SignedDuration;
-use serde_json::{Value, json};
+use jiff::{SignedDuration, Timestamp};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::summary::{index_state, joined, note_counts, unread_files};
-use super::{Context, Group, Tool, arguments, list_folders};
 use crate::base::error::Result;
-use crate::index::View;
-use crate::library::Library;
-use crate::model::Manifest;
+use crate::index::{Record, View};
+use crate::library::Pending;
+use crate::model::DeviceInUse;
 use crate::note::Header;
-use crate::sync::Plan;
+use crate::tools::read::list_folders::AccountSummary;
+use crate::tools::shared::NoArgs;
+use crate::tools::shared::index_state::{IndexState, NoteCounts, Readiness, UnreadFiles};
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<NoArgs, Output> = Tool {
     name: "index-health",
     title: "Index status",
-    description: "Report the library's statistics and the index's state: counts, pending changes, last sync, model, device and iCloud. Starts no work.",
+    description: "Report the library's statistics and the index's state: counts, pending changes, \
+        last sync, model, device and iCloud. Starts no work.",
     group: Group::Read,
-    schema: arguments::schema::<arguments::Nothing>,
-    output: "state:string reason:string notes:integer chunks:integer pending:object lastSync:string model:object device:string iCloud:object",
+    needs: Needs::Text,
     run,
 };
 
@@ -27,130 +29,229 @@ const MOST_LISTED: usize = 20;
 /// With this share of notes in other languages, the multilingual model finds more.
 const FOREIGN_SHARE: f32 = 0.3;
 
-fn run(context: &Context, _: Value) -> Result<Value> {
-    let library = context.library;
-    let (index_settings, synced, plan) = library.syncer.pending()?;
-    let model = index_settings.model();
-    let pending = pending(
-        library,
-        &plan,
-        synced.as_ref().map(|synced| &*synced.commit),
-    );
-    let setup = json!({
-        "pending": pending,
-        "model": { "name": model.title(), "downloaded": library.models().check(model).is_ok(), "loaded": library.models().is_loaded() },
-        "store": library.settings().store.to_string_lossy(),
-        "dataDir": library.settings().data_dir.to_string_lossy(),
-        "rebuilt": library.syncer.repairs(),
-    });
-    let setup = joined(setup, device(library, model));
-    let Some(synced) = synced else {
-        let reason =
-            "There is no usable index yet. The next search or `applenotes index` builds it.";
-        return Ok(joined(
-            json!({ "state": "keyword-only", "reason": reason, "notes": 0, "chunks": 0, "embeddedChunks": 0, "skipped": [] }),
-            setup,
-        ));
-    };
-
-    let view = library.view_of(&synced);
-    view.warnings
-        .iter()
-        .for_each(|warning| context.warn(warning));
-    let not_uploaded = library
-        .store()
-        .not_uploaded()?
-        .iter()
-        .filter(|id| view.number_of(id).is_some())
-        .count();
-    // These are of the whole library, so a caller with a scope does not get them.
-    let is_whole = library.settings().read_folders.is_empty();
-    let wants_multilingual =
-        is_whole && !model.is_multilingual() && view.detected().foreign_share >= FOREIGN_SHARE;
-    let about = json!({
-        "lastSync": view.synced(),
-        "iCloud": { "notUploaded": not_uploaded, "notDownloaded": view.not_downloaded },
-        "languages": is_whole.then_some(&view.languages),
-        "indexBytes": is_whole.then(|| library.syncer.index.bytes_on_disk()),
-        "suggestion": wants_multilingual.then(|| format!(
-            "Many of the notes are not in English. For better search by meaning, put model = \"multilingual\" in {}.",
-            library.settings().file.path.display()
-        )),
-    });
-    let parts = [
-        index_state(library, model, view.coverage()),
-        note_counts(&view),
-        unread_files(&view),
-        statistics(context, &view),
-        about,
-        setup,
-    ];
-    Ok(parts.into_iter().fold(json!({}), joined))
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    #[serde(flatten)]
+    pub index: IndexState,
+    #[serde(flatten)]
+    pub counts: NoteCounts,
+    /// Absent until there is an index.
+    #[serde(flatten)]
+    pub statistics: Option<Statistics>,
+    pub pending: PendingChanges,
+    pub model: Model,
+    pub store: String,
+    pub data_dir: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rebuilt: Vec<String>,
+    pub device: Device,
+    /// Why a Mac's GPU is not used
+    pub device_fallback: Option<String>,
 }
 
-/// What the next sync will do to the notes in the caller's scope.
-fn pending(library: &Library, plan: &Plan, commit: Option<&crate::index::Commit>) -> Value {
-    let in_scope = |note: &&Header| note.folder.is_in_scope(&library.settings().read_folders);
-    let indexed =
-        |id: &str| commit.and_then(|commit| Some(&commit.record(commit.number_of(id)?).header));
-    let (changed, added): (Vec<_>, Vec<_>) = plan
-        .put
-        .iter()
-        .map(|note| &note.header)
-        .filter(in_scope)
-        .partition(|note| indexed(&note.id).is_some());
-    // Notes that are leaving the index are counted and never named: they may have been excluded.
-    let removed = plan
-        .remove
-        .iter()
-        .filter_map(|id| indexed(id))
-        .filter(in_scope)
-        .count();
-    let listed = changed
-        .iter()
-        .map(|note| ("changed", note))
-        .chain(added.iter().map(|note| ("added", note)))
-        .take(MOST_LISTED);
-    json!({
-        "total": added.len() + changed.len() + removed,
-        "added": added.len(),
-        "changed": changed.len(),
-        "removed": removed,
-        "notes": listed.map(|(change, note)| json!({ "id": note.id, "title": note.title, "change": change })).collect_vec(),
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Statistics {
+    #[serde(flatten)]
+    pub unread: UnreadFiles,
+    pub locked: usize,
+    pub trashed: usize,
+    pub attachments: usize,
+    pub accounts: Vec<AccountSummary>,
+    pub largest_folders: Vec<FolderCount>,
+    pub changed: RecentChanges,
+    #[schemars(with = "String")]
+    pub last_sync: Timestamp,
+    pub i_cloud: Cloud,
+    pub languages: Option<Vec<String>>,
+    pub index_bytes: Option<u64>,
+    pub suggestion: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct FolderCount {
+    pub account: String,
+    pub path: String,
+    pub count: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RecentChanges {
+    pub last_day: usize,
+    pub last_week: usize,
+    pub last_month: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Cloud {
+    pub not_uploaded: usize,
+    pub not_downloaded: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct PendingChanges {
+    total: usize,
+    added: usize,
+    changed: usize,
+    removed: usize,
+    notes: Vec<PendingNote>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct PendingNote {
+    id: String,
+    title: String,
+    change: &'static str,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Model {
+    pub name: &'static str,
+    downloaded: bool,
+    loaded: bool,
+}
+
+#[derive(Clone, Copy, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Device {
+    Cpu,
+    Metal,
+}
+
+fn run(context: &Context, _: NoArgs) -> Result<Output> {
+    let library = context.library;
+    // A person has no server that would have synced meanwhile.
+    if context.caller.is_person {
+        library.sync_text()?;
+    }
+    let pending = library.pending()?;
+    let model = Model {
+        name: pending.model.title(),
+        downloaded: library.models().check(pending.model).is_ok(),
+        loaded: library.models().is_loaded(pending.model),
+    };
+    let (device, device_fallback) = match library.models().device(pending.model) {
+        DeviceInUse::Metal => (Device::Metal, None),
+        DeviceInUse::Cpu => (Device::Cpu, None),
+        DeviceInUse::Fallback(reason) => (Device::Cpu, Some(reason)),
+    };
+    let view = pending.view.as_ref();
+    Ok(Output {
+        index: view.map_or_else(no_index, |view| IndexState::of(library, view)),
+        counts: view.map(NoteCounts::of).unwrap_or_default(),
+        statistics: view.map(|view| statistics(context, view)).transpose()?,
+        pending: pending_changes(&pending),
+        model,
+        store: library.settings().store.display().to_string(),
+        data_dir: library.settings().data_dir.display().to_string(),
+        rebuilt: library.repairs(),
+        device,
+        device_fallback,
     })
 }
 
-fn device(library: &Library, model: &'static Manifest) -> Value {
-    let (device, reason) = library.models().device(model);
-    json!({ "device": device, "deviceFallback": reason })
+fn no_index() -> IndexState {
+    let reason = "There is no usable index yet. The next search or `applenotes index` builds it.";
+    IndexState {
+        state: Readiness::KeywordOnly,
+        chunks: 0,
+        embedded_chunks: 0,
+        reason: Some(reason.into()),
+    }
 }
 
-fn statistics(context: &Context, view: &View) -> Value {
-    let (trashed, live): (Vec<_>, Vec<_>) = view
+fn pending_changes(
+    Pending {
+        added,
+        changed,
+        removed,
+        ..
+    }: &Pending,
+) -> PendingChanges {
+    let describe = |note: &Header, change| PendingNote {
+        id: note.id.clone(),
+        title: note.title.clone(),
+        change,
+    };
+    let notes = changed
+        .iter()
+        .map(|note| describe(note, "changed"))
+        .chain(added.iter().map(|note| describe(note, "added")));
+    PendingChanges {
+        total: added.len() + changed.len() + removed,
+        added: added.len(),
+        changed: changed.len(),
+        removed: *removed,
+        notes: notes.take(MOST_LISTED).collect(),
+    }
+}
+
+fn statistics(context: &Context, view: &View) -> Result<Statistics> {
+    let library = context.library;
+    context.warn_all(&view.warnings);
+    let (trashed, live): (Vec<&Record>, Vec<_>) = view
         .notes()
         .map(|(_, record)| record)
         .partition(|record| record.header.trashed);
     let now = context.now().timestamp();
-    let within = |days: i64| {
+    let changed_within = |days: i64| {
+        let since = now - SignedDuration::from_hours(24 * days);
         live.iter()
-            .filter(|record| {
-                now.duration_since(record.header.modified) <= SignedDuration::from_hours(24 * days)
-            })
+            .filter(|record| record.header.modified >= since)
             .count()
     };
-    let by_folder = live
+    let not_uploaded = library.store().not_uploaded()?;
+
+    // These tell of the whole library, so a caller with a scope does not get them.
+    let is_whole = library.scope().is_whole();
+    let wants_multilingual =
+        is_whole && !view.model.is_multilingual() && view.detected().foreign_share >= FOREIGN_SHARE;
+    let suggestion = format!(
+        "Many of the notes are not in English. For better search by meaning, put \
+         model = \"multilingual\" in {}.",
+        library.settings().file.path.display()
+    );
+    Ok(Statistics {
+        unread: UnreadFiles::of(view),
+        locked: live.iter().filter(|record| record.header.locked).count(),
+        trashed: trashed.len(),
+        attachments: live.iter().map(|record| record.attachments.len()).sum(),
+        accounts: AccountSummary::all(view),
+        largest_folders: largest_folders(&live),
+        changed: RecentChanges {
+            last_day: changed_within(1),
+            last_week: changed_within(7),
+            last_month: changed_within(30),
+        },
+        last_sync: view.synced(),
+        i_cloud: Cloud {
+            not_uploaded: not_uploaded
+                .iter()
+                .filter_map(|id| view.number_of(id))
+                .count(),
+            not_downloaded: view.not_downloaded,
+        },
+        languages: is_whole.then(|| view.languages.iter().map(ToString::to_string).collect()),
+        index_bytes: is_whole.then(|| library.index_bytes()),
+        suggestion: wants_multilingual.then_some(suggestion),
+    })
+}
+
+fn largest_folders(notes: &[&Record]) -> Vec<FolderCount> {
+    let counts = notes
         .iter()
         .map(|record| (&record.header.account, &record.header.folder))
         .counts();
-    let largest = by_folder
+    counts
         .into_iter()
-        .k_smallest_by_key(MOST_LISTED, |&(place, count)| (Reverse(count), place));
-    json!({
-        "locked": live.iter().filter(|record| record.header.locked).count(),
-        "trashed": trashed.len(),
-        "attachments": live.iter().map(|record| record.attachments.len()).sum::<usize>(),
-        "accounts": list_folders::accounts(view, None),
-        "largestFolders": largest.map(|((account, path), count)| json!({ "account": account, "path": path.to_string(), "count": count })).collect_vec(),
-        "changed": { "lastDay": within(1), "lastWeek": within(7), "lastMonth": within(30) },
-    })
+        .k_smallest_by_key(MOST_LISTED, |&(place, count)| (Reverse(count), place))
+        .map(|((account, path), count)| FolderCount {
+            account: account.clone(),
+            path: path.to_string(),
+            count,
+        })
+        .collect()
 }

@@ -1,64 +1,100 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::summary::{citation, joined, summary, unread_files};
-use super::{Context, Group, Page, Tool, arguments};
 use crate::base::error::{Error, Result};
-use crate::search::{Filters, literal, snippet};
+use crate::index::View;
+use crate::search::literal::{self, Found};
+use crate::search::snippet;
+use crate::tools::shared::filters::FilterArgs;
+use crate::tools::shared::index_state::UnreadFiles;
+use crate::tools::shared::page::PageArgs;
+use crate::tools::shared::summary::{InAttachment, Summary, citation};
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Output> = Tool {
     name: "find-notes",
     title: "Find exact text",
-    description: "Find every note that contains a text exactly, in any letter case, even inside a word or an attachment. Newest first, \
-        with a total. For questions and half-remembered ideas use search-notes.",
+    description: "Find every note that contains a text exactly, in any letter case, even inside a \
+        word or an attachment. Newest first, with a total. For questions and half-remembered ideas \
+        use search-notes.",
     group: Group::Read,
-    schema: arguments::schema::<Arguments>,
-    output: "results:array total:integer nextCursor:string",
+    needs: Needs::Text,
     run,
 };
 
-#[derive(Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
-pub struct Arguments {
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
+pub struct Args {
     /// The text to find
     #[arg(value_name = "TEXT", allow_hyphen_values = true)]
     query: String,
     #[serde(flatten)]
     #[command(flatten)]
-    filters: Filters,
+    filters: FilterArgs,
     #[serde(flatten)]
     #[command(flatten)]
-    page: Page,
+    page: PageArgs,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments {
-        query,
-        filters,
-        page,
-    } = arguments::parse(arguments)?;
-    if query.trim().is_empty() {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    pub results: Vec<FoundNote>,
+    pub total: usize,
+    pub next_cursor: Option<String>,
+    #[serde(flatten)]
+    pub unread: UnreadFiles,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct FoundNote {
+    #[serde(flatten)]
+    pub note: Summary,
+    /// How often the note has the text
+    pub count: usize,
+    /// The text as the note writes it
+    pub matched: Vec<String>,
+    pub citation: String,
+    pub attachment: Option<InAttachment>,
+}
+
+fn run(context: &Context, args: Args) -> Result<Output> {
+    if args.query.trim().is_empty() {
         return Err(Error::argument(
             "The query is empty.",
             "Give the text to find, or use list-notes.",
         ));
     }
-    let view = filters.apply(&context.view()?, &context.now())?;
-    let found = literal::find(&view, &query)?;
-    let (results, next_cursor) = page.of(context, &found, context.list_limit(), |found| {
-        let (record, text) = (view.record(found.note), view.text(found.note)?);
-        let passage = record.passages.iter().find(|passage| passage.span().contains(&found.first.start)).copied().unwrap_or_default();
+    let view = args.filters.view(context)?;
+    let found = literal::find(&view, &args.query)?;
+    let page = args
+        .page
+        .of(context, &found, context.list_limit(), |found| {
+            describe(&view, found)
+        })?;
+    Ok(Output {
+        results: page.rows,
+        total: found.len(),
+        next_cursor: page.next_cursor,
+        unread: UnreadFiles::of(&view),
+    })
+}
+
+fn describe(view: &View, found: &Found) -> Result<FoundNote> {
+    let record = view.record(found.note);
+    let text = view.text(found.note)?;
+    let passage = record
+        .passages
+        .iter()
+        .find(|passage| passage.span().contains(&found.first.start));
+    let attachment = passage.and_then(|passage| {
         let page = (passage.page > 0).then_some(passage.page);
-        let more = json!({
-            "count": found.count,
-            "matched": [text[found.first.clone()]],
-            "citation": citation(&record.header),
-            "attachment": record.attachment_of(&passage).map(|attachment| json!({ "id": attachment.id, "name": attachment.name, "page": page })),
-        });
-        Ok(summary(&record.header, &snippet::around(&text, found.first.clone()), more))
-    })?;
-    Ok(joined(
-        json!({ "results": results, "total": found.len(), "nextCursor": next_cursor }),
-        unread_files(&view),
-    ))
+        Some(InAttachment::new(record.attachment_of(passage)?, page))
+    });
+    Ok(FoundNote {
+        note: Summary::new(&record.header, &snippet::around(&text, found.first.clone())),
+        count: found.count,
+        matched: vec![text[found.first.clone()].to_owned()],
+        citation: citation(&record.header),
+        attachment,
+    })
 }

@@ -1,28 +1,27 @@
 use std::time::{Duration, Instant};
 
-use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::get_attachment::{described, text_of};
-use super::summary::{citation, joined, summary};
-use super::target::by_id;
-use super::{Context, Group, Target, Tool, arguments, page};
 use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
-use crate::note::{AttachmentKind, Body, Header, LinkTarget};
-use crate::store::is_script_id;
+use crate::library::{attachment, links};
+use crate::note::{Attachment, AttachmentKind, LinkTarget};
+use crate::tools::shared::attachment::AttachmentSummary;
+use crate::tools::shared::filters::TargetArgs;
+use crate::tools::shared::is_false;
+use crate::tools::shared::page::text_page;
+use crate::tools::shared::summary::{Summary, citation, link};
+use crate::tools::{Context, Group, Needs, Tool};
 use crate::write::PARTIAL;
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Output> = Tool {
     name: "get-note",
     title: "Read a note",
-    description: "Read one note by id or title, with its tags, attachments, links and backlinks. A long note goes on at nextCursor. \
-        A locked note gives only its title and dates.",
+    description: "Read one note by id or title, with its tags, attachments, links and backlinks. \
+        A long note goes on at nextCursor. A locked note gives only its title and dates.",
     group: Group::Read,
-    schema: arguments::schema::<Arguments>,
-    output: "summary content:string nextCursor:string tags:array attachments:array links:array backlinks:array citation:string revision:string appleScriptId:string",
+    needs: Needs::Text,
     run,
 };
 
@@ -34,9 +33,9 @@ const READING_TIME: Duration = Duration::from_secs(10);
 
 #[derive(Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Arguments {
+pub struct Args {
     #[serde(flatten)]
-    pub target: Target,
+    pub target: TargetArgs,
     /// The default is markdown
     pub format: Option<Format>,
     /// The nextCursor of the result before
@@ -54,145 +53,206 @@ pub enum Format {
     Html,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments {
-        target,
-        format,
-        cursor,
-        include_attachments,
-    } = arguments::parse(arguments)?;
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    #[serde(flatten)]
+    pub note: Summary,
+    pub content: String,
+    pub next_cursor: Option<String>,
+    pub tags: Vec<String>,
+    pub attachments: Vec<NoteAttachment>,
+    pub links: Vec<Link>,
+    pub backlinks: Vec<Link>,
+    pub citation: String,
+    pub iphone_link: Option<String>,
+    /// What update-note needs, to be sure that the note has not changed since
+    pub revision: String,
+    pub apple_script_id: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct NoteAttachment {
+    #[serde(flatten)]
+    summary: AttachmentSummary,
+    text: Option<String>,
+    more: Option<&'static str>,
+    /// Its place among the result's pictures, from 1
+    picture: Option<usize>,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Link {
+    url: Option<String>,
+    id: Option<String>,
+    title: Option<String>,
+    #[serde(skip_serializing_if = "is_false")]
+    missing: bool,
+}
+
+fn run(context: &Context, args: Args) -> Result<Output> {
     let view = context.view()?;
-    let note = target.find_for(&view, context.caller)?;
+    let note = args.target.find(context, &view)?;
     let (header, body) = context.library.read(&view, note)?;
-    let whole = match format {
+    let whole = match args.format {
         None | Some(Format::Markdown) => body.to_markdown(),
         Some(Format::Text) => body.to_text().trim_matches('\n').to_owned(),
         Some(Format::Html) => body.to_html(),
     };
-    let (content, next_cursor) = page::stretch(
-        &whole,
-        cursor.as_deref(),
-        if context.caller.is_person {
-            usize::MAX
-        } else {
-            context.result_bytes()
-        },
-    )?;
+    let room = if context.caller.is_person {
+        usize::MAX
+    } else {
+        context.result_bytes()
+    };
+    let page = text_page(&whole, args.cursor.as_deref(), room)?;
 
-    let links = links(&view, &body);
-    let backlinks = backlinks(&view, &header);
-    let tags = body.tags();
-    let lists = [
-        ("tags", tags.len()),
-        ("attachments", body.attachments.len()),
-        ("links", links.len()),
-        ("backlinks", backlinks.len()),
-    ];
-    for (name, count) in lists.into_iter().filter(|(_, count)| *count > MOST_LISTED) {
-        context.warn(format!("Only {MOST_LISTED} of the {count} {name} are listed. The content shows every tag, attachment and link; find-notes finds every mention."));
-    }
-    let room = include_attachments.then(|| context.result_bytes().saturating_sub(content.len()));
-    let more = json!({
-        "content": content,
-        "nextCursor": next_cursor,
-        "tags": tags[..tags.len().min(MOST_LISTED)],
-        "attachments": attachments(context, &body, room)?,
-        "links": links[..links.len().min(MOST_LISTED)],
-        "backlinks": backlinks[..backlinks.len().min(MOST_LISTED)],
-        "citation": citation(&header),
-        "iphoneLink": (!is_script_id(&header.id)).then(|| format!("mobile{}", header.link())),
-        "revision": format!("{}{}", if next_cursor.is_some() { PARTIAL } else { "" }, body.revision(&header)),
-        "appleScriptId": header.script_id,
-    });
-    Ok(summary(
-        &header,
-        if header.locked {
-            ""
-        } else {
-            &view.record(note).snippet
-        },
-        more,
-    ))
+    let tags = listed(context, "tags", body.tags());
+    let attachments = listed(context, "attachments", body.attachments.clone());
+    let links = listed(context, "links", links::from(&view, &body));
+    let backlinks = listed(context, "backlinks", links::to(&view, &header));
+    let attachments = if args.include_attachments {
+        let room = context.result_bytes().saturating_sub(page.text.len());
+        with_content(context, &attachments, room)?
+    } else {
+        attachments
+            .iter()
+            .map(|attachment| without_content(context, attachment))
+            .collect()
+    };
+    let snippet = if header.locked {
+        ""
+    } else {
+        &view.record(note).snippet
+    };
+    let revision_prefix = if page.next_cursor.is_some() {
+        PARTIAL
+    } else {
+        ""
+    };
+    Ok(Output {
+        note: Summary::new(&header, snippet),
+        content: page.text.to_owned(),
+        next_cursor: page.next_cursor,
+        tags,
+        attachments,
+        links: links
+            .into_iter()
+            .map(|link| Link::new(&view, link))
+            .collect(),
+        backlinks: backlinks
+            .into_iter()
+            .map(|note| Link::to_note(&view, note))
+            .collect(),
+        citation: citation(&header),
+        iphone_link: link(&header).map(|link| format!("mobile{link}")),
+        revision: format!("{revision_prefix}{}", body.revision(&header)),
+        apple_script_id: header.script_id,
+    })
 }
 
-/// With `room`, their text too, which shares that many bytes.
-fn attachments(context: &Context, body: &Body, room: Option<usize>) -> Result<Vec<Value>> {
-    let extractor = &context.library.extractor();
-    let listed = &body.attachments[..body.attachments.len().min(MOST_LISTED)];
+fn listed<T>(context: &Context, name: &str, mut items: Vec<T>) -> Vec<T> {
+    if items.len() > MOST_LISTED {
+        context.warn(format!(
+            "Only {MOST_LISTED} of the {} {name} are listed. The content shows every tag, \
+             attachment and link; find-notes finds every mention.",
+            items.len()
+        ));
+        items.truncate(MOST_LISTED);
+    }
+    items
+}
+
+fn without_content(context: &Context, attachment: &Attachment) -> NoteAttachment {
+    let extractor = context.library.extractor();
+    let (_, content) = extractor.known(attachment);
+    NoteAttachment {
+        summary: AttachmentSummary::new(extractor, attachment, &content),
+        text: None,
+        more: None,
+        picture: None,
+    }
+}
+
+/// Their texts share `room` bytes.
+fn with_content(
+    context: &Context,
+    attachments: &[Attachment],
+    room: usize,
+) -> Result<Vec<NoteAttachment>> {
+    let extractor = context.library.extractor();
     let deadline = Instant::now() + READING_TIME;
-    let one = |attachment| {
-        let known = || extractor.known(attachment).1;
-        let Some(room) = room else {
-            return Ok(described(extractor, attachment, &known()));
-        };
+    let mut described = Vec::new();
+    for attachment in attachments {
         let content = if Instant::now() < deadline {
             extractor.content(attachment)?
         } else {
-            known()
+            extractor.known(attachment).1
         };
-        let text = text_of(attachment, &content, None);
-        let (start, more) = page::stretch(&text, None, room / listed.len())?;
-        let is_picture = matches!(
-            attachment.kind(),
-            AttachmentKind::Image | AttachmentKind::Drawing
-        );
-        let mut pictures = context.pictures.borrow_mut();
-        let file = extractor
-            .locate(&attachment.files)
-            .filter(|_| is_picture && pictures.len() < MOST_PICTURES);
-        let picture = file
-            .map(|(path, _)| extractor.picture(attachment.kind(), &path, 1))
-            .transpose()?
-            .and_then(Result::ok);
-        let number = picture.map(|picture| {
-            pictures.push(picture);
-            pictures.len()
+        let text = attachment::text(attachment, &content, None);
+        let start = text_page(&text, None, room / attachments.len())?;
+        described.push(NoteAttachment {
+            summary: AttachmentSummary::new(extractor, attachment, &content),
+            text: (!start.text.is_empty()).then(|| start.text.to_owned()),
+            more: start.next_cursor.map(|_| "get-attachment gives the rest."),
+            picture: add_picture(context, attachment)?,
         });
-        let rest = more.map(|_| "get-attachment gives the rest.");
-        Ok(joined(
-            described(extractor, attachment, &content),
-            json!({ "text": (!start.is_empty()).then_some(start), "more": rest, "picture": number }),
-        ))
+    }
+    Ok(described)
+}
+
+/// The picture's number, if the attachment is one and the result has room for it.
+fn add_picture(context: &Context, attachment: &Attachment) -> Result<Option<usize>> {
+    let extractor = context.library.extractor();
+    let mut pictures = context.pictures.borrow_mut();
+    let is_picture = matches!(
+        attachment.kind(),
+        AttachmentKind::Image | AttachmentKind::Drawing
+    );
+    if !is_picture || pictures.len() == MOST_PICTURES {
+        return Ok(None);
+    }
+    let Some((path, _)) = extractor.locate(&attachment.files) else {
+        return Ok(None);
     };
-    listed.iter().map(one).collect()
-}
-
-/// A link to a note outside the view is shown like a link to one that is gone.
-fn links(view: &View, body: &Body) -> Vec<Value> {
-    let targets = body.links();
-    let wants_titles = targets
-        .iter()
-        .any(|target| matches!(target, LinkTarget::Title(_)));
-    let live = view
-        .notes()
-        .filter(|(_, record)| wants_titles && !record.header.trashed);
-    let titled = live
-        .map(|(note, record)| (record.header.title.trim().to_lowercase(), note))
-        .into_group_map();
-    let describe = |target: LinkTarget| match target {
-        LinkTarget::Url(url) => json!({ "url": url[..url.floor_char_boundary(LONGEST_URL)] }),
-        LinkTarget::Note(id) => by_id(view, &id).map_or_else(
-            || json!({ "id": id, "missing": true }),
-            |note| reference(view, note),
-        ),
-        LinkTarget::Title(title) => titled.get(&title.to_lowercase()).map_or_else(
-            || json!({ "title": title, "missing": true }),
-            |notes| reference(view, notes[0]),
-        ),
+    let Ok(picture) = extractor.picture(attachment.kind(), &path, 1)? else {
+        return Ok(None);
     };
-    targets.into_iter().map(describe).collect()
+    pictures.push(picture);
+    Ok(Some(pictures.len()))
 }
 
-fn backlinks(view: &View, note: &Header) -> Vec<Value> {
-    let linking = view.notes().filter(|(_, record)| {
-        record.links.iter().any(|link| link.leads_to(note))
-            && !record.header.trashed
-            && record.header.id != note.id
-    });
-    linking.map(|(other, _)| reference(view, other)).collect()
-}
+impl Link {
+    fn new(view: &View, link: links::Link) -> Self {
+        let missing = Self {
+            missing: true,
+            ..Self::default()
+        };
+        match link {
+            links::Link::Note(note) => Self::to_note(view, note),
+            links::Link::Elsewhere(LinkTarget::Note(id)) => Self {
+                id: Some(id),
+                ..missing
+            },
+            links::Link::Elsewhere(LinkTarget::Title(title)) => Self {
+                title: Some(title),
+                ..missing
+            },
+            links::Link::Elsewhere(LinkTarget::Url(mut url)) => {
+                url.truncate(url.floor_char_boundary(LONGEST_URL));
+                Self {
+                    url: Some(url),
+                    ..Self::default()
+                }
+            }
+        }
+    }
 
-fn reference(view: &View, note: NoteNumber) -> Value {
-    let header = &view.record(note).header;
-    json!({ "id": header.id, "title": header.title })
+    fn to_note(view: &View, note: NoteNumber) -> Self {
+        let header = &view.record(note).header;
+        Self {
+            id: Some(header.id.clone()),
+            title: Some(header.title.clone()),
+            ..Self::default()
+        }
+    }
 }

@@ -1,34 +1,39 @@
 use itertools::Itertools;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::summary::summary;
-use super::target::by_id;
-use super::{Context, Group, Tool, arguments};
-use crate::app::SELECTED_NOTES;
 use crate::base::error::Result;
+use crate::library::note_by_id;
+use crate::tools::shared::NoArgs;
+use crate::tools::shared::summary::Summary;
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<NoArgs, Output> = Tool {
     name: "get-selected-notes",
     title: "Get the selected notes",
     description: "Get the notes that are selected in Notes.app. Use it when the user says \"this note\".",
     group: Group::App,
-    schema: arguments::schema::<arguments::Nothing>,
-    output: "notes:array total:integer",
+    needs: Needs::Text,
     run,
 };
 
-fn run(context: &Context, _: Value) -> Result<Value> {
-    let selected: Vec<String> = context.library.app().read(SELECTED_NOTES, &json!({}))?;
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
+    pub notes: Vec<Summary>,
+    pub total: usize,
+}
+
+fn run(context: &Context, _: NoArgs) -> Result<Output> {
+    let ids = context.library.app().selected_notes()?;
     let view = context.view()?;
-    let records = selected
+    let selected = ids
         .iter()
-        .filter_map(|id| by_id(&view, id))
+        .filter_map(|id| note_by_id(&view, id))
         .unique()
-        .map(|note| view.record(note))
         .collect_vec();
-    let notes = records
-        .iter()
-        .take(context.list_limit())
-        .map(|record| summary(&record.header, &record.snippet, Value::Null));
-    Ok(json!({ "notes": notes.collect_vec(), "total": records.len() }))
+    let listed = selected.iter().take(context.list_limit());
+    Ok(Output {
+        notes: listed.map(|note| Summary::of(view.record(*note))).collect(),
+        total: selected.len(),
+    })
 }

@@ -3,114 +3,145 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::{Context, Group, Page, Tool, arguments};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::index::View;
 use crate::library::Place;
-use crate::note::Folder;
+use crate::note::{Account, Folder};
+use crate::tools::shared::is_false;
+use crate::tools::shared::page::PageArgs;
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Output> = Tool {
     name: "list-folders",
     title: "List folders",
-    description: "List the accounts and their folder trees. count is a folder's own notes; total includes its subfolders.",
+    description: "List the accounts and their folder trees. count is a folder's own notes; total \
+        includes its subfolders.",
     group: Group::Read,
-    schema: arguments::schema::<Arguments>,
-    output: "accounts:array folders:array nextCursor:string",
+    needs: Needs::Text,
     run,
 };
 
-#[derive(Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
-pub struct Arguments {
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, clap::Args)]
+pub struct Args {
     /// An account's name, or its start
     #[arg(long)]
     account: Option<String>,
     #[serde(flatten)]
     #[command(flatten)]
-    page: Page,
+    page: PageArgs,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments { account, page } = arguments::parse(arguments)?;
-    let (view, place) = (
-        context.view()?,
-        Place {
-            account,
-            folder: None,
-        },
-    );
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    pub accounts: Vec<AccountSummary>,
+    pub folders: Vec<FolderSummary>,
+    pub next_cursor: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct AccountSummary {
+    pub id: String,
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub count: usize,
+    pub default_folder: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct FolderSummary {
+    pub id: String,
+    pub path: String,
+    pub account: String,
+    pub count: usize,
+    pub total: usize,
+    #[serde(skip_serializing_if = "is_false")]
+    pub default: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    pub shared: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    pub smart: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    pub trash: bool,
+}
+
+fn run(context: &Context, args: Args) -> Result<Output> {
+    let view = context.view()?;
+    let place = Place {
+        account: args.account,
+        folder: None,
+    };
     let mut folders = place.folders(&view)?;
     folders.sort_by_cached_key(|folder| {
-        (
-            &folder.account,
-            folder.trash,
-            folder
-                .path
-                .0
-                .iter()
-                .map(|name| name.to_lowercase())
-                .collect_vec(),
-        )
+        let names = folder
+            .path
+            .0
+            .iter()
+            .map(|name| name.to_lowercase())
+            .collect_vec();
+        (&folder.account, folder.trash, names)
     });
 
-    let own = view
+    let counts = view
         .notes()
         .map(|(_, record)| &record.header.folder_id)
         .counts();
-    let count = |folder: &Folder| own.get(&folder.id).copied().unwrap_or(0);
+    let count = |folder: &Folder| counts.get(&folder.id).copied().unwrap_or(0);
     let mut totals: HashMap<(&String, &[String]), usize> = HashMap::new();
     for folder in &folders {
-        (1..=folder.path.0.len()).for_each(|depth| {
+        for depth in 1..=folder.path.0.len() {
             *totals
                 .entry((&folder.account, &folder.path.0[..depth]))
-                .or_default() += count(folder)
-        });
+                .or_default() += count(folder);
+        }
     }
-    let flag = |is_set: bool| is_set.then_some(true);
-    let (folders, next_cursor) = page.of(context, &folders, limits::PAGE, |folder| {
-        Ok(json!({
-            "id": folder.id,
-            "path": folder.path.to_string(),
-            "account": folder.account,
-            "count": count(folder),
-            "total": totals[&(&folder.account, folder.path.0.as_slice())],
-            "default": flag(folder.default),
-            "shared": flag(folder.shared),
-            "smart": flag(folder.smart),
-            "trash": flag(folder.trash),
-        }))
+
+    let page = args.page.of(context, &folders, limits::PAGE, |folder| {
+        Ok(FolderSummary {
+            id: folder.id.clone(),
+            path: folder.path.to_string(),
+            account: folder.account.clone(),
+            count: count(folder),
+            total: totals[&(&folder.account, folder.path.0.as_slice())],
+            default: folder.default,
+            shared: folder.shared,
+            smart: folder.smart,
+            trash: folder.trash,
+        })
     })?;
-    Ok(
-        json!({ "accounts": accounts(&view, place.account_name(&view)?), "folders": folders, "nextCursor": next_cursor }),
-    )
+    let mut accounts = AccountSummary::all(&view);
+    if let Some(name) = place.account_name(&view)? {
+        accounts.retain(|account| account.name == name);
+    }
+    Ok(Output {
+        accounts,
+        folders: page.rows,
+        next_cursor: page.next_cursor,
+    })
 }
 
-pub(super) fn accounts(view: &View, only: Option<&str>) -> Vec<Value> {
-    let counts = view
-        .notes()
-        .filter(|(_, record)| !record.header.trashed)
-        .map(|(_, record)| &record.header.account)
-        .counts();
-    let wanted = view
-        .outline
-        .accounts
-        .iter()
-        .filter(|account| only.is_none_or(|name| account.name == name));
-    let describe = |account: &crate::note::Account| {
-        let default = view
-            .outline
-            .folders
-            .iter()
-            .find(|folder| folder.default && folder.account == account.name);
-        json!({
-            "id": account.id,
-            "name": account.name,
-            "type": account.kind,
-            "count": counts.get(&account.name).unwrap_or(&0),
-            "defaultFolder": default.map(|folder| folder.path.to_string()),
-        })
-    };
-    wanted.map(describe).collect()
+impl AccountSummary {
+    pub fn all(view: &View) -> Vec<Self> {
+        let live = view
+            .notes()
+            .map(|(_, record)| &record.header)
+            .filter(|note| !note.trashed);
+        let counts = live.map(|note| &note.account).counts();
+        let describe = |account: &Account| {
+            let mut folders = view.outline.folders.iter();
+            let default = folders.find(|folder| folder.default && folder.account == account.name);
+            Self {
+                id: account.id.clone(),
+                name: account.name.clone(),
+                kind: account.kind.clone(),
+                count: counts.get(&account.name).copied().unwrap_or(0),
+                default_folder: default.map(|folder| folder.path.to_string()),
+            }
+        };
+        view.outline.accounts.iter().map(describe).collect()
+    }
 }

@@ -1,28 +1,29 @@
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::summary::summary;
-use super::{Context, Group, Page, Tool, arguments};
 use crate::base::error::Result;
-use crate::search::{Filters, Sort};
+use crate::search::Sort;
+use crate::tools::shared::filters::FilterArgs;
+use crate::tools::shared::page::PageArgs;
+use crate::tools::shared::summary::Summary;
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Output> = Tool {
     name: "list-notes",
     title: "List notes",
-    description: "List notes by folder, tag, date or flag, with a total. Last changed first unless sorted otherwise.",
+    description: "List notes by folder, tag, date or flag, with a total. Last changed first unless \
+        sorted otherwise.",
     group: Group::Read,
-    schema: arguments::schema::<Arguments>,
-    output: "notes:array total:integer nextCursor:string",
+    needs: Needs::Text,
     run,
 };
 
-#[derive(Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
-pub struct Arguments {
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
+pub struct Args {
     #[serde(flatten)]
     #[command(flatten)]
-    filters: Filters,
+    filters: FilterArgs,
     /// What to sort by
     #[arg(long, ignore_case = true)]
     sort: Option<Order>,
@@ -31,7 +32,7 @@ pub struct Arguments {
     ascending: Option<bool>,
     #[serde(flatten)]
     #[command(flatten)]
-    page: Page,
+    page: PageArgs,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema, clap::ValueEnum)]
@@ -42,29 +43,35 @@ enum Order {
     Title,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments {
-        filters,
-        sort,
-        ascending,
-        page,
-    } = arguments::parse(arguments)?;
-    let view = filters.apply(&context.view()?, &context.now())?;
-    let sort = match sort {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    pub notes: Vec<Summary>,
+    pub total: usize,
+    pub next_cursor: Option<String>,
+}
+
+fn run(context: &Context, args: Args) -> Result<Output> {
+    let view = args.filters.view(context)?;
+    let sort = match args.sort {
         None | Some(Order::Modified) => Sort::Modified,
         Some(Order::Created) => Sort::Created,
         Some(Order::Title) => Sort::Title,
     };
-    let mut records = view
-        .notes()
-        .map(|(_, record)| record)
-        .sorted_by_cached_key(|record| sort.key(&record.header))
-        .collect_vec();
-    if ascending.is_some_and(|ascending| ascending != (sort == Sort::Title)) {
+    let mut records = view.notes().map(|(_, record)| record).collect_vec();
+    records.sort_by_cached_key(|record| sort.key(&record.header));
+    let is_ascending = sort == Sort::Title;
+    if args.ascending.is_some_and(|wanted| wanted != is_ascending) {
         records.reverse();
     }
-    let (notes, next_cursor) = page.of(context, &records, context.list_limit(), |record| {
-        Ok(summary(&record.header, &record.snippet, Value::Null))
-    })?;
-    Ok(json!({ "notes": notes, "total": records.len(), "nextCursor": next_cursor }))
+    let page = args
+        .page
+        .of(context, &records, context.list_limit(), |record| {
+            Ok(Summary::of(record))
+        })?;
+    Ok(Output {
+        notes: page.rows,
+        total: records.len(),
+        next_cursor: page.next_cursor,
+    })
 }

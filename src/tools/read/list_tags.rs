@@ -2,45 +2,65 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
-use super::{Context, Group, Page, Tool, arguments};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::library::Place;
+use crate::tools::shared::filters::PlaceArgs;
+use crate::tools::shared::page::PageArgs;
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Output> = Tool {
     name: "list-tags",
     title: "List tags",
     description: "List the tags in use, the commonest first, each with its number of notes.",
     group: Group::Read,
-    schema: arguments::schema::<Arguments>,
-    output: "tags:array nextCursor:string",
+    needs: Needs::Text,
     run,
 };
 
-#[derive(Deserialize, JsonSchema)]
-struct Arguments {
+#[derive(Default, Deserialize, Serialize, JsonSchema)]
+pub struct Args {
     #[serde(flatten)]
-    place: Place,
+    pub place: PlaceArgs,
     #[serde(flatten)]
-    page: Page,
+    pub page: PageArgs,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments { place, page } = arguments::parse(arguments)?;
-    let view = place.apply(&context.view()?)?;
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    pub tags: Vec<Tag>,
+    pub next_cursor: Option<String>,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Tag {
+    /// As the newest note spells it
+    pub name: String,
+    pub count: usize,
+}
+
+fn run(context: &Context, args: Args) -> Result<Output> {
+    let view = Place::from(args.place).apply(&context.view()?)?;
     let uses = view
         .notes()
         .flat_map(|(_, record)| &record.tags)
         .into_group_map_by(|tag| tag.to_lowercase());
-    let uses = uses
-        .into_iter()
-        .sorted_by_key(|(lower, spellings)| (Reverse(spellings.len()), lower.clone()))
+    let mut tags = uses
+        .values()
+        .map(|uses| Tag {
+            name: uses[0].clone(),
+            count: uses.len(),
+        })
         .collect_vec();
-    let (tags, next_cursor) = page.of(context, &uses, limits::PAGE, |(_, spellings)| {
-        Ok(json!({ "name": spellings[0], "count": spellings.len() }))
-    })?;
-    Ok(json!({ "tags": tags, "nextCursor": next_cursor }))
+    tags.sort_by_cached_key(|tag| (Reverse(tag.count), tag.name.to_lowercase()));
+    let page = args
+        .page
+        .of(context, &tags, limits::PAGE, |tag| Ok(tag.clone()))?;
+    Ok(Output {
+        tags: page.rows,
+        next_cursor: page.next_cursor,
+    })
 }

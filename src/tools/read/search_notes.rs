@@ -1,115 +1,203 @@
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::summary::{citation, index_state, joined, summary, unread_files};
-use super::{Context, Group, Page, Tool, arguments};
 use crate::base::error::Result;
-use crate::search::{self, Filters, Hit, Mode, Outcome, Request, Sort};
+use crate::search::{self, Correction, Explanation, Hit, Mode, Outcome, Request, Sort};
+use crate::tools::shared::filters::FilterArgs;
+use crate::tools::shared::index_state::{IndexState, UnreadFiles};
+use crate::tools::shared::one_of;
+use crate::tools::shared::page::PageArgs;
+use crate::tools::shared::summary::{InAttachment, Summary, citation};
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Output> = Tool {
     name: "search-notes",
     title: "Search notes",
-    description: "Search the user's Apple Notes, and the text of their PDFs, scans and recordings, by meaning and by keyword. \
-        Start here for any question that their notes may answer; no title is needed. Ask in plain words. Understands \"quoted phrases\", \
-        identifiers, typos, time (latest, last week, in March) and folder:, tag:, has:, after:, before:. An empty query lists the newest notes. \
-        Each hit has the passage that matched; get-note gives the rest. If confidence is low, rephrase rather than cite.",
+    description: "Search the user's Apple Notes, and the text of their PDFs, scans and recordings, \
+        by meaning and by keyword. Start here for any question that their notes may answer; no \
+        title is needed. Ask in plain words. Understands \"quoted phrases\", identifiers, typos, \
+        time (latest, last week, in March) and folder:, tag:, has:, after:, before:. An empty \
+        query lists the newest notes. Each hit has the passage that matched; get-note gives the \
+        rest. If confidence is low, rephrase rather than cite.",
     group: Group::Read,
-    schema: arguments::schema::<Arguments>,
-    output: "results:array nextCursor:string confidence:string advice:string corrections:array reading:object index:object",
+    // It prepares the vectors itself, unless the mode is keyword.
+    needs: Needs::Text,
     run,
 };
 
-#[derive(Debug, Default, Deserialize, Serialize, JsonSchema, clap::Args)]
-pub struct Arguments {
+const DEFAULT_LIMIT: usize = 10;
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, clap::Args)]
+pub struct Args {
     /// What to look for
     #[arg(skip)]
     #[serde(default)]
     pub query: String,
     #[serde(flatten)]
     #[command(flatten)]
-    filters: Filters,
+    pub filters: FilterArgs,
     /// By meaning and words together (the default), or by one of them
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = one_of::<Mode>())]
     pub mode: Option<Mode>,
     /// Reorders the convincing hits
-    #[arg(long, ignore_case = true)]
-    sort: Option<Sort>,
+    #[arg(long, ignore_case = true, value_parser = one_of::<Sort>())]
+    pub sort: Option<Sort>,
     #[serde(flatten)]
     #[command(flatten)]
-    page: Page,
+    pub page: PageArgs,
     /// Give each hit's ranks and boosts
     #[arg(long)]
     #[serde(default)]
-    explain: bool,
+    pub explain: bool,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments {
-        query,
-        filters,
-        mode,
-        sort,
-        page,
-        explain,
-    } = arguments::parse(arguments)?;
-    let (library, mode) = (context.view()?, mode.unwrap_or_default());
-    let coverage = library.coverage();
-    let embedder = if mode == Mode::Keyword {
-        None
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    pub results: Vec<SearchHit>,
+    pub next_cursor: Option<String>,
+    /// Absent when the query only asks for a list
+    pub confidence: Option<Confidence>,
+    pub advice: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub corrections: Vec<Correction>,
+    pub reading: Option<Reading>,
+    pub index: SearchedIndex,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SearchHit {
+    #[serde(flatten)]
+    pub note: Summary,
+    pub score: f64,
+    pub citation: String,
+    /// The query's words, as the snippet writes them
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub matched: Vec<String>,
+    pub attachment: Option<InAttachment>,
+    pub explain: Option<Explanation>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    High,
+    Low,
+}
+
+/// The words of the query that were not searched for, and what they were taken to mean.
+#[derive(Default, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Reading {
+    pub newest_first: Option<String>,
+    pub period: Option<Period>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub filters: Vec<String>,
+}
+
+#[derive(PartialEq, Serialize, JsonSchema)]
+pub struct Period {
+    pub words: String,
+    #[schemars(with = "String")]
+    pub from: Timestamp,
+    #[schemars(with = "String")]
+    pub before: Timestamp,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SearchedIndex {
+    #[serde(flatten)]
+    pub state: IndexState,
+    #[serde(flatten)]
+    pub unread: UnreadFiles,
+}
+
+fn run(context: &Context, args: Args) -> Result<Output> {
+    let mode = args.mode.unwrap_or_default();
+    let by_meaning = mode != Mode::Keyword;
+    context.library.prepare_search(by_meaning)?;
+    let view = context.view()?;
+    // Before the search, so that vectors which arrive during it are not claimed.
+    let coverage = view.coverage();
+    let embedder = if by_meaning {
+        context.library.embedder(&view)?
     } else {
-        context.embedder(&library)?
+        None
     };
     let request = Request {
-        query: &query,
-        filters: &filters,
+        query: &args.query,
+        filters: &args.filters.into(),
         mode,
-        sort: sort.unwrap_or_default(),
+        sort: args.sort.unwrap_or_default(),
         now: &context.now(),
         embedder: embedder.as_deref(),
     };
-    let outcome = search::search(&library, &request)?;
-    outcome
-        .warnings
-        .iter()
-        .for_each(|warning| context.warn(warning));
+    let outcome = search::search(&view, &request)?;
+    context.warn_all(&outcome.query.warnings);
 
-    let (results, next_cursor) = page.of(context, &outcome.hits, 10, |hit| {
-        result(&outcome, hit, explain)
+    let page = args.page.of(context, &outcome.hits, DEFAULT_LIMIT, |hit| {
+        describe(&outcome, hit, args.explain)
     })?;
-    let is_convincing = outcome.hits.iter().take(10).any(search::is_convincing);
-    let period = outcome
-        .period
-        .as_ref()
-        .map(|period| json!({ "words": period.words, "from": period.range.start, "before": period.range.end }));
-    let has_reading = period.is_some() || outcome.latest.is_some() || !outcome.filters.is_empty();
-    Ok(json!({
-        "results": results,
-        "nextCursor": next_cursor,
-        "confidence": (!outcome.is_listing).then_some(if is_convincing { "high" } else { "low" }),
-        "advice": (!outcome.is_listing && !is_convincing).then_some("No note is a convincing match. Try other words, and check any hit before you rely on it."),
-        "corrections": outcome.corrections,
-        "reading": has_reading.then(|| json!({ "newestFirst": outcome.latest, "period": period, "filters": outcome.filters })),
-        "index": joined(index_state(context.library, library.model, coverage), unread_files(&outcome.view)),
-    }))
+    let confidence = match outcome
+        .hits
+        .iter()
+        .take(DEFAULT_LIMIT)
+        .any(|hit| hit.is_convincing)
+    {
+        _ if outcome.query.is_listing => None,
+        true => Some(Confidence::High),
+        false => Some(Confidence::Low),
+    };
+    let advice =
+        "No note is a convincing match. Try other words, and check any hit before you rely on it.";
+    Ok(Output {
+        results: page.rows,
+        next_cursor: page.next_cursor,
+        confidence,
+        advice: (confidence == Some(Confidence::Low)).then_some(advice),
+        reading: reading(&outcome.query),
+        index: SearchedIndex {
+            state: IndexState::new(context.library, view.model, coverage),
+            unread: UnreadFiles::of(&outcome.view),
+        },
+        corrections: outcome.corrections,
+    })
 }
 
-fn result(outcome: &Outcome, hit: &Hit, explain: bool) -> Result<Value> {
-    let (record, snippet) = (outcome.view.record(hit.note), outcome.snippet(hit)?);
-    let more = json!({
-        "score": (f64::from(hit.score) * 1e7).round() / 1e7,
-        "citation": citation(&record.header),
-        "matched": snippet.matched,
-        "attachment": snippet.attachment.map(|attachment| json!({ "id": attachment.id, "name": attachment.name, "page": snippet.page })),
-        "explain": explain.then_some(hit),
-    });
-    Ok(summary(
-        &record.header,
-        if outcome.is_listing {
-            &record.snippet
-        } else {
-            &snippet.text
-        },
-        more,
-    ))
+fn describe(outcome: &Outcome, hit: &Hit, explain: bool) -> Result<SearchHit> {
+    let record = outcome.view.record(hit.note);
+    let snippet = outcome.snippet(hit)?;
+    let text = if outcome.query.is_listing {
+        &record.snippet
+    } else {
+        &snippet.text
+    };
+    Ok(SearchHit {
+        note: Summary::new(&record.header, text),
+        score: (f64::from(hit.score) * 1e7).round() / 1e7,
+        citation: citation(&record.header),
+        attachment: snippet
+            .attachment
+            .map(|file| InAttachment::new(file, snippet.page)),
+        matched: snippet.matched,
+        explain: explain.then(|| hit.explanation.clone()),
+    })
+}
+
+fn reading(query: &search::Query) -> Option<Reading> {
+    let reading = Reading {
+        newest_first: query.latest.clone(),
+        period: query.period.as_ref().map(|period| Period {
+            words: period.words.clone(),
+            from: period.range.start,
+            before: period.range.end,
+        }),
+        filters: query
+            .filters
+            .iter()
+            .map(|filter| filter.words.clone())
+            .collect(),
+    };
+    (reading != Reading::default()).then_some(reading)
 }

@@ -1,65 +1,75 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
-use super::target::by_id;
-use super::{Context, Group, Tool, arguments};
-use crate::app::SHOW_OBJECT;
+use crate::app::ObjectKind;
 use crate::base::error::{Code, Error, Result};
+use crate::index::View;
+use crate::library::note_by_id;
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Output> = Tool {
     name: "show-in-notes",
     title: "Show in Notes",
     description: "Open a note, folder, account or attachment in Notes.app, on the user's screen.",
     group: Group::App,
-    schema: arguments::schema::<Arguments>,
-    output: "shown:boolean",
+    needs: Needs::Text,
     run,
 };
 
-#[derive(Deserialize, JsonSchema)]
-struct Arguments {
+#[derive(Deserialize, Serialize, JsonSchema)]
+pub struct Args {
     /// The id of a note, folder, account or attachment
-    id: String,
+    pub id: String,
     /// In a window of its own
     #[serde(default)]
-    separately: bool,
+    pub separately: bool,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments { id, separately } = arguments::parse(arguments)?;
-    let app = &context.library.app();
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
+    shown: bool,
+}
+
+fn run(context: &Context, args: Args) -> Result<Output> {
+    let app = context.library.app();
     app.check()?;
     let view = context.view()?;
-    let is_it = |(_, own): &(&str, &String)| own.eq_ignore_ascii_case(id.trim());
+    let (kind, id) = object(&view, args.id.trim()).ok_or_else(|| {
+        Error::new(
+            Code::NotFound,
+            "Nothing has that id.",
+            "Get ids from search-notes, list-folders or get-note.",
+        )
+    })?;
+    app.show(
+        kind,
+        &context.library.store().script_id(id)?,
+        args.separately,
+    )?;
+    Ok(Output { shown: true })
+}
+
+/// What has this id, and the id as Notes spells it.
+fn object<'a>(view: &'a View, id: &str) -> Option<(ObjectKind, &'a String)> {
+    if let Some(note) = note_by_id(view, id) {
+        return Some((ObjectKind::Note, &view.record(note).header.id));
+    }
     let folders = view
         .outline
         .folders
         .iter()
-        .map(|folder| ("folders", &folder.id));
+        .map(|folder| (ObjectKind::Folder, &folder.id));
     let accounts = view
         .outline
         .accounts
         .iter()
-        .map(|account| ("accounts", &account.id));
+        .map(|account| (ObjectKind::Account, &account.id));
     let attachments = view
         .notes()
         .flat_map(|(_, record)| &record.attachments)
-        .map(|attachment| ("attachments", &attachment.id));
-    let note = by_id(&view, &id).map(|note| ("notes", &view.record(note).header.id));
-    let (kind, id) = note
-        .or_else(|| folders.chain(accounts).chain(attachments).find(is_it))
-        .ok_or_else(|| {
-            Error::new(
-                Code::NotFound,
-                "Nothing has that id.",
-                "Get ids from search-notes, list-folders or get-note.",
-            )
-        })?;
-    let id = context.library.store().script_id(id)?;
-    app.read::<()>(
-        SHOW_OBJECT,
-        &json!({ "kind": kind, "id": id, "separately": separately }),
-    )?;
-    Ok(json!({ "shown": true }))
+        .map(|file| (ObjectKind::Attachment, &file.id));
+    folders
+        .chain(accounts)
+        .chain(attachments)
+        .find(|(_, own)| own.eq_ignore_ascii_case(id))
 }

@@ -1,61 +1,137 @@
 //! The parts that the results of changes share.
 
 use itertools::Itertools;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::Context;
-use super::summary::{citation, summary};
-use super::target::{by_id, no_such_id};
-use crate::base::error::Result;
+use super::is_false;
+use super::summary::{Summary, citation};
+use crate::base::error::{Error, Result};
 use crate::index::{NoteNumber, View};
+use crate::library::{Library, no_such_id, note_by_id};
+use crate::note::Header;
 use crate::store::is_script_id;
 use crate::write::{Changed, Relocated};
 
-pub const CHANGED: &str = "summary citation:string revision:string backup:string pending:boolean";
+/// A note as a read would now give it.
+#[derive(Serialize, JsonSchema)]
+pub struct ChangedNote {
+    #[serde(flatten)]
+    pub note: Summary,
+    pub citation: String,
+    pub revision: Option<String>,
+    pub backup: Option<String>,
+    /// Notes has yet to save it, so its id will change
+    #[serde(skip_serializing_if = "is_false")]
+    pub pending: bool,
+}
 
-/// The note as a read would now give it. The change is done, so nothing here may fail.
-pub fn changed(context: &Context, Changed { note, backup }: Changed) -> Value {
-    let library = context.library;
-    let read = || {
+impl ChangedNote {
+    /// The change is done, so nothing here may fail.
+    pub fn new(library: &Library, Changed { note, backup }: Changed) -> Self {
+        let described =
+            Self::read_back(library, &note).unwrap_or_else(|| Self::of(library, &note, ""));
+        Self {
+            backup: backup.map(|backup| backup.id),
+            ..described
+        }
+    }
+
+    fn read_back(library: &Library, note: &Header) -> Option<Self> {
         let view = library.view().ok()?;
-        let number = by_id(&view, &note.script_id)?;
-        library
-            .read(&view, number)
-            .ok()
-            .map(|(header, body)| (header, body, view.record(number).snippet.clone()))
-    };
-    let (note, revision, snippet) = read().map_or(
-        (note.clone(), None, String::new()),
-        |(header, body, snippet)| (header.clone(), Some(body.revision(&header)), snippet),
-    );
-    let more = json!({
-        "citation": citation(&note),
-        "revision": revision,
-        "backup": backup.map(|backup| backup.id),
-        "pending": (is_script_id(&note.id) && !library.store().is_scripted()).then_some(true),
-    });
-    summary(&note, &snippet, more)
+        let number = note_by_id(&view, &note.script_id)?;
+        let (header, body) = library.read(&view, number).ok()?;
+        Some(Self {
+            revision: Some(body.revision(&header)),
+            ..Self::of(library, &header, &view.record(number).snippet)
+        })
+    }
+
+    fn of(library: &Library, note: &Header, snippet: &str) -> Self {
+        Self {
+            note: Summary::new(note, snippet),
+            citation: citation(note),
+            revision: None,
+            backup: None,
+            pending: is_script_id(&note.id) && !library.store().is_scripted(),
+        }
+    }
 }
 
-/// Each note once, however often and by whichever id it was named.
-pub fn named<'a>(view: &View, ids: &'a [String]) -> (Vec<&'a String>, Vec<Result<NoteNumber>>) {
-    let found = ids
-        .iter()
-        .map(|id| (id, by_id(view, id)))
-        .unique_by(|(id, note)| note.ok_or(*id));
-    found
-        .map(|(id, note)| (id, note.ok_or_else(no_such_id)))
-        .unzip()
+/// The notes of a batch, each once, however often and by whichever id it was named.
+pub struct Named {
+    pub ids: Vec<String>,
+    pub notes: Vec<Result<NoteNumber>>,
 }
 
-pub const BATCH: &str = "results:array succeeded:integer failed:integer folder:string";
+impl Named {
+    pub fn find(view: &View, ids: &[String]) -> Self {
+        let found = ids.iter().map(|id| (id, note_by_id(view, id)));
+        let distinct = found.unique_by(|(id, note)| note.ok_or(*id));
+        let (ids, notes) = distinct
+            .map(|(id, note)| (id.clone(), note.ok_or_else(no_such_id)))
+            .unzip();
+        Self { ids, notes }
+    }
+}
 
-pub fn batch(ids: &[&String], outcomes: Vec<Relocated>, done: &str) -> Value {
-    let failed = outcomes.iter().filter(|outcome| outcome.is_err()).count();
-    let results = ids.iter().zip(outcomes).map(|(id, outcome)| match outcome {
-        Ok(Some(backup)) => json!({ "id": id, "outcome": done, "backup": backup.id }),
-        Ok(None) => json!({ "id": id, "outcome": "unchanged" }),
-        Err(error) => json!({ "id": id, "outcome": "failed", "error": error }),
-    });
-    json!({ "results": results.collect_vec(), "succeeded": ids.len() - failed, "failed": failed })
+#[derive(Serialize, JsonSchema)]
+pub struct Batch {
+    pub results: Vec<BatchItem>,
+    pub succeeded: usize,
+    pub failed: usize,
+    /// Where moved notes went
+    pub folder: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct BatchItem {
+    pub id: String,
+    pub outcome: Outcome,
+    pub backup: Option<String>,
+    pub error: Option<Error>,
+}
+
+#[derive(Clone, Copy, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Moved,
+    Deleted,
+    Unchanged,
+    Failed,
+}
+
+impl Batch {
+    /// `done` is the outcome of a note that was changed.
+    pub fn new(ids: Vec<String>, outcomes: Vec<Relocated>, done: Outcome) -> Self {
+        let describe = |(id, outcome): (String, Relocated)| {
+            let unchanged = BatchItem {
+                id,
+                outcome: Outcome::Unchanged,
+                backup: None,
+                error: None,
+            };
+            match outcome {
+                Ok(None) => unchanged,
+                Ok(Some(backup)) => BatchItem {
+                    outcome: done,
+                    backup: Some(backup.id),
+                    ..unchanged
+                },
+                Err(error) => BatchItem {
+                    outcome: Outcome::Failed,
+                    error: Some(error),
+                    ..unchanged
+                },
+            }
+        };
+        let results = ids.into_iter().zip(outcomes).map(describe).collect_vec();
+        let failed = results.iter().filter(|item| item.error.is_some()).count();
+        Self {
+            succeeded: results.len() - failed,
+            failed,
+            results,
+            folder: None,
+        }
+    }
 }

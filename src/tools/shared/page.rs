@@ -2,14 +2,14 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::Context;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
+use crate::tools::Context;
+use crate::tools::tool::to_json;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, clap::Args)]
-pub struct Page {
+pub struct PageArgs {
     /// How many to return
     #[arg(long, short = 'n')]
     #[schemars(range(min = 1, max = limits::PAGE))]
@@ -19,32 +19,51 @@ pub struct Page {
     pub cursor: Option<String>,
 }
 
-impl Page {
-    /// One page, rendered, and the cursor of the next. Unless the caller set a limit, a page also ends when it is large.
-    pub(super) fn of<T>(
+pub struct Page<Row> {
+    pub rows: Vec<Row>,
+    pub next_cursor: Option<String>,
+}
+
+impl PageArgs {
+    /// The number of the first item on the page.
+    pub fn start(&self) -> Result<usize> {
+        offset(self.cursor.as_deref())
+    }
+
+    /// Describes the items of one page. Unless the caller set a limit, a page also ends when it is large.
+    pub(in crate::tools) fn of<Item, Row: Serialize>(
         &self,
         context: &Context,
-        items: &[T],
-        usual: usize,
-        mut render: impl FnMut(&T) -> Result<Value>,
-    ) -> Result<(Vec<Value>, Option<String>)> {
-        let start = offset(self.cursor.as_deref())?.min(items.len());
-        let (mut page, mut size) = (Vec::new(), 0);
-        for item in items[start..].iter().take(self.limit.unwrap_or(usual)) {
-            let value = super::summary::without_blanks(render(item)?);
-            size += self.limit.map_or_else(|| value.to_string().len(), |_| 0);
-            if size > context.result_bytes() && !page.is_empty() {
+        items: &[Item],
+        default_limit: usize,
+        mut describe: impl FnMut(&Item) -> Result<Row>,
+    ) -> Result<Page<Row>> {
+        let start = self.start()?.min(items.len());
+        let mut rows = Vec::new();
+        let mut bytes = 0;
+        for item in items[start..]
+            .iter()
+            .take(self.limit.unwrap_or(default_limit))
+        {
+            let row = describe(item)?;
+            if self.limit.is_none() {
+                bytes += to_json(&row)?.to_string().len();
+            }
+            if bytes > context.result_bytes() && !rows.is_empty() {
                 break;
             }
-            page.push(value);
+            rows.push(row);
         }
-        let end = start + page.len();
-        Ok((page, (end < items.len()).then(|| end.to_string())))
+        let end = start + rows.len();
+        Ok(Page {
+            rows,
+            next_cursor: (end < items.len()).then(|| end.to_string()),
+        })
     }
 }
 
 /// One cell or item, cut so that it cannot outgrow a result.
-pub(super) fn clipped(context: &Context, text: &str, room: usize) -> String {
+pub(in crate::tools) fn clipped(context: &Context, text: &str, room: usize) -> String {
     if text.len() <= room {
         return text.to_owned();
     }
@@ -52,7 +71,7 @@ pub(super) fn clipped(context: &Context, text: &str, room: usize) -> String {
     format!("{}[…]", &text[..text.floor_char_boundary(room)])
 }
 
-pub fn offset(cursor: Option<&str>) -> Result<usize> {
+fn offset(cursor: Option<&str>) -> Result<usize> {
     let parsed = cursor.map_or(Ok(0), |cursor| cursor.trim().parse());
     parsed.map_err(|_| {
         Error::argument(
@@ -62,12 +81,13 @@ pub fn offset(cursor: Option<&str>) -> Result<usize> {
     })
 }
 
-/// The stretch of a long text that starts at the cursor, and the cursor of the next.
-pub fn stretch<'a>(
-    text: &'a str,
-    cursor: Option<&str>,
-    room: usize,
-) -> Result<(&'a str, Option<String>)> {
+pub struct TextPage<'a> {
+    pub text: &'a str,
+    pub next_cursor: Option<String>,
+}
+
+/// At most `room` bytes of a long text, from the cursor on, ending at a line or a word if it can.
+pub fn text_page<'a>(text: &'a str, cursor: Option<&str>, room: usize) -> Result<TextPage<'a>> {
     let start = offset(cursor)?;
     let rest = text.get(start..).ok_or_else(|| {
         Error::argument(
@@ -76,13 +96,19 @@ pub fn stretch<'a>(
         )
     })?;
     if rest.len() <= room {
-        return Ok((rest, None));
+        return Ok(TextPage {
+            text: rest,
+            next_cursor: None,
+        });
     }
-    let most = &rest[..rest.floor_char_boundary(room)];
-    let end = most
+    let fitting = &rest[..rest.floor_char_boundary(room)];
+    let last_break = fitting
         .rfind('\n')
-        .or(most.rfind(' '))
-        .filter(|end| *end > room / 2)
-        .map_or(most.len(), |end| end + 1);
-    Ok((&rest[..end], Some((start + end).to_string())))
+        .or(fitting.rfind(' '))
+        .filter(|at| *at > room / 2);
+    let end = last_break.map_or(fitting.len(), |at| at + 1);
+    Ok(TextPage {
+        text: &rest[..end],
+        next_cursor: Some((start + end).to_string()),
+    })
 }

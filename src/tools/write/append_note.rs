@@ -1,58 +1,47 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
-use super::{Context, Group, Target, Tool, arguments, changes};
 use crate::base::error::Result;
+use crate::tools::shared::changes::ChangedNote;
+use crate::tools::shared::filters::TargetArgs;
+use crate::tools::{Context, Group, Needs, Tool};
 use crate::write::{Draft, Format, Position};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, ChangedNote> = Tool {
     name: "append-note",
     title: "Add to a note",
-    description: "Add text to a note, after a backup. Prefer it to update-note. With the user's Shortcut installed, each line added \
-        after a checklist becomes an unticked item; no item can be ticked. It refuses rather than lose attachments, ticks, tables or tags.",
+    description: "Add text to a note, after a backup. Prefer it to update-note. With the user's \
+        Shortcut installed, each line added after a checklist becomes an unticked item; no item \
+        can be ticked. It refuses rather than lose attachments, ticks, tables or tags.",
     group: Group::Write { repeatable: false },
-    schema: arguments::schema::<Arguments>,
-    output: changes::CHANGED,
+    needs: Needs::Text,
     run,
 };
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Arguments {
+pub struct Args {
     #[serde(flatten)]
-    target: Target,
+    pub target: TargetArgs,
     /// What to add
-    content: String,
+    pub content: String,
     /// Of the content. The default is markdown
-    format: Option<Format>,
+    pub format: Option<Format>,
     /// The default is end; start is below the title
-    position: Option<Position>,
+    pub position: Option<Position>,
     /// Lines to put between old and new, such as --- or two line breaks for an empty line
     #[serde(default)]
-    separator: String,
+    pub separator: String,
     /// Accept the losses that a refusal named. Ask the user first
     #[serde(default)]
-    allow_loss: bool,
+    pub allow_loss: bool,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments {
-        target,
-        content,
-        format,
-        position,
-        separator,
-        allow_loss,
-    } = arguments::parse(arguments)?;
-    let draft = Draft::parse(&content, format.unwrap_or_default())?;
+fn run(context: &Context, args: Args) -> Result<ChangedNote> {
+    let draft = Draft::parse(&args.content, args.format.unwrap_or_default())?;
     let editor = context.editor()?;
-    let changed = editor.append(
-        target.find(&editor.view)?,
-        draft,
-        position.unwrap_or_default(),
-        &separator,
-        allow_loss,
-    )?;
-    Ok(changes::changed(context, changed))
+    let note = args.target.find(context, &editor.view)?;
+    let position = args.position.unwrap_or_default();
+    let changed = editor.append(note, draft, position, &args.separator, args.allow_loss)?;
+    Ok(ChangedNote::new(context.library, changed))
 }

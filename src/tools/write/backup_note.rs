@@ -1,24 +1,37 @@
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::{Context, Group, Target, Tool, arguments};
 use crate::base::error::Result;
+use crate::tools::shared::filters::TargetArgs;
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<TargetArgs, Output> = Tool {
     name: "backup-note",
     title: "Back up a note",
     description: "Save a copy of a note and its attached files. Every change makes one anyway.",
     group: Group::Write { repeatable: false },
-    schema: arguments::schema::<Target>,
-    output: "backup:string id:string title:string path:string notRestorable:array",
+    needs: Needs::Text,
     run,
 };
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let target: Target = arguments::parse(arguments)?;
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    backup: String,
+    id: String,
+    title: String,
+    path: String,
+    not_restorable: Vec<String>,
+}
+
+fn run(context: &Context, target: TargetArgs) -> Result<Output> {
     let editor = context.editor()?;
-    let backup = editor.back_up_note(target.find(&editor.view)?)?;
-    let path = backup.path(context.library);
-    Ok(
-        json!({ "backup": backup.id, "id": backup.note_id, "title": backup.title, "path": path.to_string_lossy(), "notRestorable": backup.not_restorable }),
-    )
+    let backup = editor.back_up_note(target.find(context, &editor.view)?)?;
+    Ok(Output {
+        path: backup.path(context.library).display().to_string(),
+        backup: backup.id,
+        id: backup.note_id,
+        title: backup.title,
+        not_restorable: backup.not_restorable,
+    })
 }

@@ -1,24 +1,34 @@
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::{Context, Group, Tool, arguments};
 use crate::base::error::Result;
-use crate::library::Place;
+use crate::tools::shared::filters::PlaceArgs;
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<PlaceArgs, Output> = Tool {
     name: "create-folder",
     title: "Create a folder",
-    description: "Create the folder at a whole path, such as Work/Plans, with any missing parents. One that exists is left as it is.",
+    description: "Create the folder at a whole path, such as Work/Plans, with any missing parents. \
+        One that exists is left as it is.",
     group: Group::Write { repeatable: true },
-    schema: arguments::schema::<Place>,
-    output: "id:string path:string account:string created:boolean",
+    needs: Needs::Text,
     run,
 };
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let (folder, is_new) = context
-        .editor()?
-        .create_folder(&arguments::parse(arguments)?)?;
-    Ok(
-        json!({ "id": folder.id, "path": folder.path.to_string(), "account": folder.account, "created": is_new }),
-    )
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
+    id: String,
+    path: String,
+    account: String,
+    pub created: bool,
+}
+
+fn run(context: &Context, place: PlaceArgs) -> Result<Output> {
+    let (folder, created) = context.editor()?.create_folder(&place.into())?;
+    Ok(Output {
+        id: folder.id,
+        path: folder.path.to_string(),
+        account: folder.account,
+        created,
+    })
 }

@@ -1,43 +1,42 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
-use super::{Context, Group, Tool, arguments, changes};
 use crate::base::error::Result;
-use crate::library::Place;
+use crate::tools::shared::changes::ChangedNote;
+use crate::tools::shared::filters::PlaceArgs;
+use crate::tools::{Context, Group, Needs, Tool};
 use crate::write::{Changed, Draft, Format};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, ChangedNote> = Tool {
     name: "create-note",
     title: "Create a note",
-    description: "Create a note, in the default folder unless one is named. Warnings say what Notes cannot represent: checklists and #tags stay text.",
+    description: "Create a note, in the default folder unless one is named. Warnings say what \
+        Notes cannot represent: checklists and #tags stay text.",
     group: Group::Write { repeatable: false },
-    schema: arguments::schema::<Arguments>,
-    output: changes::CHANGED,
+    needs: Needs::Text,
     run,
 };
 
-#[derive(Deserialize, JsonSchema)]
-struct Arguments {
+#[derive(Deserialize, Serialize, JsonSchema)]
+pub struct Args {
     /// The first line of the note
-    title: String,
+    pub title: String,
     /// What goes below the title
     #[serde(default)]
-    content: String,
+    pub content: String,
     /// Of the content. The default is markdown
-    format: Option<Format>,
+    pub format: Option<Format>,
     #[serde(flatten)]
-    place: Place,
+    pub place: PlaceArgs,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments {
-        title,
-        content,
-        format,
-        place,
-    } = arguments::parse(arguments)?;
-    let draft = Draft::parse(&content, format.unwrap_or_default())?;
-    let note = context.editor()?.create(&title, draft, &place)?;
-    Ok(changes::changed(context, Changed { note, backup: None }))
+fn run(context: &Context, args: Args) -> Result<ChangedNote> {
+    let draft = Draft::parse(&args.content, args.format.unwrap_or_default())?;
+    let note = context
+        .editor()?
+        .create(&args.title, draft, &args.place.into())?;
+    Ok(ChangedNote::new(
+        context.library,
+        Changed { note, backup: None },
+    ))
 }

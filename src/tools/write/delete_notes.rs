@@ -1,30 +1,32 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
-use super::{Context, Group, Tool, arguments, changes};
 use crate::base::error::Result;
+use crate::tools::shared::changes::{Batch, Named, Outcome};
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Batch> = Tool {
     name: "delete-notes",
     title: "Delete notes",
-    description: "Move notes to Recently Deleted, after a backup; restore-note undoes it. Confirm the titles with the user first. \
-        Never deletes for good. Reports each note.",
+    description: "Move notes to Recently Deleted, after a backup; restore-note undoes it. Confirm \
+        the titles with the user first. Never deletes for good. Reports each note.",
     group: Group::Destructive,
-    schema: arguments::schema::<Arguments>,
-    output: changes::BATCH,
+    needs: Needs::Text,
     run,
 };
 
-#[derive(Deserialize, JsonSchema)]
-struct Arguments {
+#[derive(Deserialize, Serialize, JsonSchema)]
+pub struct Args {
     /// The notes' ids, up to 500
-    ids: Vec<String>,
+    pub ids: Vec<String>,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments { ids } = arguments::parse(arguments)?;
+fn run(context: &Context, args: Args) -> Result<Batch> {
     let editor = context.editor()?;
-    let (ids, notes) = changes::named(&editor.view, &ids);
-    Ok(changes::batch(&ids, editor.delete_notes(notes)?, "deleted"))
+    let Named { ids, notes } = Named::find(&editor.view, &args.ids);
+    Ok(Batch::new(
+        ids,
+        editor.delete_notes(notes)?,
+        Outcome::Deleted,
+    ))
 }

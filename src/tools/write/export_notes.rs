@@ -1,27 +1,28 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::{Context, Group, Progress, Stage, Tool, arguments};
 use crate::base::error::Result;
-use crate::export;
-use crate::search::Filters;
+use crate::library::{Progress, Stage};
+use crate::tools::shared::filters::FilterArgs;
+use crate::tools::{Context, Group, Needs, Tool};
+use crate::{config, export};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Output> = Tool {
     name: "export-notes",
     title: "Export notes",
-    description: "Export notes into the user's save folders: a folder of Markdown with attachments that opens in Obsidian, or one JSON file. \
-        Overwrites nothing but its own earlier export.",
+    description: "Export notes into the user's save folders: a folder of Markdown with attachments \
+        that opens in Obsidian, or one JSON file. Overwrites nothing but its own earlier export.",
     group: Group::Write { repeatable: true },
-    schema: arguments::schema::<Arguments>,
-    output: "path:string notes:integer attachments:integer skipped:array",
+    needs: Needs::Text,
     run,
 };
 
-#[derive(Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
-pub struct Arguments {
+const MOST_SKIPPED_LISTED: usize = 100;
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
+pub struct Args {
     /// The folder to write, or for JSON also a .json file
     path: String,
     /// The default is markdown
@@ -29,7 +30,7 @@ pub struct Arguments {
     format: Option<Format>,
     #[serde(flatten)]
     #[command(flatten)]
-    filters: Filters,
+    filters: FilterArgs,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema, clap::ValueEnum)]
@@ -39,22 +40,20 @@ enum Format {
     Json,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments {
-        path,
-        format,
-        filters,
-    } = arguments::parse(arguments)?;
-    let library = context.library;
-    let view = filters.apply(&context.view()?, &context.now())?;
-    let allowed = (!context.caller.is_person).then_some(library.settings().save_folders.as_slice());
-    let path = if context.caller.is_person {
-        crate::config::whole(Path::new(&path))
-    } else {
-        path.into()
-    };
-    let path = export::destination(&path, allowed, library.store().folder())?;
-    let notes = library.read_all(&view)?;
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    pub path: String,
+    pub notes: usize,
+    pub attachments: usize,
+    pub skipped: Vec<export::Skipped>,
+    pub skipped_total: usize,
+}
+
+fn run(context: &Context, args: Args) -> Result<Output> {
+    let view = args.filters.view(context)?;
+    let path = destination(context, Path::new(&args.path))?;
+    let notes = context.library.read_all(&view)?;
     let progress = |done: usize| {
         (context.caller.progress)(Progress {
             stage: Stage::Exporting,
@@ -62,17 +61,39 @@ fn run(context: &Context, arguments: Value) -> Result<Value> {
             total: notes.len() as u64,
         });
     };
-    let is_json =
-        matches!(format, Some(Format::Json)) || (format.is_none() && export::is_json_file(&path));
-    let mut report = if is_json {
-        export::json(&notes, &path, &progress)
+    let by_name = if export::is_json_file(&path) {
+        Format::Json
     } else {
-        export::markdown(&notes, &library.extractor(), &path, &progress)
-    }?;
-    let skipped_total = report.skipped.len();
-    report.skipped.truncate(100);
-    Ok(super::summary::joined(
-        json!(report),
-        json!({ "skippedTotal": skipped_total }),
-    ))
+        Format::Markdown
+    };
+    let report = match args.format.unwrap_or(by_name) {
+        Format::Json => export::json(&notes, &path, &progress)?,
+        Format::Markdown => {
+            export::markdown(&notes, context.library.extractor(), &path, &progress)?
+        }
+    };
+    Ok(Output {
+        path: Path::new(&report.path).display().to_string(),
+        notes: report.notes,
+        attachments: report.attachments,
+        skipped_total: report.skipped.len(),
+        skipped: report
+            .skipped
+            .into_iter()
+            .take(MOST_SKIPPED_LISTED)
+            .collect(),
+    })
+}
+
+/// A person may write anywhere, and a program only inside the save folders.
+fn destination(context: &Context, path: &Path) -> Result<PathBuf> {
+    let notes_folder = context.library.store().folder();
+    if context.caller.is_person {
+        return export::destination(&config::whole(path), None, notes_folder);
+    }
+    export::destination(
+        path,
+        Some(&context.library.settings().save_folders),
+        notes_folder,
+    )
 }

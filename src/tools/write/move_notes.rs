@@ -1,43 +1,41 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
-use super::summary::joined;
-use super::{Context, Group, Tool, arguments, changes};
 use crate::base::error::{Error, Result};
-use crate::library::Place;
+use crate::tools::shared::changes::{Batch, Named, Outcome};
+use crate::tools::shared::filters::PlaceArgs;
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Batch> = Tool {
     name: "move-notes",
     title: "Move notes",
-    description: "Move notes to a folder of the same account, or out of Recently Deleted. Nothing in them changes. Reports each note.",
+    description: "Move notes to a folder of the same account, or out of Recently Deleted. Nothing \
+        in them changes. Reports each note.",
     group: Group::Write { repeatable: true },
-    schema: arguments::schema::<Arguments>,
-    output: changes::BATCH,
+    needs: Needs::Text,
     run,
 };
 
-#[derive(Deserialize, JsonSchema)]
-struct Arguments {
+#[derive(Deserialize, Serialize, JsonSchema)]
+pub struct Args {
     /// The notes' ids, up to 500
-    ids: Vec<String>,
+    pub ids: Vec<String>,
     #[serde(flatten)]
-    place: Place,
+    pub place: PlaceArgs,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments { ids, place } = arguments::parse(arguments)?;
-    if place.folder.is_none() {
+fn run(context: &Context, args: Args) -> Result<Batch> {
+    if args.place.folder.is_none() {
         return Err(Error::argument(
             "The argument folder is missing.",
             "Name the folder to move the notes to.",
         ));
     }
     let editor = context.editor()?;
-    let (ids, notes) = changes::named(&editor.view, &ids);
-    let (folder, outcomes) = editor.move_notes(notes, &place)?;
-    Ok(joined(
-        changes::batch(&ids, outcomes, "moved"),
-        json!({ "folder": folder.path.to_string() }),
-    ))
+    let Named { ids, notes } = Named::find(&editor.view, &args.ids);
+    let (folder, outcomes) = editor.move_notes(notes, &args.place.into())?;
+    Ok(Batch {
+        folder: Some(folder.path.to_string()),
+        ..Batch::new(ids, outcomes, Outcome::Moved)
+    })
 }

@@ -1,33 +1,31 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
-use super::{Context, Group, Tool, arguments, changes};
 use crate::base::error::Result;
+use crate::tools::shared::changes::ChangedNote;
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, ChangedNote> = Tool {
     name: "restore-note",
     title: "Restore a note",
-    description: "Undo a change from its backup. A moved or deleted note goes back whole; a rewritten one gets its text back, \
-        and warnings say what could not be brought back.",
+    description: "Undo a change from its backup. A moved or deleted note goes back whole; a \
+        rewritten one gets its text back, and warnings say what could not be brought back.",
     group: Group::Rewrite,
-    schema: arguments::schema::<Arguments>,
-    output: changes::CHANGED,
+    needs: Needs::Text,
     run,
 };
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Arguments {
+pub struct Args {
     /// The backup's id, which the change returned
-    backup: String,
+    pub backup: String,
     /// Accept the losses that a refusal named. Ask the user first
     #[serde(default)]
-    allow_loss: bool,
+    pub allow_loss: bool,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments { backup, allow_loss } = arguments::parse(arguments)?;
-    let changed = context.editor()?.restore(&backup, allow_loss)?;
-    Ok(changes::changed(context, changed))
+fn run(context: &Context, args: Args) -> Result<ChangedNote> {
+    let changed = context.editor()?.restore(&args.backup, args.allow_loss)?;
+    Ok(ChangedNote::new(context.library, changed))
 }

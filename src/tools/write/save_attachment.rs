@@ -1,53 +1,68 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
-use super::{Context, Group, Tool, arguments, get_attachment};
 use crate::base::error::Result;
 use crate::export;
+use crate::library::attachment;
+use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool = Tool {
+pub const TOOL: Tool<Args, Output> = Tool {
     name: "save-attachment",
     title: "Save an attachment",
-    description: "Save a copy of an attachment inside the user's save folders (by default Downloads, Desktop, Documents and the temporary folder). Never overwrites.",
+    description: "Save a copy of an attachment inside the user's save folders (by default \
+        Downloads, Desktop, Documents and the temporary folder). Never overwrites.",
     group: Group::Write { repeatable: true },
-    schema: arguments::schema::<Arguments>,
-    output: "path:string size:integer",
+    needs: Needs::Text,
     run,
 };
 
 #[derive(Deserialize, JsonSchema)]
-struct Arguments {
+pub struct Args {
     /// The attachment's id, from get-note or a search hit
     id: String,
     /// A new file or an existing folder, such as ~/Downloads
     path: String,
 }
 
-fn run(context: &Context, arguments: Value) -> Result<Value> {
-    let Arguments { id, path } = arguments::parse(arguments)?;
-    let (_, attachment) = get_attachment::find(context, &id)?;
-    let sources = attachment
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    path: String,
+    /// In bytes, of all pages together
+    size: u64,
+    /// The files of a scan's other pages
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    later_pages: Vec<String>,
+}
+
+fn run(context: &Context, args: Args) -> Result<Output> {
+    let library = context.library;
+    let (_, attachment) = library.attachment(&context.view()?, &args.id)?;
+    let sources: Vec<PathBuf> = attachment
         .each_file()
-        .map(|paths| get_attachment::file(&context.library.extractor(), paths));
-    let sources: Vec<_> = sources.collect::<Result<_>>()?;
+        .map(|paths| attachment::file(library.extractor(), paths))
+        .collect::<Result<_>>()?;
+    let allowed = library.settings().save_folders.as_slice();
     let mut destination = export::destination(
-        Path::new(&path),
-        Some(&context.library.settings().save_folders),
-        context.library.store().folder(),
+        Path::new(&args.path),
+        Some(allowed),
+        library.store().folder(),
     )?;
-    if destination.is_dir() || path.ends_with('/') {
+    if destination.is_dir() || args.path.ends_with('/') {
         destination.push(export::attachment_file_name(&attachment, &sources[0]));
     }
-    let mut bytes = export::copy_to_new_file(&sources[0], &destination)?;
+    let mut size = export::copy_to_new_file(&sources[0], &destination)?;
     let mut later_pages = Vec::new();
     for (source, page) in sources.iter().zip(1..).skip(1) {
         let path = export::page_file(&destination, page);
-        bytes += export::copy_to_new_file(source, &path)?;
-        later_pages.push(path.to_string_lossy().into_owned());
+        size += export::copy_to_new_file(source, &path)?;
+        later_pages.push(path.display().to_string());
     }
-    let later_pages = (!later_pages.is_empty()).then_some(later_pages);
-    Ok(json!({ "path": destination.to_string_lossy(), "size": bytes, "laterPages": later_pages }))
+    Ok(Output {
+        path: destination.display().to_string(),
+        size,
+        later_pages,
+    })
 }

@@ -21,9 +21,10 @@ export class Failure extends Error {
 }
 
 /**
- * @param {string} tool
- * @param {object} [input]
- * @returns {Promise<any>}
+ * @template {keyof import("./types.js").Tools} Name
+ * @param {Name} tool
+ * @param {Partial<import("./types.js").Tools[Name]["args"]>} [input]
+ * @returns {Promise<import("./types.js").Tools[Name]["output"] & { images?: { base64: string }[] }>}
  */
 export async function call(tool, input = {}) {
   const token = sessionStorage.getItem("token");

@@ -66,8 +66,8 @@ export function failed(error, retry) {
 /** @param {string} text */
 export const remark = (text) => element("p", { class: "remark" }, text);
 
-/** @param {any} result */
-export const remarks = (result) => [result.index?.reason, ...(result.warnings ?? [])].filter(Boolean).map(remark);
+/** @param {{ index?: { reason?: string }, warnings?: string[] }} result */
+export const remarks = (result) => [result.index?.reason, ...(result.warnings ?? [])].map((text) => text && remark(text));
 
 /** @param {string} time */
 export const day = (time) => new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
@@ -96,7 +96,7 @@ export function noteLink({ id }, ...children) {
 }
 
 /**
- * @param {any} note A summary.
+ * @param {import("./types.js").Summary & Pick<import("./types.js").SearchHit, "matched" | "attachment">} note
  * @param {string} [about]
  * @param {string[]} [words]
  */
@@ -165,10 +165,10 @@ export function loadedMenu(name, any, load) {
 }
 
 export function folderMenu() {
-  /** @type {(folder: any) => boolean} */
-  const isOffered = (folder) => folder.total && !folder.trash;
+  /** @type {(folder: import("./types.js").Tools["list-folders"]["output"]["folders"][number]) => boolean} */
+  const isOffered = (folder) => folder.total > 0 && !folder.trash;
   return loadedMenu("folder", "All folders", async () =>
-    (await call("list-folders", { limit: 500 })).folders.filter(isOffered).map((/** @type {any} */ folder) => folder.path),
+    (await call("list-folders", { limit: 500 })).folders.filter(isOffered).map((folder) => folder.path),
   );
 }
 

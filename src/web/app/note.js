@@ -8,6 +8,8 @@ const KEPT = new Set("div h1 h2 h3 blockquote pre ul ol li table tbody tr td br 
 const SAFE_LINK = /^(https?|mailto|tel|message|notes|applenotes|mobilenotes):/i;
 const NOTE_LINK = /^(?:(?:mobile)?notes:\/\/showNote\?identifier=|applenotes:note\/)([\w-]+)/i;
 
+/** @typedef {import("./types.js").Tools["get-note"]["output"]} Note */
+
 let lastTurn = 0;
 
 /** @param {string} id Empty closes the note. */
@@ -25,7 +27,7 @@ export async function showNote(id) {
 
   const related = await call("related-notes", { id, limit: 5 }).catch(() => null);
   if (turn !== lastTurn || !related?.results.length) return;
-  const rows = related.results.map((/** @type {any} */ other) => row(other, other.reasons.join(", ")));
+  const rows = related.results.map((other) => row(other, other.reasons.join(", ")));
   pane.append(element("section", {}, element("h2", {}, "Related notes"), ...rows));
 }
 
@@ -54,7 +56,7 @@ async function contents(id, close) {
 /**
  * The server escapes all text. Even so, nothing that it parsed to enters the page: only known elements are made anew.
  * @param {Node} node
- * @param {any} note
+ * @param {Note} note
  * @returns {Node | string}
  */
 function rebuilt(node, note) {
@@ -79,11 +81,11 @@ function rebuilt(node, note) {
  * Its name, and its picture once that scrolls into sight.
  * @param {string} id
  * @param {string} name
- * @param {any} note
+ * @param {Note} note
  */
 function attachment(id, name, note) {
   const label = element("span", { class: "file" }, name);
-  const type = note.attachments.find((/** @type {any} */ own) => own.id === id)?.type ?? "";
+  const type = note.attachments.find((own) => own.id === id)?.type ?? "";
   if (!/png|jpe?g|hei[cf]|gif|tiff|webp|image|drawing|paper|pdf|gallery/.test(type)) return label;
   const watcher = new IntersectionObserver(async (entries) => {
     if (!entries.some((entry) => entry.isIntersecting)) return;

@@ -3,14 +3,14 @@ import { element, heading, icon, inStretches, noteLink, quotation, remarks, stat
 
 /**
  * Three notes in a row, the bridge in the middle.
- * @param {any[]} notes
+ * @param {{ id: string, title: string, folder: string }[]} notes
  */
 export function span(notes) {
   const [a, b, c] = notes.map((note) => noteLink(note, element("strong", {}, note.title), element("small", {}, note.folder)));
   return element("div", { class: "span" }, a, icon("M4 12h16"), b, icon("M4 12h16"), c);
 }
 
-/** @param {any} bridge */
+/** @param {import("../types.js").Tools["bridge-notes"]["output"]["bridges"][number]} bridge */
 function card({ a, b, c, evidence }) {
   const ties = evidence.a === evidence.c
     ? [quotation(evidence.a, "ties it to both")]

@@ -16,11 +16,11 @@ async function notesAbout(entity, folder) {
     ...remarks(found),
     element("p", {}, element("a", { href: changed({ entity: "", note: "" }) }, "‹ All entities")),
     found.reason ? state("No notes", found.reason) : element("h2", {}, `${names.join(", ")}: ${found.total} in all`),
-    ...found.results.map((/** @type {any} */ note) => row(note, undefined, names)),
+    ...found.results.map((note) => row(note, undefined, names)),
   ];
 }
 
-/** @param {any} entity */
+/** @param {{ name: string, count: number }} entity */
 function chip({ name, count }) {
   return element("a", { href: changed({ entity: name, note: "" }) }, name, element("small", {}, String(count)));
 }
@@ -38,7 +38,7 @@ export default {
     if (entity) return notesAbout(entity, folder);
     const found = await call("list-entities", { query: q, folder, limit: 500 });
     const groups = Object.entries(KINDS).flatMap(([kind, title]) => {
-      const own = found.entities.filter((/** @type {any} */ { type }) => type === kind).slice(0, MOST_OF_A_KIND);
+      const own = found.entities.filter(({ type }) => type === kind).slice(0, MOST_OF_A_KIND);
       return own.length ? [element("h2", {}, title), element("div", { class: "chips" }, ...own.map(chip))] : [];
     });
     return [...remarks(found), found.reason && state("No entities", found.reason), ...groups];

@@ -11,7 +11,7 @@ const VOTES = [
 ];
 
 /**
- * @param {any} item
+ * @param {import("../types.js").FeedItem} item
  * @param {string} folder
  */
 function card(item, folder) {
@@ -29,8 +29,8 @@ function card(item, folder) {
       (error) => made.append(remark(`${error.message} ${error.nextStep}`)),
     );
   const buttons = VOTES.map(({ vote, label, path }) => element("button", { title: label, "aria-label": label, click: () => cast(vote) }, icon(path)));
-  const quoted = (/** @type {any} */ { noteId, text }) => {
-    const note = item.notes.find((/** @type {any} */ own) => own.id === noteId);
+  const quoted = (/** @type {import("../types.js").FeedItem["evidence"][number]} */ { noteId, text }) => {
+    const note = item.notes.find((own) => own.id === noteId);
     return item.kind === "bridge" ? quotation(text) : quotation(text, noteLink(note, note.title), ` · ${note.folder} · ${day(note.created)}`);
   };
   const made = element(

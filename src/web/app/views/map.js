@@ -58,7 +58,7 @@ export default {
   async results({ folder }) {
     const found = await call("list-topics", { folder, map: true, limit: 1 });
     if (!found.points?.length) return [...remarks(found), state("No map yet", found.reason)];
-    const labels = found.topics.map((/** @type {any} */ topic) => topic.label);
+    const labels = found.topics.map((topic) => topic.label);
     const canvas = element("canvas", { tabindex: "0", role: "application", "aria-label": `A map of the topics: ${labels.join("; ")}` });
     const [chart, caption] = [new Chart(canvas, found.points, labels), element("p", { class: "caption", role: "status" }, HINT)];
     listen(chart, caption);

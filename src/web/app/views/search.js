@@ -17,7 +17,7 @@ export default {
   icon: "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14zm5 12 4.5 4.5",
 
   top() {
-    const tags = async () => (await call("list-tags")).tags.map((/** @type {any} */ tag) => tag.name);
+    const tags = async () => (await call("list-tags")).tags.map((tag) => tag.name);
     /** @param {Event} event */
     const submit = (event) => {
       event.preventDefault();
@@ -38,10 +38,10 @@ export default {
     }
     return [
       ...remarks(found),
-      ...(found.corrections ?? []).map((/** @type {any} */ { from, to }) => remark(`Read “${from}” as “${to}”.`)),
+      ...(found.corrections ?? []).map(({ from, to }) => remark(`Read “${from}” as “${to}”.`)),
       found.confidence === "low" && remark("No note is a convincing match. These come closest."),
       !q && element("h2", {}, "Last changed"),
-      ...found.results.map((/** @type {any} */ note) => row(note)),
+      ...found.results.map((note) => row(note)),
     ];
   },
 };

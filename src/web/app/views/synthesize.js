@@ -4,8 +4,8 @@ import { go } from "../route.js";
 
 /**
  * A sentence of the answer, with its citations as links.
- * @param {any} sentence
- * @param {any[]} sources
+ * @param {import("../types.js").Sentence} sentence
+ * @param {{ id: string }[]} sources
  */
 function written({ text, supported, problem }, sources) {
   const parts = String(text).split(/(\[\d+\])/).map((part, at) => {
@@ -37,8 +37,8 @@ export default {
     if (!q) return [state("Ask about a subject", "Type a question above and press Return.")];
     const found = await call("synthesize", { query: q, folder });
     if (found.reason) return [...remarks(found), state("Nothing found", found.reason)];
-    const sentences = found.sentences?.flatMap((/** @type {any} */ sentence) => written(sentence, found.sources));
-    const rows = found.sources.map((/** @type {any} */ source) => row({ ...source, title: `[${source.n}] ${source.title}` }, day(source.created)));
+    const sentences = found.sentences?.flatMap((sentence) => written(sentence, found.sources));
+    const rows = found.sources.map((source) => row({ ...source, title: `[${source.n}] ${source.title}` }, day(source.created)));
     return [
       ...remarks(found),
       found.llmError && remark(found.llmError),

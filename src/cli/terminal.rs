@@ -1,0 +1,155 @@
+//! Runs the commands that mirror a tool.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::commands::ToolCommand;
+use super::printout::{Printout, Style};
+use super::progress::Bar;
+use super::show::{self, connections, hits, notes, upkeep};
+use crate::base::error::Result;
+use crate::library::Library;
+use crate::tools::admin::{doctor, index_health, index_notes};
+use crate::tools::discover::{
+    bridge_notes, entity_notes, feed, list_entities, list_topics, related_notes, synthesize,
+};
+use crate::tools::read::{find_notes, get_note, list_folders, list_notes, list_tags, search_notes};
+use crate::tools::shared::NoArgs;
+use crate::tools::shared::filters::{PlaceArgs, TargetArgs};
+use crate::tools::shared::page::PageArgs;
+use crate::tools::write::export_notes;
+use crate::tools::{Caller, Reply, Tool};
+
+pub struct Terminal<'a> {
+    pub library: &'a Library,
+    pub style: Style,
+}
+
+impl Terminal<'_> {
+    pub fn run(&self, command: ToolCommand) -> Result<Printout> {
+        match command {
+            ToolCommand::Index(args) => self.show(&index_notes::TOOL, &args, upkeep::indexed),
+            ToolCommand::Search { words, options } => {
+                let args = search_notes::Args {
+                    query: words.join(" "),
+                    ..options
+                };
+                self.show(&search_notes::TOOL, &args, hits::search)
+            }
+            ToolCommand::Find(args) => self.show(&find_notes::TOOL, &args, hits::find),
+            ToolCommand::Get {
+                words,
+                place,
+                format,
+            } => {
+                let args = get_note::Args {
+                    target: target(&words, place),
+                    format,
+                    ..Default::default()
+                };
+                self.show(&get_note::TOOL, &args, notes::note)
+            }
+            ToolCommand::List(args) => self.show(&list_notes::TOOL, &args, notes::list),
+            ToolCommand::Folders(args) => self.show(&list_folders::TOOL, &args, notes::folders),
+            ToolCommand::Tags(place) => {
+                let args = list_tags::Args {
+                    place,
+                    ..Default::default()
+                };
+                self.show(&list_tags::TOOL, &args, notes::tags)
+            }
+            ToolCommand::Related { words, within } => {
+                let args = related_notes::Args {
+                    target: target(&words, within.place),
+                    limit: within.limit,
+                };
+                self.show(&related_notes::TOOL, &args, connections::related)
+            }
+            ToolCommand::Bridges(args) => {
+                self.show(&bridge_notes::TOOL, &args, connections::bridges)
+            }
+            ToolCommand::Topics(args) => self.show(&list_topics::TOOL, &args, connections::topics),
+            ToolCommand::Entities { words, within } if words.is_empty() => {
+                let args = list_entities::Args {
+                    query: None,
+                    within,
+                };
+                self.show(&list_entities::TOOL, &args, connections::entities)
+            }
+            ToolCommand::Entities { words, within } => {
+                let page = PageArgs {
+                    limit: within.limit,
+                    cursor: None,
+                };
+                let args = entity_notes::Args {
+                    entity: words.join(" "),
+                    place: within.place,
+                    page,
+                };
+                self.show(&entity_notes::TOOL, &args, connections::entity_notes)
+            }
+            ToolCommand::Feed(args) => self.show(&feed::TOOL, &args, connections::feed),
+            ToolCommand::Synthesize { words, place } => {
+                let args = synthesize::Args {
+                    query: words.join(" "),
+                    place,
+                };
+                self.show(&synthesize::TOOL, &args, connections::synthesis)
+            }
+            ToolCommand::Status => self.show(&index_health::TOOL, &NoArgs {}, upkeep::status),
+            ToolCommand::Export(args) => self.show(&export_notes::TOOL, &args, upkeep::exported),
+        }
+    }
+
+    pub fn doctor(&self, args: &doctor::Args) -> Result<Printout> {
+        let reply = self.call(&doctor::TOOL, args)?;
+        let printout = self.render(&reply, |report| show::setup::checks(&report.checks))?;
+        Ok(printout.failed_unless(reply.output.healthy))
+    }
+
+    fn show<Args, Output>(
+        &self,
+        tool: &Tool<Args, Output>,
+        args: &Args,
+        lines: fn(&Output) -> Vec<String>,
+    ) -> Result<Printout>
+    where
+        Args: Serialize + DeserializeOwned + JsonSchema,
+        Output: Serialize,
+    {
+        self.render(&self.call(tool, args)?, lines)
+    }
+
+    fn call<Args, Output>(&self, tool: &Tool<Args, Output>, args: &Args) -> Result<Reply<Output>>
+    where
+        Args: Serialize + DeserializeOwned + JsonSchema,
+    {
+        let bar = Bar::default();
+        let person = Caller {
+            is_person: true,
+            progress: &|progress| bar.show(progress),
+        };
+        tool.call(self.library, person, args)
+    }
+
+    fn render<Output: Serialize>(
+        &self,
+        reply: &Reply<Output>,
+        lines: fn(&Output) -> Vec<String>,
+    ) -> Result<Printout> {
+        let text = match self.style {
+            Style::Json => format!("{:#}\n", reply.to_json()?),
+            Style::ForPeople => show::text(lines(&reply.output), &reply.warnings),
+        };
+        Ok(text.into())
+    }
+}
+
+fn target(words: &[String], place: PlaceArgs) -> TargetArgs {
+    TargetArgs {
+        id: None,
+        title: Some(words.join(" ")),
+        place,
+    }
+}

@@ -1,0 +1,49 @@
+//! What the next sync will do, as far as the caller may know it.
+
+use super::Library;
+use crate::base::error::Result;
+use crate::index::View;
+use crate::model::Manifest;
+use crate::note::Header;
+
+pub struct Pending {
+    pub model: &'static Manifest,
+    /// The index as it is, if there is a usable one.
+    pub view: Option<View>,
+    pub added: Vec<Header>,
+    pub changed: Vec<Header>,
+    /// Notes that are leaving the index are counted and never named: they may have been excluded.
+    pub removed: usize,
+}
+
+impl Library {
+    /// Starts no work.
+    pub fn pending(&self) -> Result<Pending> {
+        let (index_settings, synced, plan) = self.syncer.pending()?;
+        let indexed = |id: &str| {
+            let commit = &synced.as_ref()?.commit;
+            Some(&commit.record(commit.number_of(id)?).header)
+        };
+        let may_read = |note: &&Header| self.scope.may_read(&note.folder);
+        let coming = plan
+            .put
+            .iter()
+            .map(|note| &note.header)
+            .filter(may_read)
+            .cloned();
+        let (changed, added) = coming.partition(|note| indexed(&note.id).is_some());
+        let removed = plan
+            .remove
+            .iter()
+            .filter_map(|id| indexed(id))
+            .filter(may_read)
+            .count();
+        Ok(Pending {
+            model: index_settings.model(),
+            view: synced.as_ref().map(|synced| self.view_of(synced)),
+            added,
+            changed,
+            removed,
+        })
+    }
+}

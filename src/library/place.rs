@@ -1,0 +1,98 @@
+//! Finds folders and accounts by the names that people give them.
+
+use itertools::Itertools;
+use jiff::ZonedDateTime;
+
+use super::Filters;
+use crate::base::error::{Code, Error, Result, some_of};
+use crate::index::View;
+use crate::note::{Folder, FolderPath};
+use crate::text::case::same_name;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Place {
+    /// A path, or one name anywhere in a path.
+    pub folder: Option<String>,
+    /// A name, or the start of only one.
+    pub account: Option<String>,
+}
+
+impl Place {
+    pub fn apply(&self, view: &View) -> Result<View> {
+        let filters = Filters {
+            place: self.clone(),
+            ..Filters::default()
+        };
+        filters.apply(view, &ZonedDateTime::default())
+    }
+
+    /// The folders here, subfolders included. A whole path wins over the same names found deeper down.
+    pub fn folders<'a>(&self, view: &'a View) -> Result<Vec<&'a Folder>> {
+        let account = self.account_name(view)?;
+        let in_account = |folder: &&Folder| account.is_none_or(|name| folder.account == name);
+        let all = view.outline.folders.iter().filter(in_account).collect_vec();
+        let Some(name) = &self.folder else {
+            return Ok(all);
+        };
+
+        let path = FolderPath::parse(name);
+        let one_name = FolderPath(vec![name.clone()]);
+        let matching = |test: &dyn Fn(&FolderPath) -> bool| {
+            all.iter()
+                .copied()
+                .filter(|folder| test(&folder.path))
+                .collect_vec()
+        };
+        let mut found = matching(&|own| path.0.len() > 1 && own.is_within(&path));
+        if found.is_empty() {
+            found = matching(&|own| own.passes_through(&path) || own.passes_through(&one_name));
+        }
+        if found.is_empty() {
+            let paths = all
+                .iter()
+                .map(|folder| folder.path.to_string())
+                .sorted()
+                .dedup();
+            return Err(Error::new(
+                Code::NotFound,
+                format!("There is no folder {name:?}."),
+                format!("The folders are: {}.", some_of(paths)),
+            ));
+        }
+        Ok(found)
+    }
+
+    pub fn account_name<'a>(&self, view: &'a View) -> Result<Option<&'a str>> {
+        let Some(wanted) = self.account.as_deref().map(str::trim) else {
+            return Ok(None);
+        };
+        let names = view
+            .outline
+            .accounts
+            .iter()
+            .map(|account| account.name.as_str())
+            .unique()
+            .collect_vec();
+        if let Some(exact) = names.iter().find(|name| same_name(name, wanted)) {
+            return Ok(Some(exact));
+        }
+        let start = wanted.to_lowercase();
+        let starting = names
+            .iter()
+            .filter(|name| name.to_lowercase().starts_with(&start))
+            .collect_vec();
+        match starting.as_slice() {
+            [only] => Ok(Some(only)),
+            [] => Err(Error::new(
+                Code::NotFound,
+                format!("There is no account {wanted:?}."),
+                format!("The accounts are: {}.", some_of(&names)),
+            )),
+            several => Err(Error::new(
+                Code::Ambiguous,
+                format!("Several accounts start with {wanted:?}."),
+                format!("Use one of: {}.", some_of(several)),
+            )),
+        }
+    }
+}

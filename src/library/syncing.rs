@@ -1,0 +1,157 @@
+//! When to sync, and how much.
+//!
+//! | Who | Text | Vectors and files | An owed erase |
+//! |---|---|---|---|
+//! | Any call | first, in `Library::view` | | |
+//! | A command | | for a second, in `prepare_search` | last, in `finish_call` |
+//! | `index-notes` | every note, in `index` | to the end | each round |
+//! | A server | as Notes saves, in `follow` | in the background | at once |
+
+use std::time::{Duration, Instant};
+
+use super::Library;
+use crate::base::error::{Code, Result};
+use crate::sync::{Backlog, Synced};
+
+/// How long a command embeds before it answers.
+const COMMAND_EMBEDDING: Duration = Duration::from_millis(900);
+/// The lock is held this long at a time.
+pub(super) const STEP: Duration = Duration::from_secs(1);
+const PAUSE_WHILE_BLOCKED: Duration = Duration::from_millis(100);
+
+/// How far a long call has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Progress {
+    pub stage: Stage,
+    pub done: u64,
+    pub total: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stage {
+    Reading,
+    Downloading,
+    Embedding,
+    Exporting,
+}
+
+impl Library {
+    pub fn sync_text(&self) -> Result<()> {
+        self.syncer.text().map(drop)
+    }
+
+    /// For a command: opens the model, the vectors and the text side by side, then embeds what is new.
+    pub fn prepare_search(&self, by_meaning: bool) -> Result<()> {
+        if !self.is_command {
+            return Ok(());
+        }
+        let model = self.index_settings()?.model();
+        let synced = std::thread::scope(|scope| {
+            scope.spawn(|| self.syncer.index.vectors(model));
+            scope.spawn(|| by_meaning.then(|| self.models.get(model)));
+            self.syncer.text()
+        })?;
+        if by_meaning && synced.failure.is_none() {
+            match self.embed(&synced, COMMAND_EMBEDDING) {
+                Err(error) if error.code != Code::ModelUnavailable => tracing::warn!("{error}"),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// For a command: pays an owed erase. The call is done and may have changed a note, so it must
+    /// not be reported as failed. The erase then stays owed.
+    pub fn finish_call(&self) {
+        if !self.is_command {
+            return;
+        }
+        let Some(synced) = self.syncer.last().filter(|synced| synced.failure.is_none()) else {
+            return;
+        };
+        if let Err(error) = self.syncer.erase(&synced.index_settings) {
+            tracing::warn!("Text of locked or removed notes could not be erased yet. {error}");
+        }
+    }
+
+    /// Syncs to the end, or until `go_on` says no. Returns how many chunks this process embedded meanwhile.
+    pub fn index(&self, rebuild: bool, go_on: impl Fn(Progress) -> bool) -> Result<usize> {
+        let embedded_before = self.syncer.embedded();
+        go_on(Progress {
+            stage: Stage::Reading,
+            done: 0,
+            total: 0,
+        });
+        self.store().refresh();
+        self.syncer.text_in_full(&[], rebuild)?;
+        self.models.allow_retry();
+        loop {
+            // Each round also takes in what Notes has saved meanwhile.
+            let synced = self.syncer.text()?;
+            self.syncer.erase(&synced.index_settings)?;
+            if !go_on(self.progress(&synced)) {
+                break;
+            }
+            match self.work(STEP) {
+                Ok(Backlog::Pending) => {}
+                Ok(Backlog::Blocked) => std::thread::sleep(PAUSE_WHILE_BLOCKED),
+                Ok(Backlog::Empty) => break,
+                // Keyword search is up, and every result says why the rest is not.
+                Err(error) if error.code == Code::ModelUnavailable => break,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(self.syncer.embedded() - embedded_before)
+    }
+
+    fn progress(&self, synced: &Synced) -> Progress {
+        if let Some(download) = self.models.downloading(synced.index_settings.model()) {
+            return Progress {
+                stage: Stage::Downloading,
+                done: download.received,
+                total: download.total,
+            };
+        }
+        let coverage = self.view_of(synced).coverage();
+        Progress {
+            stage: Stage::Embedding,
+            done: coverage.embedded as u64,
+            total: coverage.chunks as u64,
+        }
+    }
+
+    /// About `length` of the slow work for the last sync: vectors, and attached files once no text
+    /// waits for them. A missing model is fetched meanwhile.
+    pub fn work(&self, length: Duration) -> Result<Backlog> {
+        let Some(synced) = self.syncer.last() else {
+            return Ok(Backlog::Empty);
+        };
+        let vectors = self.embed(&synced, length);
+        if matches!(vectors, Ok(Backlog::Pending)) {
+            return vectors;
+        }
+        let files = self
+            .syncer
+            .read_attachments(&synced.index_settings, Instant::now() + length)?;
+        let model = synced.index_settings.model();
+        match vectors {
+            Err(error) if error.code != Code::ModelUnavailable => Err(error),
+            Ok(vectors) => Ok(files.max(vectors)),
+            Err(_) if self.models.download_in_background(model) => Ok(files.max(Backlog::Blocked)),
+            // The download has ended: either the model is here now, or this is why not.
+            Err(_) if files == Backlog::Empty => {
+                self.models.check(model).map(|()| Backlog::Pending)
+            }
+            Err(_) => Ok(files),
+        }
+    }
+
+    fn embed(&self, synced: &Synced, length: Duration) -> Result<Backlog> {
+        self.syncer.embed(
+            &synced.index_settings,
+            &self.models,
+            self.cores,
+            Instant::now() + length,
+        )
+    }
+}

@@ -1,0 +1,115 @@
+//! The second stage: the notes that match by their words, by their meaning, or exactly.
+
+mod exact;
+mod keyword;
+mod semantic;
+mod strings;
+mod terms;
+
+pub use keyword::KeywordMatch;
+pub use semantic::SemanticMatch;
+pub use strings::ExactMatch;
+pub use terms::Correction;
+
+use std::panic::resume_unwind;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use self::strings::ExactStrings;
+use self::terms::Vocabulary;
+use super::{Mode, Query, Request};
+use crate::base::error::Result;
+use crate::index::{NoteNumber, Occurrence, View};
+
+#[derive(Default)]
+pub struct Retrieved {
+    /// In the order of their notes.
+    pub keyword: Vec<KeywordMatch>,
+    /// In semantic mode the words make no list. They still say how convincing a hit is.
+    pub ranks_by_words: bool,
+    /// In the order of their notes.
+    pub semantic: Vec<SemanticMatch>,
+    pub exact: FxHashMap<NoteNumber, ExactMatch>,
+    pub corrections: Vec<Correction>,
+    /// Where the query's words stand, each list in order.
+    pub matched: Vec<Vec<Occurrence>>,
+}
+
+/// `view` is the notes searched, and `library` all notes of the caller.
+pub fn candidates(
+    view: &View,
+    library: &View,
+    query: &Query,
+    request: &Request,
+) -> Result<Retrieved> {
+    let mut retrieved = if query.is_listing {
+        Retrieved::default()
+    } else {
+        by_topic(view, library, query, request)?
+    };
+    if !query.typed.trim().is_empty() && request.mode != Mode::Semantic {
+        strings::add_titles(&mut retrieved.exact, view, &query.typed)?;
+    }
+    Ok(retrieved)
+}
+
+fn by_topic(view: &View, library: &View, query: &Query, request: &Request) -> Result<Retrieved> {
+    let embedder = request.embedder.filter(|_| request.mode != Mode::Keyword);
+    let ranks_by_words = request.mode != Mode::Semantic || embedder.is_none();
+    let is_real_word = |word: &str| embedder.is_some_and(|embedder| embedder.knows_word(word));
+    let vocabulary = Vocabulary {
+        view,
+        library,
+        is_real_word: &is_real_word,
+    };
+    let mut terms = vocabulary.terms(&query.text)?;
+    let corrected = terms.corrected(&query.text);
+    // Vectors of a script that the model cannot read are noise, and get no say beside the words.
+    let embedder =
+        embedder.filter(|embedder| !ranks_by_words || embedder.model().can_read(&query.text));
+
+    let mut strings = ExactStrings::default();
+    let by_words = || -> Result<_> {
+        if ranks_by_words {
+            strings = ExactStrings::find(view, query)?;
+            terms.terms.append(&mut strings.respelled);
+        }
+        Ok(keyword::matches(view, &terms.terms))
+    };
+    let (keyword, semantic) = std::thread::scope(|scope| {
+        let keyword = scope.spawn(by_words);
+        // On this thread, which has the model's buffers from the query before.
+        let semantic = embedder.map(|embedder| semantic::matches(view, embedder, corrected.trim()));
+        (
+            keyword.join().unwrap_or_else(|panic| resume_unwind(panic)),
+            semantic,
+        )
+    });
+
+    let mut matched = terms
+        .terms
+        .into_iter()
+        .map(|term| term.occurrences)
+        .collect_vec();
+    matched.push(strings.words);
+    Ok(Retrieved {
+        keyword: keyword?,
+        ranks_by_words,
+        semantic: semantic.transpose()?.unwrap_or_default(),
+        exact: strings.notes,
+        corrections: terms.corrections,
+        matched,
+    })
+}
+
+/// The notes that have these words in a row, and how often.
+pub fn phrase_counts(view: &View, words: &[String]) -> Result<Vec<(NoteNumber, u32)>> {
+    let notes = exact::phrase(view, words)?
+        .into_iter()
+        .map(|run| run.start.note);
+    Ok(notes
+        .dedup_with_count()
+        .map(|(count, note)| (note, count as u32))
+        .collect())
+}

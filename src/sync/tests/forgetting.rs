@@ -1,0 +1,105 @@
+//! Locked, deleted and excluded notes.
+
+use super::*;
+
+#[test]
+fn locked_deleted_and_excluded_text_leaves_the_files_with_two_writers() {
+    let world = World::with(&["Stays\nlemon", "Diary\nzanzibar\n@file", "Gone\nquagmire"]);
+    attach_text(&world, "Diary", "xylophone");
+    world.add("Private/Inner", "2024-01-01", "Hidden\nkumquat");
+    let other = world.open("data", &[]);
+    world.index();
+    world
+        .store
+        .rewrite("Diary", "Diary\nzanzibar again\n@file")
+        .unwrap();
+    index(&other);
+    let before = audit(world.library.syncer().index.folder()).text;
+    assert!(
+        ["zanzibar", "xylophone", "quagmire", "kumquat"]
+            .iter()
+            .all(|word| before.contains(word))
+    );
+
+    world.store.lock("Diary", "Locked", "zanzibar").unwrap();
+    world.index();
+    assert_forgotten(&world, "zanzibar");
+    assert_forgotten(&world, "xylophone");
+    delete_for_good(&world, "Gone");
+    index(&other);
+    assert_forgotten(&world, "quagmire");
+    world.configure("exclude_folders = ['private']");
+    world.index();
+    assert_forgotten(&world, "kumquat");
+    assert_forgotten(&world, "inner");
+}
+
+/// An excluded folder that was renamed, with one of its notes trashed, and the index rebuilt since.
+fn renamed_exclusion() -> World {
+    let world = World::new();
+    world.add("Private", "2024-01-01", "Hidden");
+    world.add("Private", "2024-01-01", "Binned");
+    world.add("Work/Private", "2024-01-01", "Shown");
+    world.configure("exclude_folders = ['Private']");
+    world.index();
+    world
+        .store
+        .set("folder:Private", &[("ZTITLE2", &"Renamed")])
+        .unwrap();
+    move_to(&world, "Binned", "Recently Deleted");
+    fs::write(world.library.syncer().index.beside("excluded"), "damaged").unwrap();
+    world.call("index-notes", json!({ "rebuild": true }));
+    world
+}
+
+#[test]
+fn an_exclusion_outlasts_a_rename_the_trash_and_a_rebuild() {
+    let world = renamed_exclusion();
+    assert_eq!(
+        field(&world.call("list-notes", json!({}))["notes"], "title"),
+        ["Shown"]
+    );
+    assert_eq!(
+        world.call("list-notes", json!({ "trashed": true }))["total"],
+        0
+    );
+    assert!(
+        !world
+            .call("list-folders", json!({}))
+            .to_string()
+            .contains("Renamed")
+    );
+}
+
+#[test]
+fn an_entry_that_matches_no_folder_hides_nothing_and_warns() {
+    let world = renamed_exclusion();
+    world.configure("exclude_folders = ['Privat']");
+    let listed = world.call("list-notes", json!({}));
+    assert_eq!(listed["total"], 2);
+    assert!(
+        listed["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("matches no folder")
+    );
+}
+
+#[test]
+fn with_an_exclusion_the_trash_shows_only_notes_seen_elsewhere() {
+    let world = World::with(&["Seen"]);
+    world.add("Private", "2024-01-01", "Hidden");
+    world.add("Recently Deleted", "2024-01-01", "Before");
+    let trashed = || {
+        field(
+            &world.call("list-notes", json!({ "trashed": true }))["notes"],
+            "title",
+        )
+    };
+    assert_eq!(trashed(), ["Before"]);
+    world.configure("exclude_folders = ['Private']");
+    assert_eq!(trashed(), [""; 0]);
+    world.add("Recently Deleted", "2024-01-01", "Unseen");
+    move_to(&world, "Seen", "Recently Deleted");
+    assert_eq!(trashed(), ["Seen"]);
+}

@@ -1,0 +1,98 @@
+//! Applies a plan to the text index, in one commit.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use rustc_hash::FxHashSet;
+
+use super::document::Document;
+use super::survey::Survey;
+use super::{Syncer, stamp};
+use crate::base::crash;
+use crate::base::error::{Error, Result};
+use crate::index::{Commit, Found, Lock, State, TextWriter, language_sample};
+use crate::store::StoredNote;
+use crate::text::language::Detected;
+
+impl Syncer {
+    pub(super) fn write(&self, lock: &Lock, survey: &Survey) -> Result<Arc<Commit>> {
+        let plan = &survey.plan;
+        let stamp = stamp(&survey.index_settings);
+        if survey.changes_exclusions() {
+            plan.exclusions.write(&self.index)?;
+        }
+        if self
+            .index
+            .stamped_model()
+            .is_some_and(|model| model != stamp.model)
+        {
+            self.report_repair(format!(
+                "The model is now {}, so every note is embedded again. Keyword search stays up.",
+                survey.index_settings.model().title()
+            ));
+        }
+
+        let (mut writer, mut state) = self.open_writer(lock, survey)?;
+        for id in &plan.remove {
+            writer.remove(id);
+        }
+        let detected = self.put_notes(&writer, &plan.put)?;
+        if detected.evidence > state.detected.evidence || state.detected.languages.is_empty() {
+            state.detected = detected;
+        }
+        state.outline = plan.outline.clone();
+        state.synced = Timestamp::now();
+        crash::point()?;
+        writer.commit(&state)?;
+        crash::point()?;
+        writer.compact()?;
+        writer.close()?;
+
+        match self.index.read(&stamp)? {
+            Found::Commit(commit) => Ok(commit),
+            _ => Err(Error::io(self.index.folder())(
+                "what was just written cannot be read",
+            )),
+        }
+    }
+
+    /// Goes on from the commit that was found, or else starts afresh.
+    fn open_writer(&self, lock: &Lock, survey: &Survey) -> Result<(TextWriter, State)> {
+        let stamp = stamp(&survey.index_settings);
+        if let Found::Commit(commit) = &survey.found {
+            if !self.has_model_of(&survey.index_settings) {
+                self.index.restamp(lock, &stamp)?;
+            }
+            let mut state = commit.state.clone();
+            state.erase_owed |= survey.plan.owes_erase(commit);
+            return Ok((self.index.write_text(lock)?, state));
+        }
+        if let Found::Unusable(reason) = &survey.found {
+            self.report_repair(format!(
+                "The text index is rebuilt, because {reason}. Vectors that still fit are kept."
+            ));
+        }
+        let state = State {
+            // What the lost index held is unknown, so any vector may be of a note to forget.
+            erase_owed: self.index.has_more_than_text(),
+            ..State::default()
+        };
+        Ok((self.index.restart_text(lock, &stamp)?, state))
+    }
+
+    /// Returns the languages of these notes.
+    fn put_notes(&self, writer: &TextWriter, notes: &[StoredNote]) -> Result<Detected> {
+        // A note outside the sample of these is unlikely to be in that of the whole library.
+        let ids = notes.iter().map(|note| note.header.id.as_str());
+        let sample = FxHashSet::from_iter(language_sample(ids));
+        let mut guesses = Vec::new();
+        for (position, note) in notes.iter().enumerate() {
+            let Document { record, text } = Document::new(note, &self.extractor);
+            if sample.contains(&position) {
+                guesses.push(record.language.fill(&text));
+            }
+            writer.put(&record, &text)?;
+        }
+        Ok(Detected::from_guesses(guesses))
+    }
+}

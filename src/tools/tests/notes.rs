@@ -1,0 +1,122 @@
+use super::*;
+
+#[test]
+fn a_title_offers_close_ones_or_lists_its_candidates() {
+    let world = World::with(&["Weekly sync", "Pricing decision"]);
+    world
+        .store
+        .add(
+            "second",
+            "Work",
+            crate::testing::now().timestamp(),
+            "Weekly sync",
+        )
+        .unwrap();
+    let error = |title: &str| {
+        world
+            .try_call("get-note", json!({ "title": title }))
+            .unwrap_err()
+    };
+    assert!(
+        error("prising decison")
+            .next_step
+            .contains("Pricing decision")
+    );
+    assert!(
+        error("weekly sync").code == Code::Ambiguous
+            && error("weekly sync")
+                .next_step
+                .contains("second (in iCloud/Work")
+    );
+    let note = world.call(
+        "get-note",
+        json!({ "title": "Weekly sync", "folder": "work" }),
+    );
+    for id in ["link", "appleScriptId", "iphoneLink"] {
+        assert_eq!(
+            world.call("get-note", json!({ "id": note[id] }))["id"],
+            "second"
+        );
+    }
+}
+
+#[test]
+fn find_is_literal_in_any_case() {
+    let world = World::with(&["One\nIt’s $5.00 (a.b) ÉCOLE", "Two\nit's 5x00 aXb"]);
+    let total = |query: &str| {
+        world.call("find-notes", json!({ "query": query }))["total"]
+            .as_u64()
+            .unwrap()
+    };
+    assert_eq!(
+        ["it's", "$5.00 (A.", "écol", "a.b", "e\u{301}cole"].map(total),
+        [2, 1, 1, 1, 1]
+    );
+}
+
+#[test]
+fn checklists_links_folders_and_tags_are_listed() {
+    let world = World::new();
+    world.add(
+        "A/B",
+        "2024-01-01",
+        "Old\n[x] packed\n[ ] medicines\n  [ ] iron {#trip}",
+    );
+    world.add("A", "2025-01-01", "New\n[ ] call {see>Old} #Trip");
+    let open = world.call("list-checklist-items", json!({ "done": false }));
+    assert_eq!(
+        field(&open["items"], "text"),
+        ["call see #Trip", "medicines", "iron #trip"]
+    );
+    assert_eq!(
+        (&open["items"][2]["parent"], &open["progress"]),
+        (
+            &json!("medicines"),
+            &json!({ "done": 1, "open": 3, "total": 4 })
+        )
+    );
+    assert_eq!(
+        world.call("get-note", json!({ "id": "New" }))["links"],
+        json!([{ "id": "Old", "title": "Old" }])
+    );
+    assert_eq!(
+        world.call("get-note", json!({ "id": "Old" }))["backlinks"],
+        json!([{ "id": "New", "title": "New" }])
+    );
+    assert_eq!(
+        world.call("list-tags", json!({}))["tags"],
+        json!([{ "name": "Trip", "count": 2 }])
+    );
+    let folder = &world.call("list-folders", json!({}))["folders"][0];
+    assert_eq!(
+        json!([folder["path"], folder["count"], folder["total"]]),
+        json!(["A", 1, 2])
+    );
+}
+
+#[test]
+fn icloud_state_is_counted_and_warned_of() {
+    let world = World::with(&["Ahead", "Placeholder"]);
+    world
+        .store
+        .database
+        .execute(
+            "INSERT INTO ZICCLOUDSTATE VALUES (1, ?1, 2, 1)",
+            [world.store.row("Ahead").unwrap()],
+        )
+        .unwrap();
+    world
+        .store
+        .set("Placeholder", &[("ZNEEDSINITIALFETCHFROMCLOUD", &1)])
+        .unwrap();
+    assert!(
+        world.search("x")["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("iCloud")
+    );
+    assert_eq!(
+        world.call("index-health", json!({}))["iCloud"],
+        json!({ "notUploaded": 1, "notDownloaded": 1 })
+    );
+}

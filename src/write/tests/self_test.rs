@@ -1,0 +1,28 @@
+//! `applenotes self-test`, against the stand-in.
+
+use serde_json::{Value, json};
+
+use super::world;
+use crate::testing::World;
+
+fn self_test_report(world: &World) -> Value {
+    json!(crate::self_test::run(&world.library).unwrap())
+}
+
+#[test]
+fn the_self_test_passes_and_leaves_the_library_as_it_was() {
+    let (world, notes) = world(&["Mine"]);
+    notes.set("shortcut", true);
+    let report = self_test_report(&world);
+    assert_eq!(report["healthy"], true, "{report}");
+    assert_eq!(notes.state()["folders"].as_array().unwrap().len(), 2);
+    assert_eq!(notes.state()["notes"][0]["edits"], 0);
+}
+
+#[test]
+fn the_self_test_notices_a_failure() {
+    let (world, notes) = world(&["Mine"]);
+    notes.set("shortcut", true);
+    notes.set("ignoresDeletes", true);
+    assert_eq!(self_test_report(&world)["healthy"], false);
+}

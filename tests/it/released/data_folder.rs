@@ -1,0 +1,139 @@
+//! The files that each release wrote open whole.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::releases;
+use crate::harness::Home;
+
+/// A copy of each release's store, data folder, settings and exports.
+fn homes() -> impl Iterator<Item = Home> {
+    releases().into_iter().map(|release| {
+        let home = Home::copy_of(&release.join("home"));
+        move_index_to_this_store(&home);
+        home
+    })
+}
+
+/// An index is named after its store's path, and is recorded as `ID`.
+fn move_index_to_this_store(home: &Home) {
+    let store = home.store.path.canonicalize().unwrap();
+    let hash = blake3::hash(store.as_os_str().as_encoded_bytes());
+    let digest = u64::from_le_bytes(*hash.as_bytes().first_chunk().unwrap());
+    let entries = fs::read_dir(home.path("data/indexes")).unwrap();
+    let paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+    for path in paths {
+        let name = path.file_name().unwrap().to_str().unwrap();
+        let renamed = name.replace("ID", &format!("{digest:016x}"));
+        fs::rename(&path, path.with_file_name(renamed)).unwrap();
+    }
+}
+
+fn field_of_each<'a>(list: &'a Value, name: &str) -> Vec<&'a Value> {
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| &item[name])
+        .collect()
+}
+
+#[test]
+fn the_index_is_not_rebuilt() {
+    for home in homes() {
+        // This tool starts no work, so it reports the index as it was found.
+        let found = home.json(&["call", "index-health"]);
+        assert_eq!(found["state"], "ready", "{found}");
+        assert_eq!(found["notes"], 7, "{found}");
+        assert_eq!(home.json(&["index"])["rebuilt"], json!([]));
+    }
+}
+
+#[test]
+fn nothing_is_embedded_again() {
+    for home in homes() {
+        let indexed = home.json(&["index"]);
+        assert_eq!(indexed["state"], "ready");
+        assert_eq!(indexed["embedded"], 0);
+    }
+}
+
+#[test]
+fn search_by_meaning_works() {
+    for home in homes() {
+        let found = home.json(&["search", "baking a loaf", "--mode", "semantic"]);
+        assert_eq!(found["results"][0]["title"], "Bread");
+    }
+}
+
+#[test]
+fn the_backup_is_listed_and_readable() {
+    for home in homes() {
+        let backups = home.json(&["backups"])["backups"].take();
+        assert_eq!(field_of_each(&backups, "title"), ["Bread"]);
+        let folder = Path::new(backups[0]["path"].as_str().unwrap());
+        let text = fs::read_to_string(folder.join("note.md")).unwrap();
+        assert!(text.contains("Fold the dough"));
+    }
+}
+
+#[test]
+fn the_vote_is_still_on_its_item() {
+    for home in homes() {
+        let feed = home.json(&["feed"]);
+        let mut items = feed["items"].as_array().unwrap().iter();
+        let voted = items
+            .find(|item| item["vote"] == 1)
+            .expect("an item has the vote");
+        assert_eq!(voted["entity"]["name"], "Mercedes Okafor");
+    }
+}
+
+#[test]
+fn the_excluded_folder_stays_out_after_a_rename() {
+    for home in homes() {
+        home.store
+            .set("folder:Private", &[("ZTITLE2", &"Renamed")])
+            .unwrap();
+        assert_eq!(home.json(&["find", "quokka"])["total"], 0);
+
+        home.configure("");
+        assert_eq!(home.json(&["find", "quokka"])["total"], 1);
+    }
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name();
+    entries
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path())
+        .collect()
+}
+
+#[test]
+fn a_second_export_replaces_its_own_files() {
+    for home in homes() {
+        let folder = home.path("export");
+        let before = files_in(&folder);
+        home.store
+            .rewrite("Bread", "Bread\nNow with spelt.")
+            .unwrap();
+        home.text(&["export", folder.to_str().unwrap()]);
+        assert_eq!(files_in(&folder), before);
+        let bread = fs::read_to_string(folder.join("iCloud/Recipes/Bread.md")).unwrap();
+        assert!(bread.contains("spelt"));
+    }
+}
+
+#[test]
+fn a_second_json_export_replaces_its_own_file() {
+    for home in homes() {
+        let file = home.path("export.json");
+        home.store
+            .rewrite("Bread", "Bread\nNow with spelt.")
+            .unwrap();
+        home.text(&["export", file.to_str().unwrap()]);
+        assert!(fs::read_to_string(file).unwrap().contains("spelt"));
+    }
+}
