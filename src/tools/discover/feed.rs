@@ -127,7 +127,7 @@ fn describe(selection: &Selection, item: &Item) -> Result<FeedItem> {
 }
 
 /// The web app's vote on an item.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Ballot {
     id: String,
     /// 1 is up and -1 is down. 0 takes a vote back.

@@ -81,7 +81,7 @@ fn the_web_apps_types_are_current() {
     add_tool(
         "vote",
         ObjectSchema::of_input::<discover::feed::Ballot>(),
-        generator.subschema_for::<discover::feed::Voted>(),
+        generator.subschema_for::<discover::feed::Receipt>(),
     );
     file += " * }} Tools\n */\n\n";
     generator.subschema_for::<shared::summary::Summary>();
