@@ -35,7 +35,7 @@ pub fn run(arguments: &[String]) -> Result<Value, String> {
             "scan" => scan(&library),
             _ => Err(Error::argument(
                 format!("There is no job {job}."),
-                "See src/bench.rs.",
+                "See src/bench/mod.rs.",
             )),
         }
     };
