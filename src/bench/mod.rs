@@ -45,7 +45,7 @@ pub fn run(arguments: &[String]) -> Result<Value, String> {
 fn chunks(library: &Library) -> Result<Vec<String>> {
     let mut chunks = Vec::new();
     library.store().scan(|note| {
-        let Document { record, text } = Document::new(&note, &library.extractor());
+        let Document { record, text } = Document::new(&note, library.extractor());
         chunks.extend(
             record
                 .passages

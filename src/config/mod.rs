@@ -12,7 +12,7 @@ pub use file::{IndexSettings, SettingsFile, line_at};
 pub use flags::Flags;
 pub use llm::LlmSettings;
 pub use locations::whole;
-pub use report::{Origin, Report, Setting};
+pub use report::{Origin, Report};
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -1,7 +1,7 @@
 //! What the next sync will do, as far as the caller may know it.
 
 use super::Library;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::index::View;
 use crate::model::Manifest;
 use crate::note::Header;
@@ -14,6 +14,9 @@ pub struct Pending {
     pub changed: Vec<Header>,
     /// Notes that are leaving the index are counted and never named: they may have been excluded.
     pub removed: usize,
+    /// Why the notes of IMAP and Exchange accounts could not be read.
+    pub mail_error: Option<Error>,
+    pub unmatched_exclusions: usize,
 }
 
 impl Library {
@@ -44,6 +47,8 @@ impl Library {
             added,
             changed,
             removed,
+            unmatched_exclusions: plan.exclusions.unmatched(),
+            mail_error: plan.mail_error,
         })
     }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::text::marker;
-use super::{Block, Body, Paragraph, Role, Span, Style, Table, is_safe_link, plain};
+use super::{Block, Body, Paragraph, Role, Span, Table, is_safe_link, plain};
 
 /// Gives the address to write for a link or an attachment, if it has one.
 pub type Addresses<'a> = &'a dyn Fn(&Role) -> Option<String>;

@@ -50,16 +50,15 @@ fn the_guidance_names_only_tools_and_fields_that_exist() {
         let owners = toolbox
             .tools()
             .iter()
-            .filter(|tool| tools.is_empty() || tools.contains(&tool.name))
+            .filter(|tool| tools.is_empty() || tools.contains(&tool.name()))
             .collect_vec();
         for field in fields {
-            let has = |schema: serde_json::Map<_, _>| schema["properties"].get(field).is_some();
-            assert!(
-                owners
+            let has = |tool: &&&dyn crate::tools::AnyTool| {
+                [tool.input_schema(), tool.output_schema()]
                     .iter()
-                    .any(|tool| has((tool.schema)()) || has(tool.output_schema())),
-                "{field}"
-            );
+                    .any(|schema| schema.property(field).is_some())
+            };
+            assert!(owners.iter().any(has), "{field}");
         }
     }
 }

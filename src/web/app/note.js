@@ -91,7 +91,8 @@ function attachment(id, name, note) {
     if (!entries.some((entry) => entry.isIntersecting)) return;
     watcher.disconnect();
     const result = await call("get-attachment", { id, format: "image" }).catch((error) => label.append(`: ${error.message}`));
-    if (result) label.after(element("img", { alt: name, src: `data:image/jpeg;base64,${result.images[0].base64}` }));
+    const picture = result?.images?.[0];
+    if (picture) label.after(element("img", { alt: name, src: `data:image/jpeg;base64,${picture.base64}` }));
   });
   watcher.observe(label);
   return label;

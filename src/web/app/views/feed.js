@@ -31,7 +31,7 @@ function card(item, folder) {
   const buttons = VOTES.map(({ vote, label, path }) => element("button", { title: label, "aria-label": label, click: () => cast(vote) }, icon(path)));
   const quoted = (/** @type {import("../types.js").FeedItem["evidence"][number]} */ { noteId, text }) => {
     const note = item.notes.find((own) => own.id === noteId);
-    return item.kind === "bridge" ? quotation(text) : quotation(text, noteLink(note, note.title), ` · ${note.folder} · ${day(note.created)}`);
+    return item.kind === "bridge" || !note ? quotation(text) : quotation(text, noteLink(note, note.title), ` · ${note.folder} · ${day(note.created)}`);
   };
   const made = element(
     "section",
