@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::releases;
 use crate::harness::Home;
@@ -46,7 +46,7 @@ fn the_index_is_not_rebuilt() {
         let found = home.json(&["call", "index-health"]);
         assert_eq!(found["state"], "ready", "{found}");
         assert_eq!(found["notes"], 7, "{found}");
-        assert_eq!(home.json(&["index"])["rebuilt"], json!([]));
+        assert_eq!(home.json(&["index"])["rebuilt"], Value::Null);
     }
 }
 
