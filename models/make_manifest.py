@@ -1,16 +1,17 @@
 #!/usr/bin/env python3
-"""Write the manifest of a BERT sentence model to standard output.
+"""Write the manifest of a BERT sentence model or cross-encoder to standard output.
 
     make_manifest.py NAME REPOSITORY REVISION MAX_TOKENS [SCRIPT...]
 
-The reference vectors come from the NumPy forward pass below, in float64, which shares no code with
+The reference values come from the NumPy forward pass below, in float64, which shares no code with
 the product. Needs numpy, scipy, tokenizers<1, safetensors and huggingface_hub.
-The thresholds are those of the default model: calibrate them with `make relevance`.
+The thresholds are those of the default models: calibrate them with `make relevance`.
 """
 
 import hashlib
 import json
 import sys
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from scipy.special import erf, softmax
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 Array = NDArray[Any]
 
@@ -28,32 +29,46 @@ SENTENCES = [
     "We agreed to raise the monthly price to 12 euros, but only for customers who join after March.",
     "Übermorgen fahren wir nach Köln. 明天下午三点开会。 INV-2024-0042",
 ]
+PAIRS = [("how much do we charge?", SENTENCES[1]), (SENTENCES[0], SENTENCES[2]), (SENTENCES[0], "Dentist: 4 May, 9:30")]
 
 
-def embed(weights: dict[str, Array], config: dict[str, Any], ids: list[int]) -> Array:
-    def linear(x: Array, name: str) -> Array:
-        return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
+class Bert:
+    def __init__(self, weights: dict[str, Array], config: dict[str, Any]) -> None:
+        self.weights = {name.removeprefix("bert."): tensor for name, tensor in weights.items()}
+        self.config = config
 
-    def norm(x: Array, name: str) -> Array:
-        spread = np.sqrt(x.var(-1, keepdims=True) + config["layer_norm_eps"])
-        return (x - x.mean(-1, keepdims=True)) / spread * weights[f"{name}.weight"] + weights[f"{name}.bias"]
+    def linear(self, x: Array, name: str) -> Array:
+        return x @ self.weights[f"{name}.weight"].T + self.weights[f"{name}.bias"]
 
-    x = weights["embeddings.word_embeddings.weight"][ids].astype(np.float64)
-    x += weights["embeddings.position_embeddings.weight"][: len(ids)]
-    x = norm(x + weights["embeddings.token_type_embeddings.weight"][0], "embeddings.LayerNorm")
-    for number in range(config["num_hidden_layers"]):
-        layer = f"encoder.layer.{number}"
-        q, k, v = (
-            linear(x, f"{layer}.attention.self.{part}").reshape(len(ids), config["num_attention_heads"], -1)
-            for part in ("query", "key", "value")
-        )
+    def norm(self, x: Array, name: str) -> Array:
+        standardised = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + self.config["layer_norm_eps"])
+        return standardised * self.weights[f"{name}.weight"] + self.weights[f"{name}.bias"]
+
+    def layer(self, x: Array, name: str) -> Array:
+        shape = (len(x), self.config["num_attention_heads"], -1)
+        q, k, v = (self.linear(x, f"{name}.attention.self.{part}").reshape(shape) for part in ("query", "key", "value"))
         attention = softmax(np.einsum("ihd,jhd->hij", q, k) / np.sqrt(q.shape[-1]), axis=-1)
-        context = np.einsum("hij,jhd->ihd", attention, v).reshape(len(ids), -1)
-        x = norm(x + linear(context, f"{layer}.attention.output.dense"), f"{layer}.attention.output.LayerNorm")
-        wide = linear(x, f"{layer}.intermediate.dense")
+        context = np.einsum("hij,jhd->ihd", attention, v).reshape(len(x), -1)
+        x = self.norm(x + self.linear(context, f"{name}.attention.output.dense"), f"{name}.attention.output.LayerNorm")
+        wide = self.linear(x, f"{name}.intermediate.dense")
         wide = wide * (1 + erf(wide / np.sqrt(2))) / 2
-        x = norm(x + linear(wide, f"{layer}.output.dense"), f"{layer}.output.LayerNorm")
-    return x.mean(0) / np.linalg.norm(x.mean(0))
+        return self.norm(x + self.linear(wide, f"{name}.output.dense"), f"{name}.output.LayerNorm")
+
+    def forward(self, tokens: Encoding) -> Array:
+        x = self.weights["embeddings.word_embeddings.weight"][tokens.ids].astype(np.float64)
+        x += self.weights["embeddings.position_embeddings.weight"][: len(x)]
+        x += self.weights["embeddings.token_type_embeddings.weight"][tokens.type_ids]
+        x = self.norm(x, "embeddings.LayerNorm")
+        for number in range(self.config["num_hidden_layers"]):
+            x = self.layer(x, f"encoder.layer.{number}")
+        return x
+
+    def vector(self, tokens: Encoding) -> Array:
+        mean = self.forward(tokens).mean(0)
+        return mean / np.linalg.norm(mean)
+
+    def logit(self, tokens: Encoding) -> float:
+        return float(self.linear(np.tanh(self.linear(self.forward(tokens)[0], "pooler.dense")), "classifier")[0])
 
 
 def main(name: str, repository: str, revision: str, max_tokens: str, *scripts: str) -> None:
@@ -63,6 +78,7 @@ def main(name: str, repository: str, revision: str, max_tokens: str, *scripts: s
     tokenizer = Tokenizer.from_file(str(paths["tokenizer.json"]))
     tokenizer.no_padding()
     weights = load_file(paths["model.safetensors"])
+    bert, is_reranker = Bert(weights, config), "classifier.weight" in weights
 
     def described(file: str) -> str:
         content = paths[file].read_bytes()
@@ -72,7 +88,8 @@ def main(name: str, repository: str, revision: str, max_tokens: str, *scripts: s
 name = "{name}"
 repository = "{repository}"
 revision = "{revision}"
-pooling = "mean"
+pooling = "{"first" if is_reranker else "mean"}"
+prefix = "{"bert." if "bert.embeddings.LayerNorm.weight" in weights else ""}"
 max_tokens = {max_tokens}
 scripts = {json.dumps(scripts)}
 dimensions = {config["hidden_size"]}
@@ -82,14 +99,18 @@ norm_epsilon = {config["layer_norm_eps"]}
 tokenizer = {described("tokenizer.json")}
 weights = {described("model.safetensors")}
 
-[thresholds]
-list_weight = 0.65
-cosine_weight = 0.6
-convincing_evidence = 0.42
-convincing_cosine = 0.5""")
-    for text in SENTENCES:
-        vector = embed(weights, config, tokenizer.encode(text).ids)
-        print(f'\n[[references]]\ntext = "{text}"\nvector = {np.round(vector, 5).tolist()}')
+[thresholds]""")
+    default = Path(__file__).with_name("reranker.toml" if is_reranker else "english.toml")
+    for key, value in tomllib.loads(default.read_text())["thresholds"].items():
+        print(f"{key} = {value}")
+    if is_reranker:
+        for query, passage in PAIRS:
+            logit = bert.logit(tokenizer.encode(query, passage))
+            print(f'\n[[reference_pairs]]\nquery = "{query}"\npassage = "{passage}"\nlogit = {logit:.4f}')
+    else:
+        for text in SENTENCES:
+            vector = bert.vector(tokenizer.encode(text))
+            print(f'\n[[references]]\ntext = "{text}"\nvector = {np.round(vector, 5).tolist()}')
 
 
 if __name__ == "__main__":

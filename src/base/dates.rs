@@ -4,21 +4,7 @@ use jiff::civil::{Date, DateTime};
 use jiff::{Timestamp, ZonedDateTime};
 
 use crate::base::error::{Error, Result};
-
-pub const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
+use crate::base::periods::{self, month};
 
 /// The time in the user's zone. `APPLENOTES_NOW` fixes it, so that output can be compared between runs.
 pub fn now() -> ZonedDateTime {
@@ -29,30 +15,27 @@ pub fn now() -> ZonedDateTime {
     }
 }
 
-/// 1 to 12, for a month's name or its first three or more letters, in lower case.
-pub fn month(name: &str) -> Option<i8> {
-    MONTHS
-        .iter()
-        .position(|month| name.len() >= 3 && month.starts_with(name))
-        .map(|index| index as i8 + 1)
-}
-
-/// An RFC 3339 time, or the start of a day, month or year in the user's zone.
+/// An RFC 3339 time, or the start of a day or a period in the user's zone.
 pub fn parse(text: &str, now: &ZonedDateTime) -> Result<Timestamp> {
     let text = text.trim();
     if let Ok(instant) = text.parse() {
         return Ok(instant);
     }
+    let in_words = |error| {
+        periods::whole(text, now)
+            .map(|days| days.start)
+            .ok_or(error)
+    };
     let local = text
         .parse::<DateTime>()
-        .or_else(|_| day(text, now.date()).map(DateTime::from))?;
+        .or_else(|_| day(text).or_else(in_words).map(DateTime::from))?;
     local
         .to_zoned_datetime(now.time_zone().clone())
         .map(|time| time.timestamp())
         .map_err(|_| unreadable(text))
 }
 
-fn day(text: &str, today: Date) -> Result<Date> {
+fn day(text: &str) -> Result<Date> {
     let lower = text.to_lowercase();
     let parts: Vec<&str> = lower
         .split([' ', ',', '/', '.', '-'])
@@ -66,8 +49,6 @@ fn day(text: &str, today: Date) -> Result<Date> {
     };
     let any_month = |part: &str| month(part).or(part.parse().ok());
     let (year, month, day) = match parts[..] {
-        ["today"] => return Ok(today),
-        ["yesterday"] => return today.yesterday().map_err(|_| unreadable(text)),
         [y] => (year(y), Some(1), Some(1)),
         [y, m] | [m, y] if year(y).is_some() => (year(y), any_month(m), Some(1)),
         [y, m, d] if year(y).is_some() => (year(y), any_month(m), small(d)),
@@ -93,7 +74,7 @@ fn day(text: &str, today: Date) -> Result<Date> {
 fn unreadable(text: &str) -> Error {
     Error::argument(
         format!("{text:?} is not a date."),
-        "Write it as 2026-03-14, or with a time as 2026-03-14T09:30:00Z.",
+        "Write it as 2026-03-14, 14 March or last week, or with a time as 2026-03-14T09:30:00Z.",
     )
 }
 
@@ -117,12 +98,26 @@ mod tests {
             "14/3/2026",
             "3/14/2026",
             "Yesterday",
+            "14 March",
+            "since march 14th",
+            "on Saturday",
             "2026-03-14 00:00",
             "2026-03-13t23:00:00z",
         ] {
             assert_eq!(read(text).unwrap(), "2026-03-13T23:00:00Z", "{text}");
         }
         assert_eq!(read("2026-07").unwrap(), "2026-06-30T22:00:00Z");
+    }
+
+    #[test]
+    fn a_period_means_its_start() {
+        for (text, start) in [
+            ("last week", "2026-03-01T23:00:00Z"),
+            ("December", "2025-11-30T23:00:00Z"),
+            ("3 days ago", "2026-03-11T23:00:00Z"),
+        ] {
+            assert_eq!(read(text).unwrap(), start, "{text}");
+        }
     }
 
     #[test]

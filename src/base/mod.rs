@@ -6,4 +6,5 @@ pub mod digest;
 pub mod error;
 pub mod files;
 pub mod limits;
+pub mod periods;
 pub mod process;

@@ -39,6 +39,9 @@ pub enum ToolCommand {
         words: Vec<String>,
         #[command(flatten)]
         options: search_notes::Args,
+        /// Skip the second look at the best hits
+        #[arg(long)]
+        fast: bool,
     },
     /// Find every note that contains a text exactly
     Find(find_notes::Args),

@@ -30,8 +30,13 @@ impl Terminal<'_> {
     pub fn run(&self, command: ToolCommand) -> Result<Printout> {
         match command {
             ToolCommand::Index(args) => self.show(&index_notes::TOOL, &args, upkeep::indexed),
-            ToolCommand::Search { words, options } => {
+            ToolCommand::Search {
+                words,
+                options,
+                fast,
+            } => {
                 let args = search_notes::Args {
+                    rerank: fast.then_some(false),
                     query: words.join(" "),
                     ..options
                 };

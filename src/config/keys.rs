@@ -26,6 +26,7 @@ pub struct Keys {
     pub save_folders: Option<List>,
     pub exclude_folders: Option<List>,
     pub model: Option<String>,
+    pub rerank: Option<bool>,
     pub languages: Option<List>,
     pub device: Option<String>,
     pub port: Option<u16>,

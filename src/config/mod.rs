@@ -56,6 +56,7 @@ pub struct Settings {
     pub port: u16,
     pub log_level: &'static str,
     pub llm: Option<LlmSettings>,
+    pub rerank: bool,
     pub use_gpu: bool,
     pub model_idle: Duration,
     pub vector_memory: usize,
@@ -109,6 +110,7 @@ impl Settings {
             port: keys.port.unwrap_or(3741),
             log_level,
             llm,
+            rerank: keys.rerank.unwrap_or(true),
             use_gpu: device == "auto",
             model_idle: Duration::from_secs(keys.model_idle_seconds.unwrap_or(300)),
             vector_memory: keys

@@ -136,6 +136,7 @@ impl Settings {
             "save_folders" => list(self.save_folders.iter().map(|folder| folder.display())),
             "exclude_folders" => list(&index_settings.exclude_folders),
             "model" => text(&index_settings.model().name),
+            "rerank" => Value::Switch(self.rerank),
             "languages" => list(&index_settings.languages),
             "device" if self.use_gpu => text("auto"),
             "device" => text("cpu"),

@@ -26,8 +26,6 @@ const RELEVANT: f32 = 0.2;
 const SHARE_OF_BEST: f32 = 0.55;
 /// A model's rewording may drift from the question, so it counts for less.
 const REWORDED: f32 = 0.9;
-/// The sources are convincing if one of this many first hits is.
-const HITS_JUDGED: usize = 10;
 
 pub struct Source {
     pub note: NoteNumber,
@@ -54,6 +52,8 @@ pub fn gather(
     let request = Request {
         query,
         filters: &Filters::default(),
+        exclude: &[],
+        reranker: None,
         mode: Mode::Hybrid,
         sort: Sort::Relevance,
         now,
@@ -72,10 +72,9 @@ pub fn gather(
     }
     add_words(&mut relevances, &outcome.hits);
 
-    let mut first_hits = outcome.hits.iter().take(HITS_JUDGED);
     Ok(Gathered {
         sources: diverse(view, candidates(view, relevances))?,
-        is_convincing: first_hits.any(|hit| hit.is_convincing),
+        is_convincing: outcome.has_strong_hit(),
     })
 }
 

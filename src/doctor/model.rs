@@ -2,16 +2,16 @@
 
 use super::Check;
 use crate::library::Library;
-use crate::model::DeviceInUse;
+use crate::model::{DeviceInUse, Manifest};
 
 pub fn checks(library: &Library) -> Vec<Check> {
     let model = match library.index_settings() {
         Ok(index_settings) => index_settings.model(),
         Err(error) => return vec![Check::of_error("settings", error)],
     };
-    let files = match library.models().check(model) {
-        Ok(()) => Check::ok("model", format!("{} is here.", model.title())),
-        Err(error) => Check::warning("model", error.cause, error.next_step),
+    let files = |name, model: &Manifest| match library.models().check(model) {
+        Ok(()) => Check::ok(name, format!("{} is here.", model.title())),
+        Err(error) => Check::warning(name, error.cause, error.next_step),
     };
     let device = match library.models().device(model) {
         DeviceInUse::Cpu => Check::ok("device", "The CPU is used."),
@@ -22,5 +22,9 @@ pub fn checks(library: &Library) -> Vec<Check> {
             "Search works the same; only indexing is slower.",
         ),
     };
-    vec![files, device]
+    let mut checks = vec![files("model", model), device];
+    if library.settings().rerank {
+        checks.push(files("reranker", Manifest::reranker()));
+    }
+    checks
 }

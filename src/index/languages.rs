@@ -46,7 +46,7 @@ impl Commit {
         Detected::from_guesses(sample.map(|note| self.guess_language(*note)))
     }
 
-    fn guess_language(&self, note: NoteNumber) -> Guess {
+    pub(super) fn guess_language(&self, note: NoteNumber) -> Guess {
         let cached = &self.record(note).language;
         if let Some(guess) = cached.0.get() {
             return *guess;

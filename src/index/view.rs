@@ -12,7 +12,7 @@ use super::{Commit, Coverage, Embeddings, Index, NoteNumber, Occurrence, Record,
 use crate::base::error::Result;
 use crate::model::Manifest;
 use crate::note::{FolderPath, Outline};
-use crate::text::language::{Detected, Language};
+use crate::text::language::{Detected, Guess, Language};
 
 #[derive(Clone)]
 pub struct View {
@@ -62,13 +62,14 @@ impl View {
     /// The notes of this view that pass a test. It counts only its own notes, but keeps the
     /// languages of the scope, so that a filter does not change how a query is understood.
     pub fn narrowed(&self, keep: impl Fn(&Record) -> bool) -> Self {
-        let visible = self
-            .commit
-            .records()
-            .zip(&self.visible)
-            .map(|(record, visible)| *visible && keep(record));
+        self.with_only(|note| keep(self.commit.record(note)))
+    }
+
+    /// As `narrowed`, by the notes' numbers.
+    pub fn with_only(&self, keep: impl Fn(NoteNumber) -> bool) -> Self {
+        let notes = (0..self.visible.len()).map(NoteNumber::new);
         Self {
-            visible: visible.collect(),
+            visible: notes.map(|note| self.has(note) && keep(note)).collect(),
             ..self.clone()
         }
     }
@@ -153,6 +154,14 @@ impl View {
     /// The languages of the notes in the caller's scope.
     pub fn detected(&self) -> &Detected {
         &self.detected
+    }
+
+    /// Whether the note is clearly in another language than English.
+    pub fn is_foreign(&self, note: NoteNumber) -> bool {
+        !matches!(
+            self.commit.guess_language(note),
+            Guess::Unclear | Guess::Known(Language::ENGLISH)
+        )
     }
 
     pub fn synced(&self) -> jiff::Timestamp {

@@ -7,6 +7,7 @@ mod findings;
 mod follow;
 pub mod links;
 mod lookup;
+mod models;
 mod pending;
 mod place;
 mod purge;
@@ -33,7 +34,7 @@ use crate::base::error::{Code, Error, Result};
 use crate::config::{IndexSettings, Settings};
 use crate::extract::Extractor;
 use crate::index::{NoteNumber, View};
-use crate::model::{Embedder, ModelCache, Source};
+use crate::model::{ModelCache, Source};
 use crate::note::{Attachment, Body, Header};
 use crate::store::{Store, StoredNote};
 use crate::sync::{Synced, Syncer};
@@ -171,17 +172,6 @@ impl Library {
         }
         view.not_downloaded = not_downloaded;
         view
-    }
-
-    /// `None` while there is no model, or nothing to compare a query with.
-    pub fn embedder(&self, view: &View) -> Result<Option<Arc<Embedder>>> {
-        if view.coverage().embedded == 0 {
-            return Ok(None);
-        }
-        match self.models.get(view.model) {
-            Err(error) if error.code == Code::ModelUnavailable => Ok(None),
-            loaded => loaded.map(Some),
-        }
     }
 
     /// A note of the view, read from the store.

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::Library;
 use crate::base::error::{Code, Result};
+use crate::model::Manifest;
 use crate::sync::{Backlog, Synced};
 
 /// How long a command embeds before it answers.
@@ -41,7 +42,7 @@ impl Library {
     }
 
     /// For a command: opens the model, the vectors and the text side by side, then embeds what is new.
-    pub fn prepare_search(&self, by_meaning: bool) -> Result<()> {
+    pub fn prepare_search(&self, by_meaning: bool, reranks: bool) -> Result<()> {
         if !self.is_command {
             return Ok(());
         }
@@ -49,6 +50,7 @@ impl Library {
         let synced = std::thread::scope(|scope| {
             scope.spawn(|| self.syncer.index.vectors(model));
             scope.spawn(|| by_meaning.then(|| self.models.get(model)));
+            scope.spawn(|| reranks.then(|| self.reranker()));
             self.syncer.text()
         })?;
         if by_meaning && synced.failure.is_none() {
@@ -105,14 +107,20 @@ impl Library {
     }
 
     fn progress(&self, synced: &Synced) -> Progress {
-        if let Some(download) = self.models.downloading(synced.index_settings.model()) {
+        let coverage = self.view_of(synced).coverage();
+        // The reranker arrives while the notes are embedded, and is only shown if it takes longer.
+        let awaited = if coverage.is_complete() {
+            Manifest::reranker()
+        } else {
+            synced.index_settings.model()
+        };
+        if let Some(download) = self.models.downloading(awaited) {
             return Progress {
                 stage: Stage::Downloading,
                 done: download.received,
                 total: download.total,
             };
         }
-        let coverage = self.view_of(synced).coverage();
         Progress {
             stage: Stage::Embedding,
             done: coverage.embedded as u64,
@@ -126,6 +134,7 @@ impl Library {
         let Some(synced) = self.syncer.last() else {
             return Ok(Backlog::Empty);
         };
+        let reranker = self.fetch_reranker(&synced);
         let vectors = self.embed(&synced, length);
         if matches!(vectors, Ok(Backlog::Pending)) {
             return vectors;
@@ -136,13 +145,26 @@ impl Library {
         let model = synced.index_settings.model();
         match vectors {
             Err(error) if error.code != Code::ModelUnavailable => Err(error),
-            Ok(vectors) => Ok(files.max(vectors)),
+            Ok(vectors) => Ok(files.max(vectors).max(reranker)),
             Err(_) if self.models.download_in_background(model) => Ok(files.max(Backlog::Blocked)),
             // The download has ended: either the model is here now, or this is why not.
             Err(_) if files == Backlog::Empty => {
                 self.models.check(model).map(|()| Backlog::Pending)
             }
             Err(_) => Ok(files),
+        }
+    }
+
+    /// After the embedder, which matters more. A failure only leaves searches to their first stage.
+    fn fetch_reranker(&self, synced: &Synced) -> Backlog {
+        let reranker = Manifest::reranker();
+        let is_due = self.settings.rerank
+            && self.models.check(reranker).is_err()
+            && self.models.check(synced.index_settings.model()).is_ok();
+        if is_due && self.models.download_in_background(reranker) {
+            Backlog::Blocked
+        } else {
+            Backlog::Empty
         }
     }
 

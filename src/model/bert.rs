@@ -24,7 +24,7 @@ pub struct BatchPlan {
 pub struct Bert {
     pub model: &'static Manifest,
     pub tokenizer: Tokenizer,
-    weights: Weights,
+    pub weights: Weights,
     /// One batch at a time, in the order asked, so a caller waits for one batch at most.
     gpu: FairMutex<Option<GpuBert>>,
     device: Mutex<DeviceInUse>,
@@ -47,6 +47,19 @@ impl Bert {
         })
     }
 
+    /// With the start and end tokens, and cut to `most` in all.
+    pub fn tokenize(&self, text: &str, most: usize) -> Result<Vec<u32>> {
+        let tokens = self
+            .tokenizer
+            .encode_fast(text, true)
+            .map_err(Error::internal)?;
+        let mut ids = tokens.get_ids().to_vec();
+        if ids.len() > most {
+            ids.drain(most - 1..ids.len() - 1);
+        }
+        Ok(ids)
+    }
+
     /// Moves batches to a device, if it opens and `agrees` finds the reference values there.
     pub fn try_device(&self, open: Opener, agrees: impl Fn(Forward) -> Result<bool>) {
         let checked = guarded(|| {
@@ -55,7 +68,7 @@ impl Bert {
                 Ok(gpu)
             } else {
                 Err(Error::internal(
-                    "Its vectors differ from the reference vectors",
+                    "Its results differ from the reference values",
                 ))
             }
         });

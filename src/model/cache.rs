@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::download::Received;
-use super::{DeviceInUse, Embedder, Manifest, Source, device};
+use super::download::{ModelFiles, Received};
+use super::{DeviceInUse, Embedder, Manifest, Reranker, Source, device};
 use crate::base::error::{Code, Error, Result};
 
 /// A download that has ended is not started again sooner, unless the user asks for it.
@@ -17,7 +17,8 @@ const RETRY_AFTER: Duration = Duration::from_secs(120);
 pub struct ModelCache {
     source: Source,
     use_gpu: bool,
-    embedders: Loaded<Embedder>,
+    embedder: Loaded<Embedder>,
+    reranker: Loaded<Reranker>,
     /// By the model's name.
     downloads: Mutex<FxHashMap<&'static str, Download>>,
 }
@@ -44,15 +45,31 @@ impl ModelCache {
         Self {
             source,
             use_gpu,
-            embedders: Loaded::new(),
+            embedder: Loaded::new(),
+            reranker: Loaded::new(),
             downloads: Mutex::default(),
         }
     }
 
     /// Loads the model if its files are here. Never waits for a download.
     pub fn get(&self, model: &'static Manifest) -> Result<Arc<Embedder>> {
-        self.embedders
-            .get_or_load(model, || Embedder::load(model, &self.files(model)?))
+        self.embedder
+            .get_or_load(model, self.files(model), Embedder::load)
+    }
+
+    /// Loads the reranker if its files are here. Never waits for a download.
+    pub fn reranker(&self, may_use_gpu: bool) -> Result<Arc<Reranker>> {
+        let model = Manifest::reranker();
+        let reranker = self
+            .reranker
+            .get_or_load(model, self.files(model), Reranker::load)?;
+        if let Some(gpu) = self.gpu()
+            && may_use_gpu
+            && reranker.bert.device() == DeviceInUse::Cpu
+        {
+            reranker.try_device(gpu);
+        }
+        Ok(reranker)
     }
 
     /// As `get`, and on the GPU if there is one that passes its check. A query never needs that.
@@ -84,11 +101,12 @@ impl ModelCache {
     }
 
     pub fn is_loaded(&self, model: &Manifest) -> bool {
-        self.embedders.has(model)
+        self.embedder.has(model)
     }
 
     pub fn release_if_idle(&self, idle: Duration) {
-        self.embedders.release_if_idle(idle);
+        self.embedder.release_if_idle(idle);
+        self.reranker.release_if_idle(idle);
     }
 
     /// Whether the model's files are here, without loading them.
@@ -96,7 +114,7 @@ impl ModelCache {
         self.files(model).map(drop)
     }
 
-    fn files(&self, model: &Manifest) -> Result<super::download::ModelFiles> {
+    fn files(&self, model: &Manifest) -> Result<ModelFiles> {
         self.source
             .local(model)
             .map_err(|missing| self.why_missing(model).unwrap_or(missing))
@@ -108,10 +126,11 @@ impl ModelCache {
             Download::Running { received, total } => Some(Error::new(
                 Code::ModelUnavailable,
                 format!(
-                    "The model is being downloaded ({}%).",
+                    "The model {} is being downloaded ({}%).",
+                    model.title(),
                     100 * received.0.load(Relaxed) / total
                 ),
-                "Search by meaning starts by itself when it is here.",
+                "Searches use it as soon as it is here.",
             )),
         }
     }
@@ -183,15 +202,20 @@ impl<T> Loaded<T> {
         Self(Mutex::new(None))
     }
 
+    /// `files` are as they were checked just now. A mapped file that was cut short would kill the
+    /// process when read, so a model whose files have gone wrong is let go.
     fn get_or_load(
         &self,
         manifest: &'static Manifest,
-        load: impl FnOnce() -> Result<T>,
+        files: Result<ModelFiles>,
+        load: fn(&'static Manifest, &ModelFiles) -> Result<T>,
     ) -> Result<Arc<T>> {
         let mut loaded = self.0.lock();
-        let model = match loaded.take().filter(|held| held.name == manifest.name) {
+        let held = loaded.take().filter(|held| held.name == manifest.name);
+        let files = files?;
+        let model = match held {
             Some(held) => held.model,
-            None => Arc::new(load()?),
+            None => Arc::new(load(manifest, &files)?),
         };
         *loaded = Some(InUse {
             name: &manifest.name,

@@ -42,29 +42,43 @@ pub fn forward(model: &Manifest, weights: &Weights, texts: &[Tokens]) -> Result<
             .iter()
             .try_for_each(|tokens| weights.embed_tokens(tokens, &mut buffers.hidden))?;
         pass.norm(&mut buffers.hidden, &weights.encoder.norm);
-        for layer in &weights.encoder.layers {
-            pass.layer(layer, buffers);
+        let (last, earlier) = weights.encoder.layers.split_last().expect("a layer");
+        for layer in earlier {
+            pass.layer(layer, buffers, Wanted::EveryToken);
         }
+        if model.pooling == Pooling::First {
+            pass.layer(last, buffers, Wanted::FirstTokens);
+            return Ok(buffers
+                .hidden
+                .chunks_exact(model.dimensions)
+                .map(<[f32]>::to_vec)
+                .collect());
+        }
+        pass.layer(last, buffers, Wanted::EveryToken);
         let mut rest = buffers.hidden.as_slice();
         let mut pooled = Vec::new();
         for tokens in texts {
             let (own, later) = rest.split_at(tokens.len() * model.dimensions);
-            pooled.push(pool(model, own));
+            pooled.push(sum_of_rows(own, model.dimensions));
             rest = later;
         }
         Ok(pooled)
     })
 }
 
-fn pool(model: &Manifest, rows: &[f32]) -> Vec<f32> {
-    let (first, others) = rows.split_at(model.dimensions);
-    let mut pooled = first.to_vec();
-    if model.pooling == Pooling::Mean {
-        for row in others.chunks_exact(model.dimensions) {
-            simd::add(&mut pooled, row);
-        }
+fn sum_of_rows(rows: &[f32], width: usize) -> Vec<f32> {
+    let mut sum = vec![0.0; width];
+    for row in rows.chunks_exact(width) {
+        simd::add(&mut sum, row);
     }
-    pooled
+    sum
+}
+
+/// The tokens for which a layer gives an output. All of them are attended to either way.
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    EveryToken,
+    FirstTokens,
 }
 
 struct Pass<'a> {
@@ -74,12 +88,15 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    fn layer(&self, layer: &Layer<Stored>, buffers: &mut Buffers) {
-        self.linear(&mut buffers.query, &buffers.hidden, &layer.query);
+    fn layer(&self, layer: &Layer<Stored>, buffers: &mut Buffers, wanted: Wanted) {
         // The key's bias shifts all of a token's scores alike, which softmax ignores.
         self.product(&mut buffers.key, &buffers.hidden, &layer.key);
         self.linear(&mut buffers.value, &buffers.hidden, &layer.value);
-        self.attend(buffers);
+        if wanted == Wanted::FirstTokens {
+            self.keep_first_tokens(&mut buffers.hidden);
+        }
+        self.linear(&mut buffers.query, &buffers.hidden, &layer.query);
+        self.attend(buffers, wanted);
 
         let Buffers {
             hidden,
@@ -99,45 +116,59 @@ impl Pass<'_> {
         self.norm(hidden, &layer.output_norm);
     }
 
-    fn attend(
-        &self,
-        Buffers {
+    fn keep_first_tokens(&self, hidden: &mut Vec<f32>) {
+        let width = self.model.dimensions;
+        let mut start = 0;
+        for (number, tokens) in self.texts.iter().enumerate() {
+            hidden.copy_within(start..start + width, number * width);
+            start += tokens.len() * width;
+        }
+        hidden.truncate(self.texts.len() * width);
+    }
+
+    fn attend(&self, buffers: &mut Buffers, wanted: Wanted) {
+        let Buffers {
             query,
             key,
             value,
             context,
             scores,
             ..
-        }: &mut Buffers,
-    ) {
+        } = buffers;
         let width = self.model.dimensions;
         let head_width = width / self.model.heads;
+        let scale = 1.0 / (head_width as f32).sqrt();
         context.resize(query.len(), 0.0);
-        let mut start = 0;
+        let (mut queries, mut keys) = (0..0, 0..0);
         for length in self.texts.iter().map(Tokens::len) {
-            let rows = start..start + length * width;
+            let outputs = if wanted == Wanted::FirstTokens {
+                1
+            } else {
+                length
+            };
+            queries = queries.end..queries.end + outputs * width;
+            keys = keys.end..keys.end + length * width;
             let stride = length.next_multiple_of(simd::LANES);
-            scores.resize(length * stride, 0.0);
+            scores.resize(outputs * stride, 0.0);
             for first in (0..width).step_by(head_width) {
-                let [query, key, value] = [&*query, &*key, &*value]
-                    .map(|all| Matrix::whole(&all[rows.clone()], width).band(first, head_width));
+                let head = |rows| Matrix::whole(rows, width).band(first, head_width);
                 multiply(
                     scores,
                     stride,
-                    query,
-                    key.transpose(),
-                    1.0 / (head_width as f32).sqrt(),
+                    head(&query[queries.clone()]),
+                    head(&key[keys.clone()]).transpose(),
+                    scale,
                 );
                 simd::softmax(scores, stride, length);
+                let attention = Matrix::whole(scores, stride).band(0, length);
                 multiply(
-                    &mut context[start + first..],
+                    &mut context[queries.start + first..],
                     width,
-                    Matrix::whole(scores, stride).band(0, length),
-                    value,
+                    attention,
+                    head(&value[keys.clone()]),
                     1.0,
                 );
             }
-            start = rows.end;
         }
     }
 

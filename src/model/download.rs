@@ -86,7 +86,13 @@ impl Source {
 
     fn path(&self, model: &Manifest, file: &ModelFile) -> Option<PathBuf> {
         if let Some(folder) = &self.folder {
-            return Some(folder.join(&file.name));
+            // Both models' files have the same names.
+            let subfolder = if model.is_reranker() {
+                model.title()
+            } else {
+                ""
+            };
+            return Some(folder.join(subfolder).join(&file.name));
         }
         // The hub's client takes longer to start than a search, so its answer is kept as a link.
         let link = self.mark(&(hf_hub::resolve_cache_dir(), &file.sha256));

@@ -98,12 +98,8 @@ impl Embedder {
 
     /// A text over the model's limit is cut into even windows, so that none of it is lost.
     fn windows(&self, text: &str) -> Result<Vec<Tokens>> {
-        let tokens = self
-            .bert
-            .tokenizer
-            .encode_fast(text, true)
-            .map_err(Error::internal)?;
-        let [first, words @ .., last] = tokens.get_ids() else {
+        let tokens = self.bert.tokenize(text, usize::MAX)?;
+        let [first, words @ .., last] = tokens.as_slice() else {
             return Err(Error::internal(
                 "The tokenizer added no start and end tokens",
             ));

@@ -25,8 +25,12 @@ pub struct Manifest {
     pub tokenizer: ModelFile,
     pub weights: ModelFile,
     pub thresholds: Thresholds,
-    /// Vectors from another implementation.
+    /// An embedder's vectors, from another implementation.
+    #[serde(default)]
     pub references: Vec<Reference>,
+    /// A reranker's logits, from another implementation.
+    #[serde(default)]
+    pub reference_pairs: Vec<ReferencePair>,
 }
 
 /// How the vectors of a text's tokens become one.
@@ -39,9 +43,10 @@ pub enum Pooling {
     First,
 }
 
-/// What this model's cosines mean to a search. docs/ranking.md says how they are calibrated.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+/// What a model's numbers mean to a search. An embedder has the first four, and a reranker the
+/// rest. docs/ranking.md says how they are calibrated.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Thresholds {
     /// The weight of its list in the fusion, where that of the keyword list is 1.
     pub list_weight: f32,
@@ -50,6 +55,11 @@ pub struct Thresholds {
     /// A hit is convincing from this evidence, or from this cosine alone.
     pub convincing_evidence: f32,
     pub convincing_cosine: f32,
+    /// A score is scaled by e to the power of this times the logit.
+    pub logit_weight: f32,
+    /// A hit is strong if its logit, plus this times its evidence, reaches `strong_from`.
+    pub evidence_weight: f32,
+    pub strong_from: f32,
 }
 
 #[derive(Debug, Deserialize)]
@@ -63,6 +73,13 @@ pub struct ModelFile {
 pub struct Reference {
     pub text: String,
     pub vector: Vec<f32>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct ReferencePair {
+    pub query: String,
+    pub passage: String,
+    pub logit: f32,
 }
 
 /// The default comes first.
@@ -80,6 +97,16 @@ impl Manifest {
         static PARSED: LazyLock<Vec<Manifest>> =
             LazyLock::new(|| EMBEDDERS.iter().copied().map(parse).collect());
         &PARSED
+    }
+
+    pub fn reranker() -> &'static Self {
+        static PARSED: LazyLock<Manifest> =
+            LazyLock::new(|| parse(include_str!("../../models/reranker.toml")));
+        &PARSED
+    }
+
+    pub fn is_reranker(&self) -> bool {
+        !self.reference_pairs.is_empty()
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {

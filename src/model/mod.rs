@@ -8,6 +8,7 @@ mod download;
 mod embedder;
 mod gpu;
 mod manifest;
+mod reranker;
 mod tokens;
 mod weights;
 
@@ -16,6 +17,7 @@ pub use device::DeviceInUse;
 pub use download::Source;
 pub use embedder::{AGREEMENT, Embedder};
 pub use manifest::{Manifest, Thresholds};
+pub use reranker::{Pair, Reranker};
 
 #[cfg(feature = "bench")]
 pub use bert::BatchPlan;

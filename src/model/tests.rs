@@ -182,3 +182,45 @@ fn a_local_folder_serves_if_its_checksums_are_right() {
     let error = cache().check(model).unwrap_err();
     assert!(error.code == Code::ModelUnavailable && error.cause.contains("checksum"));
 }
+
+fn reranker() -> Reranker {
+    let model = Manifest::reranker();
+    testing::models();
+    Reranker::load(model, &testing::source().local(model).unwrap()).unwrap()
+}
+
+fn assert_gives_the_reference_logits(reranker: &Reranker) {
+    let references = &reranker.model().reference_pairs;
+    let pairs: Vec<Pair> = references
+        .iter()
+        .map(|it| reranker.pair(&it.query, &it.passage).unwrap())
+        .collect();
+    for (ours, reference) in reranker.logits(&pairs).unwrap().iter().zip(references) {
+        assert!(
+            (ours - reference.logit).abs() <= reranker::TOLERANCE,
+            "{ours} against {}",
+            reference.logit
+        );
+    }
+}
+
+#[test]
+fn the_cpu_gives_the_reference_logits() {
+    assert_gives_the_reference_logits(&reranker());
+}
+
+#[test]
+fn the_tensor_path_gives_the_reference_logits() {
+    let reranker = reranker();
+    reranker.try_device(|| Ok(Device::Cpu));
+    assert_gives_the_reference_logits(&reranker);
+    assert_eq!(reranker.bert.device(), DeviceInUse::Metal);
+}
+
+#[test]
+fn a_long_query_and_passage_are_cut_to_fit() {
+    let (reranker, long) = (reranker(), "boiler pressure ".repeat(500));
+    let pair = reranker.pair(&long, &long).unwrap();
+    assert_eq!(pair.tokens(), reranker.model().max_tokens);
+    assert!(reranker.logits(&[pair]).unwrap()[0].is_finite());
+}

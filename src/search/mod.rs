@@ -1,10 +1,11 @@
-//! A query and filters to ranked hits, in four stages: understand, retrieve, fuse, present.
+//! A query and filters to ranked hits, in stages: understand, retrieve, fuse, rerank, present.
 
 mod fuse;
 mod hit;
 pub mod literal;
 mod present;
 mod request;
+mod rerank;
 mod retrieve;
 mod understand;
 
@@ -19,14 +20,17 @@ use crate::index::View;
 
 /// `library` is all that the caller may see. The request's filters narrow it.
 pub fn search(library: &View, request: &Request) -> Result<Outcome> {
-    let query = understand::query(request.query, library, request.now);
+    let query = understand::query(request, library)?;
     let view = query.narrow(library, request)?;
     let retrieved = retrieve::candidates(&view, library, &query, request)?;
     let mut hits = fuse::hits(&view, &query, &retrieved, request.now.timestamp());
-    present::order(&mut hits, &view, &query, request.sort);
+    if let Some(reranker) = request.reranker {
+        rerank::hits(&mut hits, &view, &query, request.sort, reranker)?;
+    }
+    let order = present::order(&hits, &view, &query, request.sort);
     Ok(Outcome {
+        hits: order.into_iter().map(|at| hits[at].clone()).collect(),
         view,
-        hits,
         query,
         corrections: retrieved.corrections,
         matched: retrieved.matched,

@@ -7,18 +7,22 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::library::Filters;
-use crate::model::Embedder;
+use crate::model::{Embedder, Reranker};
 use crate::note::Header;
 use crate::text::words;
 
 pub struct Request<'a> {
     pub query: &'a str,
     pub filters: &'a Filters,
+    /// Words, phrases and filters whose notes are left out.
+    pub exclude: &'a [String],
     pub mode: Mode,
     pub sort: Sort,
     pub now: &'a ZonedDateTime,
     /// Without one, any mode is keyword search.
     pub embedder: Option<&'a Embedder>,
+    /// Without one, the first stage answers.
+    pub reranker: Option<&'a Reranker>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]

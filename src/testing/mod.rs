@@ -24,6 +24,7 @@ pub fn models() -> Arc<ModelCache> {
     static MODELS: LazyLock<Arc<ModelCache>> = LazyLock::new(|| {
         let models = ModelCache::new(source(), false);
         models.download(&Manifest::embedders()[0]).unwrap();
+        models.download(Manifest::reranker()).unwrap();
         Arc::new(models)
     });
     MODELS.clone()
@@ -35,6 +36,16 @@ pub fn source() -> Source {
         marks: std::env::current_exe()
             .unwrap()
             .with_file_name("checked-models"),
+    }
+}
+
+/// Copies the default model's files into a folder, as for `model_dir`.
+pub fn copy_embedder(folder: &std::path::Path) {
+    models();
+    let files = source().local(&Manifest::embedders()[0]).unwrap();
+    std::fs::create_dir_all(folder).unwrap();
+    for file in [files.tokenizer, files.weights] {
+        std::fs::copy(&file, folder.join(file.file_name().unwrap())).unwrap();
     }
 }
 

@@ -138,6 +138,10 @@ impl Detected {
     /// With fewer clear notes than this, English cannot be ruled out.
     const ENOUGH_EVIDENCE: usize = 30;
 
+    pub fn is_mostly_english(&self) -> bool {
+        self.foreign_share < 0.5
+    }
+
     /// The order of the guesses does not matter.
     pub fn from_guesses(guesses: impl IntoIterator<Item = Guess>) -> Self {
         let mut evidence = 0;

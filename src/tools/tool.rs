@@ -114,7 +114,7 @@ impl<Args: DeserializeOwned + JsonSchema, Output> Tool<Args, Output> {
     ) -> Result<Reply<Output>> {
         let args = arguments::parse(given)?;
         if self.needs == Needs::Vectors {
-            library.prepare_search(true)?;
+            library.prepare_search(true, false)?;
         }
         let context = Context::new(library, caller);
         let outcome = catch_unwind(AssertUnwindSafe(|| (self.run)(&context, args)))

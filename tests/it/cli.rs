@@ -13,6 +13,7 @@ fn the_demo_answers() {
         ("what did I decide about pricing?", "Pricing decision"),
         ("what was my ferritin level?", "Follow-up"),
         ("brake pads", "Bike"),
+        ("when does the plane leave?", "Flights to Tokyo"),
         ("why am I exhausted all the time?", "Blood test results"),
     ] {
         assert_eq!(

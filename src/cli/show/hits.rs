@@ -7,7 +7,7 @@ use regex::Regex;
 use super::plain::{bold, count, dim, flags, inert, local, more, one_line, remark};
 use super::upkeep::unread;
 use crate::search::{Explanation, ListRank};
-use crate::tools::read::search_notes::Confidence;
+use crate::tools::read::search_notes::{Confidence, SearchHit, Strength};
 use crate::tools::read::{find_notes, search_notes};
 use crate::tools::shared::index_state::Readiness;
 use crate::tools::shared::summary::{InAttachment, Summary};
@@ -21,6 +21,8 @@ pub struct Row<'a> {
     pub attachment: Option<&'a InAttachment>,
     /// The words to highlight in its snippet.
     pub matched: &'a [String],
+    /// What to say of it beside its folder and date.
+    pub marks: String,
     /// A line below the snippet.
     pub footnote: Option<String>,
 }
@@ -31,6 +33,7 @@ impl<'a> Row<'a> {
             note,
             attachment: None,
             matched: &[],
+            marks: String::new(),
             footnote: None,
         }
     }
@@ -50,6 +53,7 @@ pub fn search(output: &search_notes::Output) -> Vec<String> {
         Row {
             attachment: hit.attachment.as_ref(),
             matched: &hit.matched,
+            marks: marks(hit),
             footnote: hit
                 .explain
                 .as_ref()
@@ -57,12 +61,28 @@ pub fn search(output: &search_notes::Output) -> Vec<String> {
             ..Row::new(&hit.note)
         }
     })));
-    lines.extend(output.index.state.reason.as_deref().map(remark));
+    let reason = output
+        .index
+        .state
+        .reason
+        .as_ref()
+        .or(output.rerank_unavailable.as_ref());
+    lines.extend(reason.map(|reason| remark(reason)));
     if output.index.state.state == Readiness::Embedding {
         lines.push(remark("Run `applenotes index` to finish."));
     }
     lines.extend(unread(&output.index.unread));
     lines
+}
+
+fn marks(hit: &SearchHit) -> String {
+    flags(&[
+        (
+            "weak",
+            hit.strength == Strength::Weak && !hit.outside_period,
+        ),
+        ("outside the period", hit.outside_period),
+    ])
 }
 
 fn reading(reading: &search_notes::Reading) -> Vec<String> {
@@ -73,6 +93,12 @@ fn reading(reading: &search_notes::Reading) -> Vec<String> {
     }
     if reading.newest_first.is_some() {
         lines.push("Newest good match first.".into());
+    }
+    if !reading.excluded.is_empty() {
+        lines.push(format!(
+            "Left out: {}.",
+            one_line(&reading.excluded.join(", "))
+        ));
     }
     lines
 }
@@ -125,7 +151,10 @@ pub fn rows<'a>(rows: impl IntoIterator<Item = Row<'a>>) -> Vec<String> {
 
 fn whereabouts(
     Row {
-        note, attachment, ..
+        note,
+        attachment,
+        marks,
+        ..
     }: &Row,
 ) -> String {
     let mut parts = vec![one_line(&note.folder), local(note.modified, "%F")];
@@ -134,6 +163,7 @@ fn whereabouts(
         parts.extend(attachment.page.map(|page| format!("page {page}")));
     }
     parts.push(flags(&[("pinned", note.pinned), ("locked", note.locked)]));
+    parts.push(marks.clone());
     parts.iter().filter(|part| !part.is_empty()).join(" · ")
 }
 
@@ -200,6 +230,12 @@ fn explanation(score: f64, why: &Explanation) -> String {
     parts.push(format!("title ×{:.2}", why.title_boost));
     parts.push(format!("recency ×{:.2}", why.recency));
     parts.push(format!("period ×{:.2}", why.period_boost));
+    if let Some((reranked, boost)) = why.rerank.zip(why.rerank_boost) {
+        let (logit, rank) = (reranked.logit, reranked.first_stage_rank);
+        parts.push(format!(
+            "rerank ×{boost:.2} (logit {logit:.1}, was #{rank})"
+        ));
+    }
     parts.extend(
         why.exact
             .iter()

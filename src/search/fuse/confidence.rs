@@ -13,7 +13,7 @@ const LEAST_STRENGTH: f32 = 0.1;
 #[derive(Clone, Copy, Debug)]
 pub struct Evidence {
     /// From 0 to 1: closeness in meaning, and the share of the query's words in the passage.
-    strength: f32,
+    pub strength: f32,
     cosine: Option<f32>,
 }
 

@@ -25,13 +25,13 @@ pub fn hits(view: &View, query: &Query, retrieved: &Retrieved, now: Timestamp) -
         now,
         best: Evidence::best_of(candidates.iter().map(|candidate| candidate.evidence)),
         // Evidence is calibrated on English notes. In other languages, damping costs more hits than it saves.
-        may_damp: view.detected().foreign_share < 0.5,
+        may_damp: view.detected().is_mostly_english(),
     };
     let mut hits = candidates
         .iter()
         .map(|candidate| scorer.hit(candidate))
         .collect_vec();
-    hits.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.note.cmp(&b.note)));
+    hits.sort_unstable_by(Hit::best_first);
     hits
 }
 
@@ -171,14 +171,21 @@ impl Scorer<'_> {
         };
         let tier = candidate.exact.map_or(0, ExactMatch::tier);
 
+        let is_contender = tier > 0 || evidence.is_near(self.best);
+        let is_strong = if self.query.is_listing {
+            is_in_period || self.query.period.is_none()
+        } else {
+            tier > 0 || (is_contender && evidence.is_convincing(thresholds))
+        };
+
         Hit {
             note: candidate.note,
-            // The formula stays below 1, so adding the tier keeps scores in the order of the hits.
-            score: tier as f32 + fused * title_boost * recency * period_boost,
+
             tier,
             passage: candidate.passage_to_show(by_words >= by_meaning),
-            is_convincing: tier > 0 || evidence.is_convincing(thresholds),
-            is_contender: tier > 0 || evidence.is_near(self.best),
+            evidence: evidence.strength,
+            is_strong,
+            is_contender,
             is_in_period,
             explanation: Explanation {
                 keyword: ranks.keyword,
@@ -193,6 +200,8 @@ impl Scorer<'_> {
                     .map(|exact| exact.strings.clone())
                     .unwrap_or_default(),
                 word_share: candidate.words.share,
+                rerank: None,
+                rerank_boost: None,
             },
         }
     }

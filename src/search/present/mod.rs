@@ -4,6 +4,8 @@ pub mod snippet;
 
 use std::cmp::Reverse;
 
+use itertools::Itertools;
+
 use self::snippet::Snippet;
 use super::request::SortKey;
 use super::{Correction, Hit, Query, Sort};
@@ -33,46 +35,53 @@ impl Outcome {
         };
         snippet::of(&self.view, hit.note, hit.passage, is_match)
     }
+
+    pub fn has_strong_hit(&self) -> bool {
+        self.hits.iter().take(HITS_JUDGED).any(|hit| hit.is_strong)
+    }
 }
 
-/// Where a hit goes when hits are not simply in the order of their scores.
+/// A strong hit further down than this does not make a result convincing.
+const HITS_JUDGED: usize = 10;
+
+/// Where a hit goes. Hits in the same position stay in the order of their scores.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Position {
-    /// Good enough to be sorted.
-    Sorted {
+    /// Good enough to be put in another order than by score.
+    Promoted {
         is_outside_period: bool,
         key: SortKey,
     },
-    /// The rest follow, by score.
-    After,
+    Rest,
 }
 
-/// `hits` come best first.
-pub fn order(hits: &mut [Hit], view: &View, query: &Query, sort: Sort) {
-    let key = |hit: &Hit, sort: Sort| sort.key(&view.record(hit.note).header);
-    if sort != Sort::Relevance {
-        hits.sort_by_cached_key(|hit| {
-            if query.is_listing || hit.is_contender || hit.is_convincing {
-                Position::Sorted {
-                    is_outside_period: false,
-                    key: key(hit, sort),
-                }
+/// The places of `hits`, which come best first, in the order in which to show them.
+pub fn order(hits: &[Hit], view: &View, query: &Query, sort: Sort) -> Vec<usize> {
+    let has_strong = hits.iter().any(|hit| hit.is_strong);
+    let is_good = |hit: &Hit| {
+        query.is_listing
+            || if has_strong {
+                hit.is_strong
             } else {
-                Position::After
+                hit.is_contender
             }
-        });
-    } else if query.latest.is_some() {
-        // "latest" is only our reading of the query, so it gives way to exact strings and to a period.
-        hits.sort_by_cached_key(|hit| {
-            let position = if query.is_listing || hit.is_contender {
-                Position::Sorted {
-                    is_outside_period: !hit.is_in_period,
-                    key: key(hit, Sort::Modified),
-                }
-            } else {
-                Position::After
-            };
-            (Reverse(hit.tier), position)
-        });
-    }
+    };
+    let promoted = |hit: &Hit, sort: Sort, is_outside_period| Position::Promoted {
+        is_outside_period,
+        key: sort.key(&view.record(hit.note).header),
+    };
+    let position = |hit: &Hit| match sort {
+        _ if !is_good(hit) => Position::Rest,
+        Sort::Relevance if query.latest.is_some() => {
+            promoted(hit, Sort::Modified, !hit.is_in_period)
+        }
+        Sort::Relevance if hit.is_in_period && hit.is_strong => promoted(hit, sort, false),
+        Sort::Relevance => Position::Rest,
+        _ => promoted(hit, sort, false),
+    };
+    // What we read into a query gives way to its exact strings. An explicit sort does not.
+    let tier = |hit: &Hit| if sort == Sort::Relevance { hit.tier } else { 0 };
+    let mut places = (0..hits.len()).collect_vec();
+    places.sort_by_cached_key(|at| (Reverse(tier(&hits[*at])), position(&hits[*at])));
+    places
 }

@@ -37,6 +37,17 @@ struct Posting {
     position: u32,
     passage: u32,
     term: u32,
+    /// It stands in the name of a folder, and not in the text.
+    is_of_folder: bool,
+}
+
+impl Posting {
+    /// By note, the folder's words first. One number sorts faster than three.
+    fn order(&self) -> u64 {
+        (self.note.index() as u64) << 33
+            | u64::from(!self.is_of_folder) << 32
+            | u64::from(self.position)
+    }
 }
 
 struct Scorer {
@@ -51,14 +62,33 @@ struct Scorer {
 pub fn matches(view: &View, terms: &[Term]) -> Vec<KeywordMatch> {
     let mut postings = Vec::with_capacity(terms.iter().map(|term| term.occurrences.len()).sum());
     let mut counts = Vec::new();
-    for (Term { occurrences, .. }, term) in terms.iter().zip(0..) {
+    for (
+        Term {
+            occurrences,
+            filed_under,
+            ..
+        },
+        term,
+    ) in terms.iter().zip(0..)
+    {
         let from = postings.len();
         postings.extend(occurrences.iter().map(|at| Posting {
             note: at.note,
             position: at.position,
             passage: view.record(at.note).passage_at(at.position) as u32,
             term,
+            is_of_folder: false,
         }));
+        postings.extend(filed_under.iter().map(|&note| Posting {
+            note,
+            position: 0,
+            passage: 0,
+            term,
+            is_of_folder: true,
+        }));
+        if !filed_under.is_empty() {
+            postings[from..].sort_by_key(Posting::order);
+        }
         let own = &postings[from..];
         counts.push(Frequency {
             notes: own.chunk_by(|a, b| a.note == b.note).count(),
@@ -67,8 +97,7 @@ pub fn matches(view: &View, terms: &[Term]) -> Vec<KeywordMatch> {
                 .count(),
         });
     }
-    postings
-        .sort_by_key(|posting| (posting.note.index() as u64) << 32 | u64::from(posting.position));
+    postings.sort_by_key(Posting::order);
     let scorer = Scorer::new(view, terms, &counts);
     let mut tally = Tally::new(terms.len());
     postings
@@ -116,12 +145,21 @@ impl Scorer {
 
     /// The body and each attachment are scored apart, so a long PDF neither drowns its note nor lifts it.
     fn note(&self, record: &Record, postings: &[Posting], tally: &mut Tally) -> KeywordMatch {
+        let note = postings[0].note;
+        let (folder, postings) =
+            postings.split_at(postings.partition_point(|posting| posting.is_of_folder));
         let title =
             &postings[..postings.partition_point(|posting| posting.position < record.title_words)];
         let mut best = KeywordMatch {
-            note: postings[0].note,
+            note,
             title_share: tally.count(&[title]).share(&self.shares),
             ..KeywordMatch::default()
+        };
+        // With no word in the text, the folder's words count as those of the first passage.
+        let (folder, postings) = if postings.is_empty() {
+            (&[][..], folder)
+        } else {
+            (folder, postings)
         };
         let part_of = |posting: &Posting| record.passages[posting.passage as usize].part;
         for in_part in postings.chunk_by(|a, b| part_of(a) == part_of(b)) {
@@ -137,7 +175,7 @@ impl Scorer {
                     .sum()
             };
             let whole = tally
-                .count(&[in_part, if part == 0 { &[] } else { title }])
+                .count(&[in_part, folder, if part == 0 { &[] } else { title }])
                 .bm25(
                     &self.note_weights,
                     words as f32 / self.mean_note_words,
@@ -153,7 +191,7 @@ impl Scorer {
                 };
                 let length =
                     (record.passages[number].words + title_words) as f32 / self.mean_passage_words;
-                let counted = tally.count(&[in_passage, title]);
+                let counted = tally.count(&[in_passage, folder, title]);
                 let (own, share) = (
                     counted.bm25(&self.passage_weights, length, PASSAGE_SATURATION),
                     counted.share(&self.shares),

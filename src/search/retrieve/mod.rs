@@ -1,6 +1,7 @@
 //! The second stage: the notes that match by their words, by their meaning, or exactly.
 
 mod exact;
+mod folders;
 mod keyword;
 mod semantic;
 mod strings;
@@ -16,6 +17,7 @@ use std::panic::resume_unwind;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use self::folders::FolderWords;
 use self::strings::ExactStrings;
 use self::terms::Vocabulary;
 use super::{Mode, Query, Request};
@@ -57,11 +59,11 @@ pub fn candidates(
 fn by_topic(view: &View, library: &View, query: &Query, request: &Request) -> Result<Retrieved> {
     let embedder = request.embedder.filter(|_| request.mode != Mode::Keyword);
     let ranks_by_words = request.mode != Mode::Semantic || embedder.is_none();
-    let is_real_word = |word: &str| embedder.is_some_and(|embedder| embedder.knows_word(word));
     let vocabulary = Vocabulary {
         view,
         library,
-        is_real_word: &is_real_word,
+        embedder,
+        folders: FolderWords::new(view, embedder),
     };
     let mut terms = vocabulary.terms(&query.text)?;
     let corrected = terms.corrected(&query.text);
@@ -112,4 +114,22 @@ pub fn phrase_counts(view: &View, words: &[String]) -> Result<Vec<(NoteNumber, u
         .dedup_with_count()
         .map(|(count, note)| (note, count as u32))
         .collect())
+}
+
+/// The notes that have this one word in any form, or else these words in a row. In order.
+pub fn holders(view: &View, words: &[String]) -> Result<Vec<NoteNumber>> {
+    let [word] = words else {
+        return Ok(phrase_counts(view, words)?
+            .into_iter()
+            .map(|(note, _)| note)
+            .collect());
+    };
+    let mut notes = FolderWords::new(view, None).notes(word)?;
+    let forms = terms::forms(view, word)?;
+    notes.extend(
+        view.occurrences(forms.iter().map(String::as_str))?
+            .iter()
+            .map(|at| at.note),
+    );
+    Ok(notes.into_iter().sorted().dedup().collect())
 }

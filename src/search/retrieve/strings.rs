@@ -53,11 +53,7 @@ impl ExactStrings {
             let respelled = runs.iter().filter(|run| run.words != typed_words);
             let occurrences = respelled.map(|run| run.start).collect_vec();
             if !occurrences.is_empty() {
-                found.respelled.push(Term {
-                    weight: 1.0,
-                    is_own: false,
-                    occurrences,
-                });
+                found.respelled.push(Term::extra(1.0, occurrences));
             }
         }
         found.words.sort_unstable();

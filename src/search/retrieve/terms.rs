@@ -5,8 +5,10 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::exact;
+use super::folders::FolderWords;
 use crate::base::error::Result;
-use crate::index::{Occurrence, View};
+use crate::index::{NoteNumber, Occurrence, View};
+use crate::model::Embedder;
 use crate::text::language::Language;
 use crate::text::words::{self, Word};
 
@@ -22,6 +24,20 @@ pub struct Term {
     /// Whether it is one of the query's own words, and so counts in the share of the query that a note has.
     pub is_own: bool,
     pub occurrences: Vec<Occurrence>,
+    /// The notes that have it in the name of a folder.
+    pub filed_under: Vec<NoteNumber>,
+}
+
+impl Term {
+    /// One that the query does not have as a word.
+    pub fn extra(weight: f32, occurrences: Vec<Occurrence>) -> Self {
+        Self {
+            weight,
+            is_own: false,
+            occurrences,
+            filed_under: Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, schemars::JsonSchema)]
@@ -46,8 +62,9 @@ pub struct Vocabulary<'a> {
     pub view: &'a View,
     /// All notes of the caller. A word that only the filters hide is no typo.
     pub library: &'a View,
-    /// Whether a word is a word of the language, even if no note has it.
-    pub is_real_word: &'a dyn Fn(&str) -> bool,
+    /// It knows the words of the language, even those that no note has.
+    pub embedder: Option<&'a Embedder>,
+    pub folders: FolderWords<'a>,
 }
 
 impl Vocabulary<'_> {
@@ -69,12 +86,13 @@ impl Vocabulary<'_> {
             .unique_by(|word| &word.text)
             .take(MOST_TERMS)
         {
-            let forms = self.forms(&word.text)?;
+            let forms = self::forms(self.view, &word.text)?;
             if !forms.is_empty() && seen.contains(&forms) {
                 continue;
             }
             let mut occurrences = self.occurrences(&forms)?;
-            let may_change = is_plain_word(query, word);
+            let filed_under = self.folders.notes(&word.text)?;
+            let may_change = is_plain_word(query, word) && filed_under.is_empty();
             let completions = if may_change && word.span.end == query.len() {
                 self.completions(&word.text, &forms)?
             } else {
@@ -83,11 +101,10 @@ impl Vocabulary<'_> {
             if may_change && occurrences.is_empty() && !self.library.has_word(&word.text)? {
                 occurrences = self.guess(word, &completions, &mut found.corrections)?;
             } else if !completions.is_empty() {
-                found.terms.push(Term {
-                    weight: COMPLETION_WEIGHT,
-                    is_own: false,
-                    occurrences: self.occurrences(&completions)?,
-                });
+                found.terms.push(Term::extra(
+                    COMPLETION_WEIGHT,
+                    self.occurrences(&completions)?,
+                ));
             }
             let is_dropped = found
                 .corrections
@@ -97,6 +114,7 @@ impl Vocabulary<'_> {
                 weight: 1.0,
                 is_own: true,
                 occurrences,
+                filed_under,
             }));
             seen.push(forms);
         }
@@ -110,7 +128,9 @@ impl Vocabulary<'_> {
         completions: &[String],
         corrections: &mut Vec<Correction>,
     ) -> Result<Vec<Occurrence>> {
-        let is_real = (self.is_real_word)(&word.text);
+        let is_real = self
+            .embedder
+            .is_some_and(|embedder| embedder.knows_word(&word.text));
         let (meant, is_sure) = if !completions.is_empty() {
             (completions.to_vec(), !is_real)
         } else {
@@ -134,7 +154,7 @@ impl Vocabulary<'_> {
         let forms: Vec<Vec<String>> = meant
             .iter()
             .take(MOST_CORRECTIONS)
-            .map(|word| self.forms(word))
+            .map(|word| forms(self.view, word))
             .try_collect()?;
         self.occurrences(
             &forms
@@ -191,33 +211,6 @@ impl Vocabulary<'_> {
             .collect())
     }
 
-    /// The words of the notes that share a stem with this one, in any of the user's languages.
-    fn forms(&self, word: &str) -> Result<Vec<String>> {
-        let mut forms = Vec::from_iter(self.view.has_word(word)?.then(|| word.to_owned()));
-        if word.chars().count() < 3 || !word.chars().all(char::is_alphabetic) {
-            return Ok(forms);
-        }
-        for language in &self.view.languages {
-            let stem_of = language.stemmer();
-            let stem = stem_of(word);
-            // Stemmers change endings only, and the stem's own last letter at most: hoping, hope.
-            let shared = stem
-                .chars()
-                .zip(word.chars())
-                .take_while(|(a, b)| a == b)
-                .count();
-            let start: String = word
-                .chars()
-                .take(shared.min(stem.chars().count() - 1).max(2))
-                .collect();
-            forms.extend(
-                self.view
-                    .words_starting(&start, |other| stem_of(other) == stem)?,
-            );
-        }
-        Ok(forms.into_iter().sorted().dedup().collect())
-    }
-
     fn occurrences(&self, words: &[String]) -> Result<Vec<Occurrence>> {
         self.view.occurrences(words.iter().map(String::as_str))
     }
@@ -264,4 +257,28 @@ impl Terms {
         }
         text
     }
+}
+
+/// The words of the notes that share a stem with this one, in any of the user's languages.
+pub fn forms(view: &View, word: &str) -> Result<Vec<String>> {
+    let mut forms = Vec::from_iter(view.has_word(word)?.then(|| word.to_owned()));
+    if word.chars().count() < 3 || !word.chars().all(char::is_alphabetic) {
+        return Ok(forms);
+    }
+    for language in &view.languages {
+        let stem_of = language.stemmer();
+        let stem = stem_of(word);
+        // Stemmers change endings only, and the stem's own last letter at most: hoping, hope.
+        let shared = stem
+            .chars()
+            .zip(word.chars())
+            .take_while(|(a, b)| a == b)
+            .count();
+        let start: String = word
+            .chars()
+            .take(shared.min(stem.chars().count() - 1).max(2))
+            .collect();
+        forms.extend(view.words_starting(&start, |other| stem_of(other) == stem)?);
+    }
+    Ok(forms.into_iter().sorted().dedup().collect())
 }

@@ -1,7 +1,7 @@
 use super::*;
 use crate::model::{Manifest, ModelCache};
 
-const GERMAN: [&str; 2] = [
+pub const GERMAN: [&str; 2] = [
     "Zahnarzt\nDie Zahnärztin hat gesagt, dass ich nachts mit den Zähnen knirsche und eine Schiene brauche.",
     "Wohnung\nWir haben uns am Wochenende mehrere Wohnungen angesehen, aber keine davon hatte einen Balkon.",
 ];

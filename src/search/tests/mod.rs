@@ -1,10 +1,12 @@
 mod languages;
 mod ranking;
+mod reading;
+mod second_stage;
 mod syntax;
 mod time;
 mod words;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::testing::{World, field, now};
 

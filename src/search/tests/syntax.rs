@@ -77,6 +77,12 @@ fn no_query_is_an_error() {
         "-",
         "北",
         "boil",
+        "-",
+        "title:",
+        "since ",
+        "between ",
+        " and ",
+        "my last ",
         "\\",
         "🎉",
     ];

@@ -1,27 +1,34 @@
 //! The first stage: what a query asks for, beyond its words.
 
+mod condition;
 mod syntax;
 pub(super) mod time;
 
-use itertools::Itertools;
-use jiff::ZonedDateTime;
+use std::sync::LazyLock;
 
-use self::syntax::{Parsed, TypedFilter};
+use jiff::ZonedDateTime;
+use regex::Regex;
+
+use self::condition::Condition;
+use self::syntax::Parsed;
 use self::time::Period;
 use super::Request;
 use crate::base::error::Result;
 use crate::index::View;
-use crate::library::Filters;
 use crate::text::language::Language;
 use crate::text::words;
 
 pub struct Query {
     /// As typed, without its filters. It may be a note's title.
     pub typed: String,
-    /// What is searched for: also without the words about time that no note would hold.
+    /// What is searched for: also without the words that only frame the question, and those about
+    /// time that no note would hold.
     pub text: String,
+    /// The same without any words about time.
+    pub topic: String,
     pub phrases: Vec<String>,
-    pub filters: Vec<TypedFilter>,
+    pub filters: Vec<Condition>,
+    pub exclusions: Vec<Condition>,
     /// The words that asked for the newest note.
     pub latest: Option<String>,
     pub period: Option<Period>,
@@ -30,41 +37,66 @@ pub struct Query {
     pub warnings: Vec<String>,
 }
 
-pub fn query(typed: &str, library: &View, now: &ZonedDateTime) -> Query {
-    let parsed = Parsed::new(typed, library, now);
-    let time = time::read(&parsed.text, now);
+pub fn query(request: &Request, library: &View) -> Result<Query> {
+    let mut parsed = Parsed::new(request.query, library, request.now)?;
+    for words in request.exclude {
+        parsed.exclude(words, library, request.now);
+    }
+    let time = time::read(&parsed.text, request.now);
     let names_a_time = time.latest.is_some() || time.period.is_some();
-    Query {
+    Ok(Query {
         is_listing: parsed.text.trim().is_empty() || (names_a_time && has_no_topic(&time.topic)),
         typed: parsed.text,
-        text: time.text,
+        text: unframed(&time.text).to_owned(),
+        topic: unframed(&time.topic).to_owned(),
         phrases: parsed.phrases,
         filters: parsed.filters,
+        exclusions: parsed.exclusions,
         latest: time.latest,
         period: time.period,
         warnings: parsed.warnings,
-    }
+    })
 }
 
 impl Query {
-    /// The notes that pass the request's filters and the query's own.
+    /// The notes that pass the request's filters and the query's own, less those left out.
     pub(super) fn narrow(&self, library: &View, request: &Request) -> Result<View> {
-        let mut view = request.filters.apply(library, request.now)?;
-        for typed in &self.filters {
-            let filters = Filters {
-                trashed: request.filters.trashed,
-                ..typed.filters.clone()
-            };
-            view = filters.apply(&view, request.now)?;
+        let now: &ZonedDateTime = request.now;
+        let trashed = request.filters.trashed;
+        let mut view = request.filters.apply(library, now)?;
+        for filter in &self.filters {
+            view = filter.notes(&view, trashed, now)?;
+        }
+        for exclusion in &self.exclusions {
+            let unwanted = exclusion.notes(&view, trashed, now)?;
+            view = view.with_only(|note| !unwanted.has(note));
         }
         Ok(view)
     }
 }
 
+/// "customers", of "what did I write about customers". No note says that it was written.
+fn unframed(text: &str) -> &str {
+    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?ix-u) ^\s* (?:
+            (?:what|where|anything|everything) \s+ (?:(?:did|have)\s+)? (?:i|we) \s+
+            (?:write|wrote|written|noted?|jot|jotted|say|said) (?:\s+down)?
+          | (?:(?:show|find|list)\s+(?:me\s+)?)? (?:(?:my|all|the|any|a|that)\s+)* notes?
+        ) \s+ (?:about|on|regarding) \s+";
+        Regex::new(pattern).unwrap()
+    });
+    let rest = FRAME.find(text).map_or(text, |frame| &text[frame.end()..]);
+    if rest.contains(char::is_alphanumeric) {
+        rest
+    } else {
+        text
+    }
+}
+
 /// "what did I write", once "last week" is taken out.
 fn has_no_topic(text: &str) -> bool {
-    const ABOUT_NOTES: &str = "note notes write wrote written edit edited changed created made added show everything anything";
-    let is_about_notes = |word: &str| ABOUT_NOTES.split(' ').contains(&word);
+    const ABOUT_NOTES: &str = "note notes write wrote written edit edited change changed changes updated new created made added show everything anything";
+    let is_about_notes = |word: &str| ABOUT_NOTES.split(' ').any(|known| known == word);
     words::of(text)
         .iter()
         .all(|word| Language::ENGLISH.is_stop_word(word) || is_about_notes(word))

@@ -1,104 +1,159 @@
-//! Takes filters and quoted phrases out of a query. No text is a syntax error: what is not
-//! understood is searched for.
+//! Takes filters, exclusions and quoted phrases out of a query. No text is a syntax error: what is
+//! not understood is searched for.
 
 use std::sync::LazyLock;
 
 use jiff::ZonedDateTime;
 use regex::{Captures, Regex};
 
+use super::condition::{Condition, Test};
+use crate::base::error::Result;
 use crate::index::View;
-use crate::library::Filters;
-use crate::text::case::same_name;
+use crate::search::retrieve;
+use crate::text::words;
 
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?x)
-        (?i-u:(?<key>folder|tag|has|after|before)) : (?: ["“”](?<quoted>[^"“”]+)["“”] | (?<bare>\S+) )
+    let pattern = r#"(?x) (?<minus>-)? (?<body>
+        (?i-u:(?<key>folder|tag|title|has|after|before)) : (?: ["“”](?<quoted>[^"“”]+)["“”] | (?<bare>\S+) )
         | ["“”„«] (?<phrase>[^"“”«»]+) ["“”»]
-        | [^\s"“”„«]+"#;
+        | [^\s"“”„«]+ )"#;
     Regex::new(pattern).unwrap()
 });
 
+/// How many notes are read to see whether a dashed word is a command's option.
+const MOST_NOTES_READ: usize = 100;
+
 #[derive(Debug, Default)]
 pub struct Parsed {
-    /// Without the filters. Phrases stay, with their quotes.
+    /// Without the filters and exclusions. Phrases stay, with their quotes.
     pub text: String,
     pub phrases: Vec<String>,
-    pub filters: Vec<TypedFilter>,
+    pub filters: Vec<Condition>,
+    pub exclusions: Vec<Condition>,
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug)]
-pub struct TypedFilter {
-    /// The words that it was read from.
-    pub words: String,
-    pub filters: Filters,
-}
-
 impl Parsed {
-    pub fn new(query: &str, view: &View, now: &ZonedDateTime) -> Self {
+    pub fn new(query: &str, view: &View, now: &ZonedDateTime) -> Result<Self> {
         let mut parsed = Self::default();
         let mut copied = 0;
-        for found in PIECE.captures_iter(query) {
-            let piece = found.get_match();
-            if let Some(phrase) = found.name("phrase") {
-                parsed.phrases.push(phrase.as_str().to_owned());
-            }
-            match filter_in(&found, view, now) {
-                Ok(None) => {}
-                Ok(Some(filters)) => {
-                    parsed.filters.push(TypedFilter {
-                        words: piece.as_str().to_owned(),
-                        filters,
-                    });
-                    parsed.text.push_str(&query[copied..piece.start()]);
-                    copied = piece.end();
-                }
-                Err(why) => parsed
-                    .warnings
-                    .push(format!("{} was searched as text. {why}", piece.as_str())),
+        for piece in PIECE.captures_iter(query) {
+            let span = piece.get_match().range();
+            let before = &query[..span.start];
+            let is_negated = piece.name("minus").is_some()
+                && !before.ends_with(|letter: char| !letter.is_whitespace());
+            let is_taken = if is_negated && is_exclusion(&piece, before, view)? {
+                parsed.exclude(&piece["body"], view, now);
+                true
+            } else {
+                parsed.include(&piece, view, now)
+            };
+            if is_taken {
+                parsed.text.push_str(&query[copied..span.start]);
+                copied = span.end;
             }
         }
         parsed.text.push_str(&query[copied..]);
-        parsed
+        Ok(parsed)
+    }
+
+    /// Returns whether the piece is a filter, and so leaves the text.
+    fn include(&mut self, piece: &Captures, view: &View, now: &ZonedDateTime) -> bool {
+        self.phrases.extend(
+            piece
+                .name("phrase")
+                .map(|phrase| phrase.as_str().to_owned()),
+        );
+        let words = piece[0].to_owned();
+        match filter_in(piece, view, now) {
+            Some(Ok(test)) => {
+                self.filters.push(Condition { words, test });
+                return true;
+            }
+            Some(Err(why)) => self
+                .warnings
+                .push(format!("{words} was searched as text. {why}")),
+            None => {}
+        }
+        false
+    }
+
+    /// `words` are a filter, a word or a phrase.
+    pub fn exclude(&mut self, words: &str, view: &View, now: &ZonedDateTime) {
+        let words = words.trim().trim_start_matches('-');
+        let filter = PIECE.captures(words).and_then(|piece| {
+            // An argument needs no quotes around a name with spaces.
+            match (piece.name("key"), piece.name("bare")) {
+                (Some(key), Some(value)) => Some(Test::of_key(
+                    key.as_str(),
+                    &words[value.start()..],
+                    view,
+                    now,
+                )),
+                _ => filter_in(&piece, view, now),
+            }
+        });
+        match filter.unwrap_or_else(|| Ok(Test::Text(words::of(words)))) {
+            Ok(test) => self.exclusions.push(Condition {
+                words: words.to_owned(),
+                test,
+            }),
+            Err(why) => self
+                .warnings
+                .push(format!("-{words} left nothing out. {why}")),
+        }
     }
 }
 
 /// An error says why a piece that looks like a filter is none.
-fn filter_in(
-    piece: &Captures,
-    view: &View,
-    now: &ZonedDateTime,
-) -> Result<Option<Filters>, String> {
+fn filter_in(piece: &Captures, view: &View, now: &ZonedDateTime) -> Option<Result<Test, String>> {
     let value = piece.name("quoted").or(piece.name("bare"));
     if let Some((key, value)) = piece.name("key").zip(value) {
-        return filter(&key.as_str().to_lowercase(), value.as_str(), view, now).map(Some);
+        return Some(Test::of_key(key.as_str(), value.as_str(), view, now));
     }
     // "#1234" is often no tag, so it gets no warning.
-    let tag = piece[0]
-        .strip_prefix('#')
-        .map(|tag| tag.trim_end_matches([',', '.', '?', '!']));
-    Ok(tag.and_then(|tag| filter("tag", tag, view, now).ok()))
+    let tag = piece["body"]
+        .strip_prefix('#')?
+        .trim_end_matches([',', '.', '?', '!']);
+    Test::of_key("tag", tag, view, now).ok().map(Ok)
 }
 
-fn filter(key: &str, value: &str, view: &View, now: &ZonedDateTime) -> Result<Filters, String> {
-    const FEATURES: &str =
-        "has: takes attachment, pdf, image, table, checklist, open-checklist or link.";
-    let mut filters = Filters::default();
-    let given = Some(value.to_owned());
-    match key {
-        "folder" => filters.place.folder = given,
-        "after" => filters.modified_after = given,
-        "before" => filters.modified_before = given,
-        "has" => filters.has = Some(value.parse().map_err(|_| FEATURES)?),
-        _ if has_tag(view, value) => filters.tag = given,
-        _ => return Err("There is no such tag.".into()),
+/// Whether a piece after a minus leaves notes out. `-5`, `--force` and the `-rf` of `rm` do not.
+fn is_exclusion(piece: &Captures, before: &str, view: &View) -> Result<bool> {
+    let body = piece["body"].trim_end_matches([',', '.', '?', '!']);
+    if piece.name("key").is_some() || piece.name("phrase").is_some() || body.starts_with('#') {
+        return Ok(true);
     }
-    filters.apply(view, now).map_err(|error| error.advice())?;
-    Ok(filters)
+    if !body.starts_with(char::is_alphabetic) || (body.is_ascii() && body.len() < 3) {
+        return Ok(false);
+    }
+    let is_held = !retrieve::holders(view, &words::of(body))?.is_empty();
+    let has_vowel =
+        !body.is_ascii() || body.to_lowercase().contains(['a', 'e', 'i', 'o', 'u', 'y']);
+    Ok((is_held || has_vowel) && !is_an_option_in_a_note(body, before, view)?)
 }
 
-fn has_tag(view: &View, tag: &str) -> bool {
-    let name = tag.trim_start_matches('#');
-    let mut tags = view.notes().flat_map(|(_, record)| &record.tags);
-    tags.any(|own| same_name(own, name))
+/// Whether a note has the dashed word in one line with the word before it, as in `find . -name`.
+fn is_an_option_in_a_note(option: &str, before: &str, view: &View) -> Result<bool> {
+    let Some(command) = before
+        .split_whitespace()
+        .rfind(|word| !word.starts_with('-'))
+    else {
+        return Ok(false);
+    };
+    let dashed = format!("-{option}");
+    let is_the_command = |line: &str| {
+        let mut pieces = line.split(|letter: char| letter.is_whitespace() || letter == '`');
+        pieces.any(|piece| piece.eq_ignore_ascii_case(command))
+            && pieces.any(|piece| piece == dashed)
+    };
+    let with_command = retrieve::holders(view, &words::of(command))?;
+    let mut with_both = retrieve::holders(view, &words::of(option))?;
+    with_both.retain(|note| with_command.binary_search(note).is_ok());
+    for note in with_both.into_iter().take(MOST_NOTES_READ) {
+        if view.text(note)?.lines().any(is_the_command) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

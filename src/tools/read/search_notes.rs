@@ -6,9 +6,9 @@ use crate::base::error::Result;
 use crate::search::{self, Correction, Explanation, Hit, Mode, Outcome, Request, Sort};
 use crate::tools::shared::filters::FilterArgs;
 use crate::tools::shared::index_state::{IndexState, UnreadFiles};
-use crate::tools::shared::one_of;
 use crate::tools::shared::page::PageArgs;
 use crate::tools::shared::summary::{InAttachment, Summary, citation};
+use crate::tools::shared::{is_false, one_of};
 use crate::tools::{Context, Group, Needs, Tool};
 
 pub const TOOL: Tool<Args, Output> = Tool {
@@ -27,6 +27,10 @@ pub const TOOL: Tool<Args, Output> = Tool {
 };
 
 const DEFAULT_LIMIT: usize = 10;
+const ADVICE: &str =
+    "No note is a convincing match. Try other words, and check any hit before you rely on it.";
+/// Ends the cursor of a search that lacked the reranker, so that its arrival reorders no later page.
+const FIRST_STAGE_PIN: &str = "f";
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, clap::Args)]
 pub struct Args {
@@ -40,12 +44,18 @@ pub struct Args {
     /// By meaning and words together (the default), or by one of them
     #[arg(long, ignore_case = true, value_parser = one_of::<Mode>())]
     pub mode: Option<Mode>,
-    /// Reorders the convincing hits
+    /// Reorders the strong hits
     #[arg(long, ignore_case = true, value_parser = one_of::<Sort>())]
     pub sort: Option<Sort>,
     #[serde(flatten)]
     #[command(flatten)]
     pub page: PageArgs,
+    /// Leave out notes with these words, phrases or filters (folder:Archive)
+    #[arg(long, value_name = "TEXT")]
+    pub exclude: Option<Vec<String>>,
+    /// false skips the second look at the best hits: faster, less exact
+    #[arg(skip)]
+    pub rerank: Option<bool>,
     /// Give each hit's ranks and boosts
     #[arg(long)]
     #[serde(default)]
@@ -63,14 +73,22 @@ pub struct Output {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub corrections: Vec<Correction>,
     pub reading: Option<Reading>,
+    /// Why the first stage answers alone, though a second look was wanted
+    pub rerank_unavailable: Option<String>,
     pub index: SearchedIndex,
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct SearchHit {
     #[serde(flatten)]
     pub note: Summary,
     pub score: f64,
+    #[serde(rename = "match")]
+    pub strength: Strength,
+    /// The query names a period, and the note is from another time
+    #[serde(skip_serializing_if = "is_false")]
+    pub outside_period: bool,
     pub citation: String,
     /// The query's words, as the snippet writes them
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -86,6 +104,13 @@ pub enum Confidence {
     Low,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Strength {
+    Strong,
+    Weak,
+}
+
 /// The words of the query that were not searched for, and what they were taken to mean.
 #[derive(Default, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -94,6 +119,8 @@ pub struct Reading {
     pub period: Option<Period>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub filters: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub excluded: Vec<String>,
 }
 
 #[derive(PartialEq, Serialize, JsonSchema)]
@@ -113,25 +140,38 @@ pub struct SearchedIndex {
     pub unread: UnreadFiles,
 }
 
-fn run(context: &Context, args: Args) -> Result<Output> {
+fn run(context: &Context, mut args: Args) -> Result<Output> {
+    let library = context.library;
     let mode = args.mode.unwrap_or_default();
     let by_meaning = mode != Mode::Keyword;
-    context.library.prepare_search(by_meaning)?;
+    let is_pinned = unpin(&mut args.page);
+    let reranks = !is_pinned
+        && args
+            .rerank
+            .unwrap_or(mode == Mode::Hybrid && library.settings().rerank);
+    library.prepare_search(by_meaning, reranks)?;
+
     let view = context.view()?;
     // Before the search, so that vectors which arrive during it are not claimed.
     let coverage = view.coverage();
     let embedder = if by_meaning {
-        context.library.embedder(&view)?
+        library.embedder(&view)?
     } else {
         None
+    };
+    let (reranker, no_reranker) = match reranks.then(|| library.reranker()).transpose() {
+        Ok(reranker) => (reranker, None),
+        Err(error) => (None, Some(error)),
     };
     let request = Request {
         query: &args.query,
         filters: &args.filters.into(),
+        exclude: &args.exclude.unwrap_or_default(),
         mode,
         sort: args.sort.unwrap_or_default(),
         now: &context.now(),
         embedder: embedder.as_deref(),
+        reranker: reranker.as_deref(),
     };
     let outcome = search::search(&view, &request)?;
     context.warn_all(&outcome.query.warnings);
@@ -139,30 +179,48 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     let page = args.page.of(context, &outcome.hits, DEFAULT_LIMIT, |hit| {
         describe(&outcome, hit, args.explain)
     })?;
-    let confidence = match outcome
-        .hits
-        .iter()
-        .take(DEFAULT_LIMIT)
-        .any(|hit| hit.is_convincing)
-    {
-        _ if outcome.query.is_listing => None,
-        true => Some(Confidence::High),
-        false => Some(Confidence::Low),
+    let pin = if is_pinned || no_reranker.is_some() {
+        FIRST_STAGE_PIN
+    } else {
+        ""
     };
-    let advice =
-        "No note is a convincing match. Try other words, and check any hit before you rely on it.";
+    let confidence = confidence(&outcome);
     Ok(Output {
         results: page.rows,
-        next_cursor: page.next_cursor,
+        next_cursor: page.next_cursor.map(|cursor| cursor + pin),
         confidence,
-        advice: (confidence == Some(Confidence::Low)).then_some(advice),
+        advice: (confidence == Some(Confidence::Low)).then_some(ADVICE),
         reading: reading(&outcome.query),
+        rerank_unavailable: no_reranker
+            .map(|error| format!("The hits are not reranked. {}", error.advice())),
         index: SearchedIndex {
-            state: IndexState::new(context.library, view.model, coverage),
+            state: IndexState::new(library, view.model, coverage),
             unread: UnreadFiles::of(&outcome.view),
         },
         corrections: outcome.corrections,
     })
+}
+
+/// Takes the pin off the cursor, and says whether it had one.
+fn unpin(page: &mut PageArgs) -> bool {
+    let bare = page
+        .cursor
+        .as_deref()
+        .and_then(|cursor| cursor.trim().strip_suffix(FIRST_STAGE_PIN));
+    let Some(bare) = bare.map(str::to_owned) else {
+        return false;
+    };
+    page.cursor = Some(bare);
+    true
+}
+
+fn confidence(outcome: &Outcome) -> Option<Confidence> {
+    let confidence = if outcome.has_strong_hit() {
+        Confidence::High
+    } else {
+        Confidence::Low
+    };
+    (!outcome.query.is_listing).then_some(confidence)
 }
 
 fn describe(outcome: &Outcome, hit: &Hit, explain: bool) -> Result<SearchHit> {
@@ -175,7 +233,13 @@ fn describe(outcome: &Outcome, hit: &Hit, explain: bool) -> Result<SearchHit> {
     };
     Ok(SearchHit {
         note: Summary::new(&record.header, text),
-        score: (f64::from(hit.score) * 1e7).round() / 1e7,
+        score: (hit.score() * 1e7).round() / 1e7,
+        strength: if hit.is_strong {
+            Strength::Strong
+        } else {
+            Strength::Weak
+        },
+        outside_period: outcome.query.period.is_some() && !hit.is_in_period,
         citation: citation(&record.header),
         attachment: snippet
             .attachment
@@ -197,6 +261,11 @@ fn reading(query: &search::Query) -> Option<Reading> {
             .filters
             .iter()
             .map(|filter| filter.words.clone())
+            .collect(),
+        excluded: query
+            .exclusions
+            .iter()
+            .map(|exclusion| exclusion.words.clone())
             .collect(),
     };
     (reading != Reading::default()).then_some(reading)
