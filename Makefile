@@ -75,6 +75,7 @@ bench-discover: release $(VENV)/ready
 relevance: release $(VENV)/ready
 	$(BENCH) benches/ranking.py $(BINARY) $(SHARED) $(WORK)
 	$(BENCH) benches/formula.py $(BINARY) $(SHARED) $(WORK)
+	$(BENCH) benches/passages.py $(BINARY) $(SHARED) $(WORK)
 
 check-pdf: release $(VENV)/ready
 	$(BENCH) benches/pdf_text.py $(BINARY) $(SHARED) $(WORK)

@@ -62,6 +62,9 @@ pub struct Error {
     pub code: Code,
     pub cause: String,
     pub next_step: String,
+    /// The ids of the notes among which the caller must choose.
+    #[serde(skip)]
+    pub candidates: Box<[String]>,
     /// The lower error that led to this one. Only `--log debug` shows it.
     #[serde(skip)]
     #[source]
@@ -74,6 +77,7 @@ impl Error {
             code,
             cause: cause.into(),
             next_step: next_step.into(),
+            candidates: Box::default(),
             source: None,
         }
     }

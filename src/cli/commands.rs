@@ -7,7 +7,8 @@ use crate::setup;
 use crate::tools::admin::{doctor, index_notes};
 use crate::tools::discover::{PlaceAndLimit, feed, list_topics};
 use crate::tools::read::{find_notes, get_note, list_folders, list_notes, search_notes};
-use crate::tools::shared::filters::PlaceArgs;
+use crate::tools::shared::filters::{FilterArgs, PlaceArgs};
+use crate::tools::shared::page::PageArgs;
 use crate::tools::write::export_notes;
 
 /// Search your Apple Notes by meaning, from an assistant or a terminal
@@ -45,7 +46,7 @@ pub enum ToolCommand {
     },
     /// Find every note that contains a text exactly
     Find(find_notes::Args),
-    /// Print a note
+    /// Print a note, or that of a row of the last list
     Get {
         #[arg(value_name = "ID_OR_TITLE", required = true)]
         words: Vec<String>,
@@ -54,6 +55,27 @@ pub enum ToolCommand {
         /// The default is markdown
         #[arg(long, ignore_case = true)]
         format: Option<get_note::Format>,
+        /// Print only the passages that answer this
+        #[arg(long, short)]
+        query: Option<String>,
+    },
+    /// Show a note in Notes.app, or that of a row of the last list
+    Open {
+        #[arg(value_name = "ID_OR_TITLE", required = true)]
+        words: Vec<String>,
+    },
+    /// List what is still to do, by note
+    Todos {
+        /// Only those about this
+        #[arg(value_name = "QUERY")]
+        words: Vec<String>,
+        #[command(flatten)]
+        filters: FilterArgs,
+        /// Ticked items too
+        #[arg(long)]
+        all: bool,
+        #[command(flatten)]
+        page: PageArgs,
     },
     /// List notes, last changed first
     List(list_notes::Args),

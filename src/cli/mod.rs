@@ -1,6 +1,7 @@
 //! The command line. Most commands are a tool, shown for a person.
 
 mod commands;
+mod numbered;
 mod printout;
 mod progress;
 mod show;

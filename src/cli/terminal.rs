@@ -5,19 +5,24 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::commands::ToolCommand;
+use super::numbered::Numbered;
 use super::printout::{Printout, Style};
 use super::progress::Bar;
 use super::show::{self, connections, hits, notes, upkeep};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::library::Library;
 use crate::tools::admin::{doctor, index_health, index_notes};
 use crate::tools::discover::{
     bridge_notes, entity_notes, feed, list_entities, list_topics, related_notes, synthesize,
 };
-use crate::tools::read::{find_notes, get_note, list_folders, list_notes, list_tags, search_notes};
+use crate::tools::read::{
+    find_notes, get_note, list_checklist_items, list_folders, list_notes, list_tags, search_notes,
+    show_in_notes,
+};
 use crate::tools::shared::NoArgs;
 use crate::tools::shared::filters::{PlaceArgs, TargetArgs};
 use crate::tools::shared::page::PageArgs;
+use crate::tools::shared::summary::Summary;
 use crate::tools::write::export_notes;
 use crate::tools::{Caller, Reply, Tool};
 
@@ -40,22 +45,46 @@ impl Terminal<'_> {
                     query: words.join(" "),
                     ..options
                 };
-                self.show(&search_notes::TOOL, &args, hits::search)
+                self.list(&search_notes::TOOL, &args, hits::search)
             }
-            ToolCommand::Find(args) => self.show(&find_notes::TOOL, &args, hits::find),
+            ToolCommand::Find(args) => self.list(&find_notes::TOOL, &args, hits::find),
             ToolCommand::Get {
                 words,
                 place,
                 format,
+                query,
             } => {
                 let args = get_note::Args {
                     target: target(&words, place),
                     format,
+                    query,
                     ..Default::default()
                 };
                 self.show(&get_note::TOOL, &args, notes::note)
             }
-            ToolCommand::List(args) => self.show(&list_notes::TOOL, &args, notes::list),
+            ToolCommand::Open { words } => {
+                let args = show_in_notes::Args {
+                    id: words.join(" "),
+                    separately: false,
+                };
+                self.show(&show_in_notes::TOOL, &args, |_| Vec::new())
+            }
+            ToolCommand::Todos {
+                words,
+                filters,
+                all,
+                page,
+            } => {
+                let args = list_checklist_items::Args {
+                    id: None,
+                    query: words.join(" "),
+                    filters,
+                    done: (!all).then_some(false),
+                    page,
+                };
+                self.list(&list_checklist_items::TOOL, &args, notes::todos)
+            }
+            ToolCommand::List(args) => self.list(&list_notes::TOOL, &args, notes::list),
             ToolCommand::Folders(args) => self.show(&list_folders::TOOL, &args, notes::folders),
             ToolCommand::Tags(place) => {
                 let args = list_tags::Args {
@@ -68,6 +97,7 @@ impl Terminal<'_> {
                 let args = related_notes::Args {
                     target: target(&words, within.place),
                     limit: within.limit,
+                    detail: Default::default(),
                 };
                 self.show(&related_notes::TOOL, &args, connections::related)
             }
@@ -91,8 +121,9 @@ impl Terminal<'_> {
                     entity: words.join(" "),
                     place: within.place,
                     page,
+                    detail: Default::default(),
                 };
-                self.show(&entity_notes::TOOL, &args, connections::entity_notes)
+                self.list(&entity_notes::TOOL, &args, connections::entity_notes)
             }
             ToolCommand::Feed(args) => self.show(&feed::TOOL, &args, connections::feed),
             ToolCommand::Synthesize { words, place } => {
@@ -126,6 +157,38 @@ impl Terminal<'_> {
         self.render(&self.call(tool, args)?, lines)
     }
 
+    /// As `show`, and a later command can name a row by its number.
+    fn list<Args, Output>(
+        &self,
+        tool: &Tool<Args, Output>,
+        args: &Args,
+        lines: fn(&Output) -> Vec<String>,
+    ) -> Result<Printout>
+    where
+        Args: Serialize + DeserializeOwned + JsonSchema,
+        Output: Serialize + Numbered,
+    {
+        let reply = self.call(tool, args)?;
+        self.library.remember_rows(reply.output.ids());
+        self.render(&reply, lines)
+    }
+
+    /// The notes that a title may mean become a numbered list.
+    fn with_numbered_candidates(&self, mut error: Error) -> Error {
+        if error.candidates.is_empty() || self.style == Style::Json {
+            return error;
+        }
+        if let Ok(view) = self.library.view() {
+            let found = error.candidates.iter().filter_map(|id| view.number_of(id));
+            let candidates: Vec<Summary> =
+                found.map(|note| Summary::of(view.record(note))).collect();
+            self.library
+                .remember_rows(candidates.iter().map(|note| &note.id));
+            error.next_step = notes::candidates(&candidates).join("\n");
+        }
+        error
+    }
+
     fn call<Args, Output>(&self, tool: &Tool<Args, Output>, args: &Args) -> Result<Reply<Output>>
     where
         Args: Serialize + DeserializeOwned + JsonSchema,
@@ -136,6 +199,7 @@ impl Terminal<'_> {
             progress: &|progress| bar.show(progress),
         };
         tool.call(self.library, person, args)
+            .map_err(|error| self.with_numbered_candidates(error))
     }
 
     fn render<Output: Serialize>(

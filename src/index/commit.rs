@@ -52,7 +52,7 @@ impl Commit {
             let known = known_segments
                 .iter()
                 .find(|segment| segment.id == meta.id());
-            segments.push(Segment::open(&index, meta, known).map_err(damaged)?);
+            segments.push(Segment::open(folder, &index, meta, known).map_err(damaged)?);
         }
 
         let notes = newest_first(&segments);
@@ -71,6 +71,11 @@ impl Commit {
             by_id,
             sample_order: OnceLock::new(),
         })
+    }
+
+    /// Whether its files are as they were when it was opened.
+    pub fn is_intact(&self) -> bool {
+        self.segments.iter().all(Segment::is_intact)
     }
 
     /// Newest first.

@@ -143,7 +143,9 @@ impl Index {
         loop {
             let meta = self.read_meta();
             let opened = match &previous {
-                Some(previous) if previous.meta == meta => Ok(previous.clone()),
+                Some(previous) if previous.meta == meta && previous.is_intact() => {
+                    Ok(previous.clone())
+                }
                 _ => self.open_commit(&meta, previous.as_deref()).map(Arc::new),
             };
             match opened {

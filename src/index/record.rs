@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Feature;
 use super::languages::CachedGuess;
-use crate::note::{AttachmentKind, FileState, Header, LinkTarget, Outline};
+use crate::note::{AttachmentKind, FileState, Header, LinkTarget, Outline, Tick};
 use crate::text::language::Detected;
 
 /// Everything about a note but its text. All records are held in memory.
@@ -33,6 +33,9 @@ pub struct Record {
     pub features: Vec<Feature>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<AttachmentRecord>,
+    /// Beside the text and not in it, so that ticking an item embeds nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ticks: Vec<Tick>,
     /// Why the body could not be read. Only the title is then indexed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
@@ -60,6 +63,45 @@ impl Record {
         lines.push(text[passage.span()].trim());
         lines.retain(|line| !line.is_empty());
         lines.join("\n")
+    }
+
+    /// A stretch of the text, with the box of each checklist item that starts in it.
+    pub fn with_ticks(&self, text: &str, span: Range<usize>) -> String {
+        let mut shown = String::new();
+        let mut done = span.start;
+        for tick in self.ticks.iter().filter(|tick| span.contains(&tick.at)) {
+            shown.extend([
+                &text[done..tick.at],
+                if tick.done { "[x] " } else { "[ ] " },
+            ]);
+            done = tick.at;
+        }
+        shown + &text[done..span.end]
+    }
+
+    /// Version 0.1 kept no ticks. Such a record is made again, which embeds nothing.
+    pub fn lacks_ticks(&self) -> bool {
+        self.ticks.is_empty() && self.features.contains(&Feature::Checklist)
+    }
+
+    /// From the first to the last of the passages that pass a test.
+    pub fn span_of(&self, test: impl Fn(&Passage) -> bool) -> Range<usize> {
+        let spans = self
+            .passages
+            .iter()
+            .filter(|passage| test(passage))
+            .map(Passage::span);
+        spans
+            .reduce(|first, last| first.start..last.end)
+            .unwrap_or_default()
+    }
+
+    /// `at` counts bytes of the text.
+    pub fn passage_holding(&self, at: usize) -> Option<&Passage> {
+        self.passages.get(
+            self.passages
+                .partition_point(|passage| passage.end as usize <= at),
+        )
     }
 
     pub fn attachment_of(&self, passage: &Passage) -> Option<&AttachmentRecord> {

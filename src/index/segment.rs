@@ -1,6 +1,6 @@
 //! One tantivy segment, checked, with its records in memory.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tantivy::index::{SegmentId, SegmentMeta};
@@ -12,11 +12,14 @@ use tantivy::{IndexMeta, InvertedIndexReader, SegmentReader, TantivyDocument, Te
 use super::schema::{PASSAGES, RECORD, TEXT, damaged};
 use super::{NoteNumber, Record};
 use crate::base::error::{Result, Source};
+use crate::base::files::Identity;
 
 pub struct Segment {
     pub id: SegmentId,
     pub words: Arc<InvertedIndexReader>,
     store: StoreReader,
+    /// The files that are mapped into memory, as they were when they were checked.
+    files: Vec<(PathBuf, Identity)>,
     /// By document. `None` for a deleted one.
     pub records: Vec<Option<Arc<Record>>>,
     /// By document. The commit fills it in, once it has ordered the notes of all its segments.
@@ -26,12 +29,24 @@ pub struct Segment {
 impl Segment {
     /// `known` is the same segment in an earlier commit. It is neither checked nor parsed again.
     pub fn open(
+        folder: &Path,
         index: &tantivy::Index,
         meta: &SegmentMeta,
         known: Option<&Self>,
     ) -> Result<Self, Source> {
+        let required = required_files(index, meta);
+        // The list of deletions is replaced by later commits, and only read here.
+        let mapped = required
+            .iter()
+            .filter(|name| name.extension().is_none_or(|ending| ending != "del"));
+        let mut files = Vec::new();
+        for path in mapped.map(|name| folder.join(name)) {
+            let identity = Identity::of(&path)?;
+            files.push((path, identity));
+        }
+        let known = known.filter(|known| known.is_intact());
         if known.is_none() {
-            verify_checksums(index, meta)?;
+            verify_checksums(index, &required)?;
         }
         let reader = SegmentReader::open(&index.segment(meta.clone()))?;
         let store = reader.get_store_reader(2)?;
@@ -48,9 +63,17 @@ impl Segment {
             id: meta.id(),
             words: reader.inverted_index(TEXT)?,
             store,
+            files,
             numbers: vec![None; records.len()],
             records,
         })
+    }
+
+    /// Reading a mapped file that has been cut short would kill the process.
+    pub fn is_intact(&self) -> bool {
+        self.files
+            .iter()
+            .all(|(path, then)| Identity::of(path).is_ok_and(|now| now == *then))
     }
 
     pub fn text(&self, document: u32) -> Result<String> {
@@ -74,17 +97,25 @@ impl Segment {
 }
 
 /// tantivy checks nothing when it opens a file, and can panic on a damaged one.
-fn verify_checksums(index: &tantivy::Index, meta: &SegmentMeta) -> Result<(), Source> {
-    let alone = IndexMeta {
-        segments: vec![meta.clone()],
-        ..IndexMeta::with_schema(index.schema())
-    };
-    for file in alone.list_segment_files() {
-        if is_required(&file, meta) && !index.directory().validate_checksum(&file)? {
+fn verify_checksums(index: &tantivy::Index, files: &[PathBuf]) -> Result<(), Source> {
+    for file in files {
+        if !index.directory().validate_checksum(file)? {
             return Err(format!("{} has the wrong checksum", file.display()).into());
         }
     }
     Ok(())
+}
+
+fn required_files(index: &tantivy::Index, meta: &SegmentMeta) -> Vec<PathBuf> {
+    let alone = IndexMeta {
+        segments: vec![meta.clone()],
+        ..IndexMeta::with_schema(index.schema())
+    };
+    alone
+        .list_segment_files()
+        .into_iter()
+        .filter(|file| is_required(file, meta))
+        .collect()
 }
 
 /// tantivy also lists files that a segment may have had.

@@ -1,11 +1,12 @@
 //! The filters that every tool shares. Each narrows a `View`, so they apply before any ranking.
 
+use itertools::Itertools;
 use jiff::ZonedDateTime;
 use rustc_hash::FxHashSet;
 
 use super::Place;
 use crate::base::dates;
-use crate::base::error::Result;
+use crate::base::error::{Code, Error, Result, some_of};
 use crate::index::{Feature, View};
 use crate::text::case::same_name;
 
@@ -16,6 +17,8 @@ pub struct Filters {
     pub tag: Option<String>,
     pub modified_after: Option<String>,
     pub modified_before: Option<String>,
+    pub created_after: Option<String>,
+    pub created_before: Option<String>,
     pub pinned: Option<bool>,
     pub shared: Option<bool>,
     pub has: Option<Feature>,
@@ -31,10 +34,13 @@ impl Filters {
         };
         let after = date(&self.modified_after)?;
         let before = date(&self.modified_before)?;
+        let created_after = date(&self.created_after)?;
+        let created_before = date(&self.created_before)?;
         let tag = self
             .tag
             .as_deref()
-            .map(|tag| tag.trim().trim_start_matches('#'));
+            .map(|tag| known_tag(view, tag))
+            .transpose()?;
 
         let is_anywhere = self.place == Place::default();
         let folders = self.place.folders(view)?;
@@ -48,6 +54,8 @@ impl Filters {
             header.trashed == trashed
                 && after.is_none_or(|after| header.modified >= after)
                 && before.is_none_or(|before| header.modified < before)
+                && created_after.is_none_or(|after| header.created >= after)
+                && created_before.is_none_or(|before| header.created < before)
                 && self.pinned.is_none_or(|pinned| header.pinned == pinned)
                 && self.shared.is_none_or(|shared| header.shared == shared)
                 && self
@@ -57,4 +65,27 @@ impl Filters {
                 && (is_anywhere || folder_ids.contains(&header.folder_id))
         }))
     }
+}
+
+/// The tag without its `#`, if some note has it.
+fn known_tag<'a>(view: &View, tag: &'a str) -> Result<&'a str> {
+    const MOST_SUGGESTIONS: usize = 8;
+    let name = tag.trim().trim_start_matches('#');
+    let tags = || view.notes().flat_map(|(_, record)| &record.tags);
+    if tags().any(|own| same_name(own, name)) {
+        return Ok(name);
+    }
+    let wanted = name[..name.floor_char_boundary(100)].to_lowercase();
+    let scored = tags()
+        .unique_by(|own| own.to_lowercase())
+        .map(|own| (strsim::jaro_winkler(&own.to_lowercase(), &wanted), own));
+    let closest = scored.k_largest_by(MOST_SUGGESTIONS, |a, b| a.0.total_cmp(&b.0));
+    Err(Error::new(
+        Code::NotFound,
+        format!("There is no tag {name:?}."),
+        format!(
+            "The closest tags are: {}.",
+            some_of(closest.map(|(_, own)| own))
+        ),
+    ))
 }

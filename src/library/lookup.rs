@@ -94,14 +94,19 @@ fn ambiguous(view: &View, title: &str, notes: &[NoteNumber]) -> Error {
             modified.strftime("%F")
         )
     });
-    Error::new(
+    let mut error = Error::new(
         Code::Ambiguous,
         format!("{} notes have the title {title:?}.", notes.len()),
         format!(
             "Pass a folder, or one of these ids: {}.",
             some_of(described)
         ),
-    )
+    );
+    error.candidates = notes
+        .iter()
+        .map(|note| view.record(*note).header.id.clone())
+        .collect();
+    error
 }
 
 fn suggestion(view: &View, wanted: &str) -> String {

@@ -11,6 +11,8 @@ mod models;
 mod pending;
 mod place;
 mod purge;
+pub mod review;
+mod rows;
 mod scope;
 mod syncing;
 

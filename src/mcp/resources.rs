@@ -116,18 +116,19 @@ fn note(server: &Server, id: &str) -> Result<String> {
     };
     let output = get_note::TOOL
         .call(&server.library, Caller::PROGRAM, &args)?
-        .output;
-    Ok(match output.next_cursor {
+        .output
+        .into_one()?;
+    Ok(match output.portion.next_cursor {
         _ if output.note.locked => "This note is locked.".into(),
         Some(cursor) => format!(
             "{}\n\n(The note goes on. Call get-note with the cursor {cursor}.)",
-            output.content
+            output.portion.content
         ),
-        None => output.content,
+        None => output.portion.content,
     })
 }
 
-fn protocol_error(error: Error) -> ErrorData {
+pub fn protocol_error(error: Error) -> ErrorData {
     match error.code {
         Code::NotFound | Code::NotAllowed | Code::InvalidArgument => {
             ErrorData::resource_not_found(error.to_string(), None)

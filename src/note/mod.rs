@@ -4,14 +4,17 @@ mod attachment;
 mod folder;
 mod html;
 mod markdown;
+mod slice;
 mod text;
+mod todos;
 mod typed;
 
 pub use attachment::{Attachment, AttachmentKind, FileState};
 pub use folder::{Account, Folder, FolderPath, Outline};
 pub use html::marked_html;
 pub use markdown::escape as escape_markdown;
-pub use text::PlainText;
+pub use text::{PlainText, Tick};
+pub use todos::{ChecklistItem, may_have_typed_items};
 pub use typed::LinkTarget;
 
 use itertools::{Either, Itertools};
@@ -227,13 +230,6 @@ pub fn plain(spans: &[Span]) -> String {
     spans.iter().map(|span| span.text.as_str()).collect()
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct ChecklistItem {
-    pub text: String,
-    pub done: bool,
-    pub indent: u32,
-}
-
 impl Body {
     /// A body with no attachments.
     pub fn of(blocks: Vec<Block>) -> Self {
@@ -270,20 +266,6 @@ impl Body {
             .iter()
             .filter(|block| !block.is_code())
             .flat_map(Block::spans)
-    }
-
-    pub fn checklist(&self) -> impl Iterator<Item = ChecklistItem> {
-        self.paragraphs().filter_map(|paragraph| {
-            let Style::Checklist { done } = paragraph.style else {
-                return None;
-            };
-            let text = plain(&paragraph.spans).trim().to_owned();
-            (!text.is_empty()).then_some(ChecklistItem {
-                text,
-                done,
-                indent: paragraph.indent,
-            })
-        })
     }
 
     /// Notes' own tags, then typed ones, without `#`.

@@ -4,14 +4,23 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
-use super::{Block, Body, Role, Span, Style, plain};
+use super::{Block, Body, Cell, Role, Span, Style, plain};
 
 /// The words of a body, a line for each paragraph or table row.
 #[derive(Debug, Default)]
 pub struct PlainText {
     pub text: String,
     pub headings: Vec<Range<usize>>,
+    pub ticks: Vec<Tick>,
+}
+
+/// The box of a checklist item, and where the item's text starts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tick {
+    pub at: usize,
+    pub done: bool,
 }
 
 impl Body {
@@ -29,6 +38,7 @@ impl Body {
         let PlainText {
             mut text,
             mut headings,
+            mut ticks,
         } = PlainText::default();
         for block in &self.blocks {
             match block {
@@ -42,22 +52,33 @@ impl Body {
                     if paragraph.is_heading() && text.len() > start {
                         headings.push(start..text.len());
                     }
+                    if let Style::Checklist { done } = paragraph.style
+                        && !text[start..].trim().is_empty()
+                    {
+                        ticks.push(Tick { at: start, done });
+                    }
                     text.push('\n');
                 }
                 Block::Table(table) => {
                     for row in &table.rows {
-                        text.push_str(
-                            &row.iter()
-                                .map(|cell| words(cell).replace('\n', " "))
-                                .join(" | "),
-                        );
+                        text.push_str(&row_line(row, words));
                         text.push('\n');
                     }
                 }
             }
         }
-        PlainText { text, headings }
+        PlainText {
+            text,
+            headings,
+            ticks,
+        }
     }
+}
+
+pub(super) fn row_line(row: &[Cell], words: fn(&[Span]) -> String) -> String {
+    row.iter()
+        .map(|cell| words(cell).replace('\n', " "))
+        .join(" | ")
 }
 
 pub(super) fn marker(style: Style) -> String {
@@ -70,7 +91,7 @@ pub(super) fn marker(style: Style) -> String {
     }
 }
 
-fn with_addresses(spans: &[Span]) -> String {
+pub(super) fn with_addresses(spans: &[Span]) -> String {
     let mut text = String::new();
     for (role, spans) in &spans.iter().chunk_by(|span| &span.role) {
         let label: String = spans.map(|span| span.text.as_str()).collect();

@@ -28,7 +28,7 @@ impl LinkTarget {
 }
 
 /// Each block, and whether it is code: in Notes' monospaced style, or between typed fences.
-fn with_code_flags(body: &Body) -> impl Iterator<Item = (&Block, bool)> {
+pub(super) fn with_code_flags(body: &Body) -> impl Iterator<Item = (&Block, bool)> {
     body.blocks.iter().scan(false, |fenced, block| {
         let Block::Paragraph(paragraph) = block else {
             return Some((block, false));

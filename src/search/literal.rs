@@ -1,9 +1,7 @@
 //! Finds text exactly as typed, in any letter case.
 
-use std::ops::Range;
-
 use itertools::Itertools;
-use regex::RegexBuilder;
+use regex::{Regex, RegexBuilder};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::base::error::{Error, Result};
@@ -11,12 +9,11 @@ use crate::index::{NoteNumber, View};
 
 pub struct Found {
     pub note: NoteNumber,
-    pub first: Range<usize>,
+
     pub count: usize,
 }
 
-/// Newest first.
-pub fn find(view: &View, text: &str) -> Result<Vec<Found>> {
+pub fn pattern(text: &str) -> Result<Regex> {
     // Notes curls quotes as people type, PDFs break lines anywhere, and an accent has two encodings.
     let letter = |letter: char| match letter {
         '\'' | '‘' | '’' => "['‘’]".to_owned(),
@@ -29,21 +26,19 @@ pub fn find(view: &View, text: &str) -> Result<Vec<Found>> {
         text.nfc().map(letter).join(""),
         text.nfd().map(letter).join(""),
     ];
-    let pattern = RegexBuilder::new(&forms.iter().dedup().join("|"))
+    RegexBuilder::new(&forms.iter().dedup().join("|"))
         .case_insensitive(true)
         .size_limit(64 << 20)
         .build()
-        .map_err(Error::internal)?;
+        .map_err(Error::internal)
+}
 
+/// Newest first.
+pub fn find(view: &View, pattern: &Regex) -> Result<Vec<Found>> {
     let mut found = Vec::new();
     for note in view.in_stored_order() {
-        let text = view.text(note)?;
-        let mut matches = pattern.find_iter(&text);
-        found.extend(matches.next().map(|first| Found {
-            note,
-            first: first.range(),
-            count: 1 + matches.count(),
-        }));
+        let count = pattern.find_iter(&view.text(note)?).count();
+        found.extend((count > 0).then_some(Found { note, count }));
     }
     found.sort_by_key(|found| found.note);
     Ok(found)

@@ -7,10 +7,12 @@ mod present;
 mod request;
 mod rerank;
 mod retrieve;
+pub mod todos;
 mod understand;
+pub mod within;
 
 pub use hit::{Explanation, Hit, ListRank};
-pub use present::{Outcome, snippet};
+pub use present::{Outcome, excerpt, snippet};
 pub use request::{Mode, Request, Sort};
 pub use retrieve::{Correction, phrase_counts};
 pub use understand::Query;

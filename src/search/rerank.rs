@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::hit::Reranked;
 use super::{Hit, Query, Sort, present};
 use crate::base::error::Result;
-use crate::index::{NoteNumber, View};
+use crate::index::{NoteNumber, Record, View};
 use crate::model::{Pair, Reranker, Thresholds};
 
 const MOST_HITS: usize = 20;
@@ -39,7 +39,13 @@ pub fn hits(
         } else {
             &query.text
         };
-        let pair = pair(view, hit.note, hit.passage, question, reranker)?;
+        let pair = pair(
+            view.record(hit.note),
+            &view.text(hit.note)?,
+            hit.passage,
+            question,
+            reranker,
+        )?;
         tokens += pair.tokens();
         if tokens > MOST_TOKENS {
             break;
@@ -71,15 +77,14 @@ pub fn can_read(view: &View, note: NoteNumber, query: &str, reranker: &Reranker)
 
 /// The passage is read under its note's folder and title.
 pub fn pair(
-    view: &View,
-    note: NoteNumber,
+    record: &Record,
+    text: &str,
     passage: usize,
     query: &str,
     reranker: &Reranker,
 ) -> Result<Pair> {
-    let record = view.record(note);
     let passage = record.passages.get(passage).copied().unwrap_or_default();
-    let chunk = record.chunk(&passage, &view.text(note)?);
+    let chunk = record.chunk(&passage, text);
     reranker.pair(
         query,
         &format!("{}: {chunk}", record.header.folder.0.join(" ")),

@@ -120,7 +120,7 @@ impl Run<'_> {
         self.step(
             "Get the selection",
             &get_selected_notes::TOOL,
-            NoArgs {},
+            Default::default(),
             |reply| reply.output.total == 1,
         )?;
         Some(())
@@ -208,7 +208,10 @@ impl Run<'_> {
             ..Default::default()
         };
         self.step(name, &get_note::TOOL, args, |reply| {
-            reply.output.content.contains(wanted)
+            reply
+                .output
+                .one()
+                .is_some_and(|note| note.portion.content.contains(wanted))
         })?;
         Some(())
     }

@@ -8,7 +8,7 @@ use super::chunker;
 use crate::base::digest;
 use crate::extract::Extractor;
 use crate::index::{AttachmentRecord, Feature, Passage, Record};
-use crate::note::{Attachment, AttachmentKind, Body, FileState, LinkTarget, PlainText};
+use crate::note::{Attachment, AttachmentKind, Body, FileState, LinkTarget, PlainText, Tick};
 use crate::store::StoredNote;
 use crate::text::words;
 
@@ -56,6 +56,7 @@ impl Document {
         let PlainText {
             text: body,
             headings,
+            ticks,
         } = plain;
         // The title is usually the first line, cut short if that is long. It can also be nowhere in the body.
         let title = self.record.header.title.trim().trim_end_matches('…');
@@ -70,9 +71,16 @@ impl Document {
             .map(|heading| shift(heading.start)..shift(heading.end))
             .filter(|heading| heading.start > 0)
             .collect();
+        self.record.ticks = ticks
+            .iter()
+            .map(|tick| Tick {
+                at: shift(tick.at),
+                ..*tick
+            })
+            .collect();
         self.text.push_str(&body[start..]);
 
-        self.record.snippet = snippet(&self.text, title_end);
+        self.record.snippet = snippet(&self.record, &self.text, title_end);
         self.record.title_bytes = title_end as u32;
         self.record.title_words = words::count(title);
 
@@ -175,8 +183,13 @@ impl Document {
 }
 
 /// The opening words, without the title if that is a line of its own.
-fn snippet(text: &str, title_end: usize) -> String {
-    let body = text[title_end..].strip_prefix('\n').unwrap_or(text);
+fn snippet(record: &Record, text: &str, title_end: usize) -> String {
+    let start = if text[title_end..].starts_with('\n') {
+        title_end
+    } else {
+        0
+    };
+    let body = record.with_ticks(text, start..text.len());
     // A word and its space take two bytes at least.
     let opening = body.split_whitespace().take(SNIPPET_BYTES / 2).join(" ");
     opening[..opening.floor_char_boundary(SNIPPET_BYTES)].to_owned()

@@ -25,7 +25,9 @@ impl Syncer {
         match (outcome, &*last) {
             (Ok(synced), _) => Ok(last.insert(synced).clone()),
             (Err(error), Some(last))
-                if error.code == Code::StoreBusy && last.index_settings == index_settings =>
+                if error.code == Code::StoreBusy
+                    && last.index_settings == index_settings
+                    && last.commit.is_intact() =>
             {
                 Ok(Arc::new(Synced::clone(last).behind(error)))
             }

@@ -15,6 +15,8 @@ const APPEND_COST: usize = 4;
 /// Each append is a file more to open at every start.
 const MOST_APPENDS_AT_REST: usize = 12;
 const MOST_APPENDS_AT_WORK: usize = 200;
+/// While there is work, a small table may waste as much as this many rows.
+const LEAST_WASTE_AT_WORK: usize = 64;
 
 impl Syncer {
     /// Pays an owed erase. Without one it reads no vector, so every command can afford it.
@@ -103,11 +105,11 @@ pub(super) fn is_untidy(vector_reader: &VectorReader) -> bool {
         return true;
     }
     let coverage = vector_reader.coverage(|_| true);
-    if !coverage.is_complete() {
-        return vectors.appends() > MOST_APPENDS_AT_WORK;
-    }
     let garbage = vectors.total().saturating_sub(coverage.embedded);
-    let overhead = APPEND_COST * vectors.appends().saturating_sub(1);
-    let is_wasteful = (garbage + overhead) * 3 > coverage.embedded;
-    is_wasteful || vectors.appends() > MOST_APPENDS_AT_REST
+    let waste = garbage + APPEND_COST * vectors.appends().saturating_sub(1);
+    if coverage.is_complete() {
+        return waste * 3 > coverage.embedded || vectors.appends() > MOST_APPENDS_AT_REST;
+    }
+    // Edits in a row can keep the work from ever ending.
+    waste > coverage.chunks.max(LEAST_WASTE_AT_WORK) || vectors.appends() > MOST_APPENDS_AT_WORK
 }

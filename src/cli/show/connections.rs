@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::hits::{self, Row};
-use super::plain::{bold, columns, count, dim, more, one_line, remark};
+use super::plain::{bold, columns, count, dim, linked, more, one_line, remark};
 use crate::discover::support::Sentence;
 use crate::tools::discover::{
     NoteReference, bridge_notes, entity_notes, feed, list_entities, list_topics, related_notes,
@@ -14,7 +14,10 @@ use crate::tools::shared::index_state::IndexState;
 
 pub fn related(output: &related_notes::Output) -> Vec<String> {
     let mut lines = columns(output.results.iter().map(|related| {
-        let name = named(&related.note.title, &related.note.folder);
+        let name = linked(
+            named(&related.note.title, &related.note.folder),
+            related.note.link.as_ref(),
+        );
         vec![name, joined(&related.reasons, ", ")]
     }));
     lines.extend(reasons(&output.reason, output.index.as_ref()));
@@ -108,7 +111,10 @@ pub fn synthesis(output: &synthesize::Output) -> Vec<String> {
         lines.push(String::new());
     }
     for source in &output.sources {
-        let name = named(&source.note.title, &source.note.folder);
+        let name = linked(
+            named(&source.note.title, &source.note.folder),
+            source.note.link.as_ref(),
+        );
         lines.push(format!("[{}] {name}", source.n));
         lines.push(quoted(&source.note.snippet));
     }

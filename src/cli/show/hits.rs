@@ -4,11 +4,12 @@ use console::{Term, style};
 use itertools::Itertools;
 use regex::Regex;
 
-use super::plain::{bold, count, dim, flags, inert, local, more, one_line, remark};
+use super::plain::{bold, count, dim, flags, inert, linked, local, more, one_line, remark};
 use super::upkeep::unread;
 use crate::search::{Explanation, ListRank};
-use crate::tools::read::search_notes::{Confidence, SearchHit, Strength};
+use crate::tools::read::search_notes::{Confidence, SearchHit};
 use crate::tools::read::{find_notes, search_notes};
+use crate::tools::shared::Strength;
 use crate::tools::shared::index_state::Readiness;
 use crate::tools::shared::summary::{InAttachment, Summary};
 
@@ -130,7 +131,7 @@ pub fn rows<'a>(rows: impl IntoIterator<Item = Row<'a>>) -> Vec<String> {
     for (row, number) in rows.into_iter().zip(1..) {
         lines.push(format!(
             "{number:>2}. {}  {}",
-            bold(&row.note.title),
+            linked(bold(&row.note.title), row.note.link.as_ref()),
             dim(whereabouts(&row))
         ));
         lines.extend(

@@ -1,8 +1,11 @@
 //! Text that is safe on a terminal, and the few ways in which it is laid out.
 
-use console::{Alignment, measure_text_width, pad_str, style};
+use std::sync::LazyLock;
+
+use console::{measure_text_width, style};
 use itertools::Itertools;
 use jiff::Timestamp;
+use regex::Regex;
 
 /// Notes are text, never commands to the terminal.
 pub fn inert(text: &str) -> String {
@@ -38,6 +41,21 @@ pub fn bold(text: &str) -> String {
     style(one_line(text)).bold().to_string()
 }
 
+/// Text that a click opens, on a terminal. `address` is ours, with its id percent-encoded.
+pub fn linked(text: String, address: Option<&String>) -> String {
+    match address.filter(|_| console::colors_enabled()) {
+        Some(address) => format!("\x1b]8;;{address}\x1b\\{text}\x1b]8;;\x1b\\"),
+        None => text,
+    }
+}
+
+/// Links take no room.
+fn width_of(cell: &str) -> usize {
+    static LINK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\x1b\]8;;[^\x1b]*\x1b\\").unwrap());
+    measure_text_width(&LINK.replace_all(cell, ""))
+}
+
 pub fn remark(text: &str) -> String {
     style(one_line(text)).yellow().to_string()
 }
@@ -56,13 +74,13 @@ pub fn columns(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
     for row in &rows {
         widths.resize(widths.len().max(row.len()), 0);
         for (width, cell) in widths.iter_mut().zip(row) {
-            *width = measure_text_width(cell).max(*width);
+            *width = width_of(cell).max(*width);
         }
     }
     let line = |row: &Vec<String>| {
         let cells = row.iter().zip(&widths);
         cells
-            .map(|(cell, width)| pad_str(cell, *width, Alignment::Left, None))
+            .map(|(cell, width)| format!("{cell}{}", " ".repeat(width - width_of(cell))))
             .join("  ")
     };
     rows.iter().map(line).collect()

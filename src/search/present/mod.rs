@@ -1,5 +1,6 @@
 //! The last stage: the order that the caller asked for, and the passage that each hit shows.
 
+pub mod excerpt;
 pub mod snippet;
 
 use std::cmp::Reverse;
@@ -33,7 +34,13 @@ impl Outcome {
                 .iter()
                 .any(|places| places.binary_search(&word).is_ok())
         };
-        snippet::of(&self.view, hit.note, hit.passage, is_match)
+        let snippet = snippet::of(&self.view, hit.note, hit.passage, is_match)?;
+        // A title or a tag speaks of the whole note, so the note's start shows it best.
+        let has_whole_query = hit.explanation.word_share > 0.99;
+        if has_whole_query && !snippet.matches_prose {
+            return snippet::of(&self.view, hit.note, 0, is_match);
+        }
+        Ok(snippet)
     }
 
     pub fn has_strong_hit(&self) -> bool {

@@ -13,6 +13,8 @@ const SATURATION: f32 = 1.2;
 const PASSAGE_SATURATION: f32 = 0.4;
 const LENGTH_EFFECT: f32 = 0.75;
 const PROXIMITY_WEIGHT: f32 = 0.3;
+/// A short body would make the passages of its attachments seem very long.
+const SHORTEST_MEAN: f32 = 50.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct KeywordMatch {
@@ -60,6 +62,38 @@ struct Scorer {
 }
 
 pub fn matches(view: &View, terms: &[Term]) -> Vec<KeywordMatch> {
+    let (postings, scorer) = gather(view, terms);
+    let mut tally = Tally::new(terms.len());
+    postings
+        .chunk_by(|a, b| a.note == b.note)
+        .map(|postings| scorer.note(view.record(postings[0].note), postings, &mut tally))
+        .collect()
+}
+
+/// The score of each passage of the one note that the view has.
+pub fn passage_scores(view: &View, record: &Record, terms: &[Term]) -> Vec<f32> {
+    let (mut postings, scorer) = gather(view, terms);
+    postings.retain(|posting| !posting.is_of_folder);
+    let mut tally = Tally::new(terms.len());
+    let mut scores = vec![0.0; record.passages.len()];
+    for in_passage in postings.chunk_by(|a, b| a.passage == b.passage) {
+        let number = in_passage[0].passage as usize;
+        let length =
+            record.passages[number].words as f32 / scorer.mean_passage_words.max(SHORTEST_MEAN);
+        let own =
+            tally
+                .count(&[in_passage])
+                .bm25(&scorer.passage_weights, length, PASSAGE_SATURATION);
+        let close = tally
+            .closeness(in_passage)
+            .bm25(&scorer.passage_weights, 1.0, SATURATION);
+        scores[number] = own + PROXIMITY_WEIGHT * close;
+    }
+    scores
+}
+
+/// Every place where a term stands, in order, and the statistics of those.
+fn gather(view: &View, terms: &[Term]) -> (Vec<Posting>, Scorer) {
     let mut postings = Vec::with_capacity(terms.iter().map(|term| term.occurrences.len()).sum());
     let mut counts = Vec::new();
     for (
@@ -98,12 +132,7 @@ pub fn matches(view: &View, terms: &[Term]) -> Vec<KeywordMatch> {
         });
     }
     postings.sort_by_key(Posting::order);
-    let scorer = Scorer::new(view, terms, &counts);
-    let mut tally = Tally::new(terms.len());
-    postings
-        .chunk_by(|a, b| a.note == b.note)
-        .map(|postings| scorer.note(view.record(postings[0].note), postings, &mut tally))
-        .collect()
+    (postings, Scorer::new(view, terms, &counts))
 }
 
 impl Scorer {

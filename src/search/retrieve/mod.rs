@@ -23,6 +23,7 @@ use self::terms::Vocabulary;
 use super::{Mode, Query, Request};
 use crate::base::error::Result;
 use crate::index::{NoteNumber, Occurrence, View};
+use crate::model::Embedder;
 
 #[derive(Default)]
 pub struct Retrieved {
@@ -103,6 +104,30 @@ fn by_topic(view: &View, library: &View, query: &Query, request: &Request) -> Re
         corrections: terms.corrections,
         matched,
     })
+}
+
+/// For each passage of one note: its BM25 among the note's passages, and its cosine if it has a vector.
+pub fn passages(
+    library: &View,
+    note: NoteNumber,
+    query: &str,
+    embedder: Option<&Embedder>,
+) -> Result<(Vec<f32>, Vec<Option<f32>>)> {
+    let view = &library.with_only(|other| other == note);
+    let vocabulary = Vocabulary {
+        view,
+        library,
+        embedder,
+        folders: FolderWords::new(view, None),
+    };
+    let terms = vocabulary.terms(query)?;
+    let by_words = keyword::passage_scores(view, view.record(note), &terms.terms);
+    let mut by_meaning = vec![None; by_words.len()];
+    if let Some(embedder) = embedder.filter(|embedder| embedder.model().can_read(query)) {
+        let vector = embedder.embed_query(terms.corrected(query).trim())?;
+        view.compare(&vector, |_, cosines| by_meaning = cosines.collect())?;
+    }
+    Ok((by_words, by_meaning))
 }
 
 /// The notes that have these words in a row, and how often.

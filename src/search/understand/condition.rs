@@ -7,7 +7,7 @@ use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
 use crate::library::Filters;
 use crate::search::retrieve;
-use crate::text::case::same_name;
+
 use crate::text::words;
 
 #[derive(Debug)]
@@ -45,18 +45,11 @@ impl Test {
             "after" => filters.modified_after = given,
             "before" => filters.modified_before = given,
             "has" => filters.has = Some(value.parse().map_err(|_| FEATURES)?),
-            _ if has_tag(view, value) => filters.tag = given,
-            _ => return Err("There is no such tag.".into()),
+            _ => filters.tag = given,
         }
         filters.apply(view, now).map_err(|error| error.advice())?;
         Ok(Self::Filters(Box::new(filters)))
     }
-}
-
-fn has_tag(view: &View, tag: &str) -> bool {
-    let name = tag.trim_start_matches('#');
-    let mut tags = view.notes().flat_map(|(_, record)| &record.tags);
-    tags.any(|own| same_name(own, name))
 }
 
 impl Condition {

@@ -62,13 +62,14 @@ impl Query {
     /// The notes that pass the request's filters and the query's own, less those left out.
     pub(super) fn narrow(&self, library: &View, request: &Request) -> Result<View> {
         let now: &ZonedDateTime = request.now;
-        let trashed = request.filters.trashed;
         let mut view = request.filters.apply(library, now)?;
+        let trashed = view.notes().any(|(_, record)| record.header.trashed);
         for filter in &self.filters {
-            view = filter.notes(&view, trashed, now)?;
+            let wanted = filter.notes(library, trashed, now)?;
+            view = view.with_only(|note| wanted.has(note));
         }
         for exclusion in &self.exclusions {
-            let unwanted = exclusion.notes(&view, trashed, now)?;
+            let unwanted = exclusion.notes(library, trashed, now)?;
             view = view.with_only(|note| !unwanted.has(note));
         }
         Ok(view)

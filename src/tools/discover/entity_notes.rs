@@ -6,6 +6,7 @@ use super::selection::Selection;
 use crate::base::error::Result;
 use crate::discover::entities;
 use crate::index::NoteNumber;
+use crate::tools::shared::detail::{DetailArgs, Listed, NoteRow};
 use crate::tools::shared::filters::PlaceArgs;
 use crate::tools::shared::page::PageArgs;
 use crate::tools::shared::summary::{Summary, citation};
@@ -32,6 +33,8 @@ pub struct Args {
     pub place: PlaceArgs,
     #[serde(flatten)]
     pub page: PageArgs,
+    #[serde(flatten)]
+    pub detail: DetailArgs,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -39,7 +42,7 @@ pub struct Args {
 pub struct Output {
     /// Absent if the name is not in the list of entities
     pub entity: Option<Entity>,
-    pub results: Vec<MentioningNote>,
+    pub results: Vec<Listed<MentioningNote>>,
     pub total: usize,
     pub next_cursor: Option<String>,
     /// Why there are none
@@ -69,15 +72,15 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         let record = view.record(note);
         let sentence = entities::mention(view, note, &spellings)?;
         let snippet = sentence.as_ref().unwrap_or(&record.snippet);
-        Ok(MentioningNote {
+        Ok(args.detail.row(MentioningNote {
             note: Summary::new(&record.header, snippet),
             mentions,
             citation: citation(&record.header),
-        })
+        }))
     };
-    let page = args
-        .page
-        .of(context, &notes, context.list_limit(), describe)?;
+    let limit = args.detail.default_limit(context.list_limit());
+    let mut page = args.page.of(context, &notes, limit, describe)?;
+    args.detail.fill(context, view, &mut page.rows)?;
     Ok(Output {
         entity: entity.as_ref().map(Entity::of),
         results: page.rows,
@@ -85,4 +88,10 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         next_cursor: page.next_cursor,
         reason: notes.is_empty().then(|| NONE_FOUND.into()),
     })
+}
+
+impl NoteRow for MentioningNote {
+    fn summary(&self) -> &Summary {
+        &self.note
+    }
 }

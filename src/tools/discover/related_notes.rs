@@ -7,6 +7,7 @@ use crate::base::error::Result;
 use crate::base::limits;
 use crate::discover::related::{self, Related};
 use crate::index::View;
+use crate::tools::shared::detail::{DetailArgs, Listed, NoteRow};
 use crate::tools::shared::filters::{PlaceArgs, TargetArgs};
 use crate::tools::shared::index_state::IndexState;
 use crate::tools::shared::is_false;
@@ -35,11 +36,13 @@ pub struct Args {
     /// How many to return
     #[schemars(range(min = 1, max = limits::PAGE))]
     pub limit: Option<usize>,
+    #[serde(flatten)]
+    pub detail: DetailArgs,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Output {
-    pub results: Vec<RelatedNote>,
+    pub results: Vec<Listed<RelatedNote>>,
     /// Why there are none
     pub reason: Option<String>,
     pub index: Option<IndexState>,
@@ -71,8 +74,13 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         });
     };
     let found = related::to(view, note, args.limit.unwrap_or(DEFAULT_LIMIT))?;
+    let mut results: Vec<_> = found
+        .iter()
+        .map(|other| args.detail.row(describe(view, other)))
+        .collect();
+    args.detail.fill(context, view, &mut results)?;
     Ok(Output {
-        results: found.iter().map(|other| describe(view, other)).collect(),
+        results,
         reason: found.is_empty().then(|| NONE_FOUND.into()),
         index: Some(selection.index_state()),
     })
@@ -87,5 +95,11 @@ fn describe(view: &View, related: &Related) -> RelatedNote {
         reasons: related.reasons(),
         duplicate: related.is_duplicate(),
         citation: citation(&record.header),
+    }
+}
+
+impl NoteRow for RelatedNote {
+    fn summary(&self) -> &Summary {
+        &self.note
     }
 }

@@ -1,10 +1,15 @@
+use std::ops::Range;
+
+use itertools::Itertools;
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
-use crate::index::View;
+use crate::index::{NoteNumber, View};
 use crate::search::literal::{self, Found};
 use crate::search::snippet;
+use crate::tools::shared::detail::{Brief, DetailArgs, Listed, NoteRow};
 use crate::tools::shared::filters::FilterArgs;
 use crate::tools::shared::index_state::UnreadFiles;
 use crate::tools::shared::page::PageArgs;
@@ -33,12 +38,19 @@ pub struct Args {
     #[serde(flatten)]
     #[command(flatten)]
     page: PageArgs,
+    /// A result for each mention, not for each note
+    #[arg(long)]
+    #[serde(default)]
+    mentions: bool,
+    #[serde(flatten)]
+    #[arg(skip)]
+    detail: DetailArgs,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Output {
-    pub results: Vec<FoundNote>,
+    pub results: Vec<Listed<FoundNote>>,
     pub total: usize,
     pub next_cursor: Option<String>,
     #[serde(flatten)]
@@ -53,6 +65,8 @@ pub struct FoundNote {
     pub count: usize,
     /// The text as the note writes it
     pub matched: Vec<String>,
+    /// Where it stands, for get-note or get-attachment
+    pub at: usize,
     pub citation: String,
     pub attachment: Option<InAttachment>,
 }
@@ -65,36 +79,81 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         ));
     }
     let view = args.filters.view(context)?;
-    let found = literal::find(&view, &args.query)?;
-    let page = args
-        .page
-        .of(context, &found, context.list_limit(), |found| {
-            describe(&view, found)
-        })?;
+    let pattern = literal::pattern(&args.query)?;
+    let found = literal::find(&view, &pattern)?;
+    let shown = |note: &Found| if args.mentions { note.count } else { 1 };
+    let rows = found
+        .iter()
+        .flat_map(|note| (0..shown(note)).map(move |nth| (note, nth)))
+        .collect_vec();
+
+    let mut mentions = Mentions {
+        view: &view,
+        pattern: &pattern,
+        open: None,
+    };
+    let limit = args.detail.default_limit(context.list_limit());
+    let mut page = args.page.of(context, &rows, limit, |&(note, nth)| {
+        Ok(args.detail.row(mentions.describe(note, nth)?))
+    })?;
+    args.detail.fill(context, &view, &mut page.rows)?;
     Ok(Output {
         results: page.rows,
-        total: found.len(),
+        total: rows.len(),
         next_cursor: page.next_cursor,
         unread: UnreadFiles::of(&view),
     })
 }
 
-fn describe(view: &View, found: &Found) -> Result<FoundNote> {
-    let record = view.record(found.note);
-    let text = view.text(found.note)?;
-    let passage = record
-        .passages
-        .iter()
-        .find(|passage| passage.span().contains(&found.first.start));
-    let attachment = passage.and_then(|passage| {
-        let page = (passage.page > 0).then_some(passage.page);
-        Some(InAttachment::new(record.attachment_of(passage)?, page))
-    });
-    Ok(FoundNote {
-        note: Summary::new(&record.header, &snippet::around(&text, found.first.clone())),
-        count: found.count,
-        matched: vec![text[found.first.clone()].to_owned()],
-        citation: citation(&record.header),
-        attachment,
-    })
+/// A note's mentions come in a row, so it is searched once for them all.
+struct Mentions<'a> {
+    view: &'a View,
+    pattern: &'a Regex,
+    open: Option<OpenNote>,
+}
+
+struct OpenNote {
+    note: NoteNumber,
+    text: String,
+    spans: Vec<Range<usize>>,
+}
+
+impl Mentions<'_> {
+    fn describe(&mut self, found: &Found, nth: usize) -> Result<FoundNote> {
+        let note = found.note;
+        let open = match self.open.take().filter(|open| open.note == note) {
+            Some(open) => open,
+            None => {
+                let text = self.view.text(note)?;
+                let spans = self.pattern.find_iter(&text).map(|at| at.range()).collect();
+                OpenNote { note, text, spans }
+            }
+        };
+        let OpenNote { text, spans, .. } = self.open.insert(open);
+        let (record, span) = (self.view.record(note), spans[nth].clone());
+        let attachment = record.passage_holding(span.start).and_then(|passage| {
+            let page = (passage.page > 0).then_some(passage.page);
+            Some(InAttachment::new(record.attachment_of(passage)?, page))
+        });
+        Ok(FoundNote {
+            note: Summary::new(&record.header, &snippet::around(record, text, span.clone())),
+            count: found.count,
+            at: span.start,
+            matched: vec![text[span].to_owned()],
+            citation: citation(&record.header),
+            attachment,
+        })
+    }
+}
+
+impl NoteRow for FoundNote {
+    fn summary(&self) -> &Summary {
+        &self.note
+    }
+
+    fn brief(&self) -> Brief {
+        let mut brief = Brief::new(&self.note, &self.matched);
+        brief.at = Some(self.at);
+        brief
+    }
 }

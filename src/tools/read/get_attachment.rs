@@ -5,9 +5,11 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::{Code, Error, Result};
 use crate::base::files::Identity;
 use crate::extract::Content;
+use crate::index::{NoteNumber, Passage, View};
 use crate::library::attachment::{self, Pages, unavailable};
-use crate::note::{Attachment, AttachmentKind, FileState};
+use crate::note::{Attachment, AttachmentKind, FileState, Header};
 use crate::tools::shared::attachment::AttachmentSummary;
+use crate::tools::shared::content::{self, Reader};
 use crate::tools::shared::page::text_page;
 use crate::tools::shared::summary::citation;
 use crate::tools::{Context, Group, Needs, Tool};
@@ -30,6 +32,10 @@ pub struct Args {
     format: Option<Format>,
     /// Pages of a PDF, such as 2 or 1-3,7
     pages: Option<String>,
+    /// Give only the passages that answer this
+    query: Option<String>,
+    /// Start at this hit
+    at: Option<usize>,
     /// The nextCursor of the result before
     cursor: Option<String>,
 }
@@ -66,7 +72,8 @@ struct Given {
 }
 
 fn run(context: &Context, args: Args) -> Result<Output> {
-    let (note, attachment) = context.library.attachment(&context.view()?, &args.id)?;
+    let view = context.view()?;
+    let (note, attachment) = context.library.attachment(&view, &args.id)?;
     let extractor = context.library.extractor();
     let content = extractor.content(&attachment)?;
     // A text file reports no page count, yet has only one page.
@@ -76,14 +83,25 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         .pages
         .map(|pages| Pages::parse(&pages, page_count))
         .transpose()?;
+    let query = args
+        .query
+        .filter(|query| !query.trim().is_empty() && args.cursor.is_none());
+    let indexed = Indexed::find(&view, &note, &attachment);
     let given = match args.format {
-        None | Some(Format::Text) => as_text(
-            context,
-            &attachment,
-            &content,
-            pages.as_ref(),
-            args.cursor.as_deref(),
-        )?,
+        None | Some(Format::Text) => match (query, indexed) {
+            (Some(query), Some(indexed)) => indexed.best_passages(context, &query)?,
+            (query, indexed) => {
+                if query.is_some() {
+                    context.warn("None of its text is indexed yet, so the query is not used.");
+                }
+                let text = attachment::text(&attachment, &content, pages.as_ref());
+                let start = match (args.cursor, args.at.zip(indexed)) {
+                    (None, Some((at, indexed))) => Some(indexed.offset_in(&text, at)?.to_string()),
+                    (cursor, _) => cursor,
+                };
+                as_text(context, &text, &content, start.as_deref())?
+            }
+        },
         Some(Format::Image) => {
             as_picture(context, &attachment, pages.map_or(1, |pages| pages.first()))?
         }
@@ -97,15 +115,60 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     })
 }
 
+/// An attachment as a part of its note's indexed text.
+struct Indexed<'a> {
+    view: &'a View,
+    note: NoteNumber,
+    part: u32,
+}
+
+impl<'a> Indexed<'a> {
+    fn find(view: &'a View, note: &Header, attachment: &Attachment) -> Option<Self> {
+        let note = view.number_of(&note.id)?;
+        let record = view.record(note);
+        let is_its = |passage: &&Passage| {
+            record
+                .attachment_of(passage)
+                .is_some_and(|own| own.id == attachment.id)
+        };
+        let part = record.passages.iter().find(is_its)?.part;
+        Some(Self { view, note, part })
+    }
+
+    fn best_passages(&self, context: &Context, query: &str) -> Result<Given> {
+        let reader = Reader::open(context, self.view, self.note, content::Format::Text)?;
+        let portion = reader.best_passages(context, query, Some(self.part))?;
+        Ok(Given {
+            content: Some(portion.content),
+            ..Given::default()
+        })
+    }
+
+    /// Where the passage that holds `at` starts in the attachment's own text, which has page marks.
+    fn offset_in(&self, text: &str, at: usize) -> Result<usize> {
+        let passage = content::passage_holding(self.view.record(self.note), at)?;
+        if passage.part != self.part {
+            return Err(Error::argument(
+                "That place is not in this attachment.",
+                "Pass it to get-note, or leave it out.",
+            ));
+        }
+        let page_start = text
+            .find(&format!("[Page {}]\n", passage.page))
+            .unwrap_or(0);
+        let indexed = self.view.text(self.note)?;
+        let found = text[page_start..].find(indexed[passage.span()].trim());
+        Ok(page_start + found.unwrap_or(0))
+    }
+}
+
 fn as_text(
     context: &Context,
-    attachment: &Attachment,
+    text: &str,
     content: &Content,
-    pages: Option<&Pages>,
     cursor: Option<&str>,
 ) -> Result<Given> {
-    let text = attachment::text(attachment, content, pages);
-    let page = text_page(&text, cursor, context.result_bytes())?;
+    let page = text_page(text, cursor, context.result_bytes())?;
     if text.is_empty() {
         let state = match content.state {
             FileState::Ready => FileState::NoText,

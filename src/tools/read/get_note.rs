@@ -1,30 +1,35 @@
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::index::{NoteNumber, View};
-use crate::library::{attachment, links};
+use crate::library::{Target, attachment, links};
 use crate::note::{Attachment, AttachmentKind, LinkTarget};
 use crate::tools::shared::attachment::AttachmentSummary;
+pub use crate::tools::shared::content::Format;
+use crate::tools::shared::content::{self, Cursor, Portion, Reader};
 use crate::tools::shared::filters::TargetArgs;
 use crate::tools::shared::is_false;
 use crate::tools::shared::page::text_page;
 use crate::tools::shared::summary::{Summary, citation, link};
 use crate::tools::{Context, Group, Needs, Tool};
-use crate::write::PARTIAL;
 
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "get-note",
     title: "Read a note",
-    description: "Read one note by id or title, with its tags, attachments, links and backlinks. \
-        A long note goes on at nextCursor. A locked note gives only its title and dates.",
+    description: "Read a note by id or title, with its tags, attachments and links. A long note goes \
+        on at nextCursor. A locked note gives only its title and dates.",
     group: Group::Read,
     needs: Needs::Text,
     run,
 };
 
+const MOST_IDS: usize = 20;
+/// About what a summary and a citation take.
+const BYTES_BESIDE_CONTENT: usize = 450;
 const MOST_LISTED: usize = 40;
 const LONGEST_URL: usize = 2000;
 const MOST_PICTURES: usize = 4;
@@ -36,6 +41,12 @@ const READING_TIME: Duration = Duration::from_secs(10);
 pub struct Args {
     #[serde(flatten)]
     pub target: TargetArgs,
+    /// Up to 20 notes instead, in notes
+    pub ids: Option<Vec<String>>,
+    /// Give only the passages that answer this
+    pub query: Option<String>,
+    /// Start at this hit
+    pub at: Option<usize>,
     /// The default is markdown
     pub format: Option<Format>,
     /// The nextCursor of the result before
@@ -45,29 +56,53 @@ pub struct Args {
     pub include_attachments: bool,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Format {
-    Markdown,
-    Text,
-    Html,
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
+    #[serde(flatten)]
+    #[schemars(required)]
+    one: Option<Note>,
+    notes: Option<Vec<OneOfSeveral>>,
+}
+
+impl Output {
+    /// For a caller that named one note.
+    pub fn into_one(self) -> Result<Note> {
+        self.one
+            .ok_or_else(|| Error::internal("Several notes were read"))
+    }
+
+    pub fn one(&self) -> Option<&Note> {
+        self.one.as_ref()
+    }
+}
+
+/// It leaves out what an assistant seldom needs of each of many notes.
+#[derive(Serialize, JsonSchema)]
+struct OneOfSeveral {
+    #[serde(flatten)]
+    note: Summary,
+    #[serde(flatten)]
+    portion: Portion,
+    citation: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    attachments: Vec<NoteAttachment>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Output {
+#[schemars(rename = "WholeNote")]
+pub struct Note {
     #[serde(flatten)]
     pub note: Summary,
-    pub content: String,
-    pub next_cursor: Option<String>,
+    #[serde(flatten)]
+    pub portion: Portion,
     pub tags: Vec<String>,
     pub attachments: Vec<NoteAttachment>,
     pub links: Vec<Link>,
     pub backlinks: Vec<Link>,
     pub citation: String,
     pub iphone_link: Option<String>,
-    /// What update-note needs, to be sure that the note has not changed since
-    pub revision: String,
+
     pub apple_script_id: String,
 }
 
@@ -92,26 +127,103 @@ pub struct Link {
 
 fn run(context: &Context, args: Args) -> Result<Output> {
     let view = context.view()?;
-    let note = args.target.find(context, &view)?;
-    let (header, body) = context.library.read(&view, note)?;
-    let whole = match args.format {
-        None | Some(Format::Markdown) => body.to_markdown(),
-        Some(Format::Text) => body.to_text().trim_matches('\n').to_owned(),
-        Some(Format::Html) => body.to_html(),
+    let is_placed = args.at.is_some() || args.cursor.is_some();
+    Ok(match &args.ids {
+        Some(_) if is_placed || args.include_attachments => {
+            return Err(Error::argument(
+                "at, cursor and includeAttachments are for one note.",
+                "Pass its id instead of ids.",
+            ));
+        }
+        Some(ids) => Output {
+            one: None,
+            notes: Some(several(context, &view, ids, &args)?),
+        },
+        None => Output {
+            one: Some(one(context, &view, args)?),
+            notes: None,
+        },
+    })
+}
+
+/// A note that cannot be read is a warning, unless none can.
+fn several(
+    context: &Context,
+    view: &View,
+    ids: &[String],
+    args: &Args,
+) -> Result<Vec<OneOfSeveral>> {
+    if ids.len() > MOST_IDS {
+        return Err(Error::argument(
+            format!("There are {} ids.", ids.len()),
+            format!("Pass up to {MOST_IDS} at a time."),
+        ));
+    }
+    let open = |id: &String| {
+        let note = Target::Id(id.clone()).find(view)?;
+        Reader::open(context, view, note, args.format.unwrap_or_default())
     };
+    let (mut readers, mut failure) = (Vec::new(), None);
+    for id in ids.iter().unique() {
+        match open(id) {
+            Ok(reader) => readers.push(reader),
+            Err(error) => {
+                context.warn(format!("{id}: {}", error.advice()));
+                failure = Some(error);
+            }
+        }
+    }
+    if let Some(error) = failure.filter(|_| readers.is_empty()) {
+        return Err(error);
+    }
+
+    let room = content::room_beside(context, readers.len() * BYTES_BESIDE_CONTENT, readers.len());
+    let shares = content::shares(&readers.iter().map(Reader::bytes).collect_vec(), room);
+    let describe = |(reader, share): (&Reader, usize)| {
+        let files = listed(context, "attachments", reader.body.attachments.clone());
+        Ok(OneOfSeveral {
+            note: Summary::new(&reader.header, ""),
+            portion: portion(context, reader, args, share)?,
+            citation: citation(&reader.header),
+            attachments: files
+                .iter()
+                .map(|file| without_content(context, file))
+                .collect(),
+        })
+    };
+    readers.iter().zip(shares).map(describe).collect()
+}
+
+/// A cursor goes on from where the call before started, whatever else is repeated with it.
+fn portion(context: &Context, reader: &Reader, args: &Args, room: usize) -> Result<Portion> {
+    let query = args
+        .query
+        .as_deref()
+        .filter(|query| !query.trim().is_empty());
+    match (&args.cursor, query) {
+        (Some(cursor), _) => reader.page(&Cursor::parse(cursor)?, room),
+        (None, Some(query)) => reader.best_passages(context, query, None),
+        (None, None) => reader.page(&Cursor::at(args.at.unwrap_or(0)), room),
+    }
+}
+
+fn one(context: &Context, view: &View, args: Args) -> Result<Note> {
+    let note = args.target.clone().find(context, view)?;
+    let reader = Reader::open(context, view, note, args.format.unwrap_or_default())?;
     let room = if context.caller.is_person {
         usize::MAX
     } else {
         context.result_bytes()
     };
-    let page = text_page(&whole, args.cursor.as_deref(), room)?;
+    let portion = portion(context, &reader, &args, room)?;
+    let Reader { header, body, .. } = reader;
 
     let tags = listed(context, "tags", body.tags());
     let attachments = listed(context, "attachments", body.attachments.clone());
-    let links = listed(context, "links", links::from(&view, &body));
-    let backlinks = listed(context, "backlinks", links::to(&view, &header));
+    let links = listed(context, "links", links::from(view, &body));
+    let backlinks = listed(context, "backlinks", links::to(view, &header));
     let attachments = if args.include_attachments {
-        let room = context.result_bytes().saturating_sub(page.text.len());
+        let room = context.result_bytes().saturating_sub(portion.content.len());
         with_content(context, &attachments, room)?
     } else {
         attachments
@@ -124,28 +236,22 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     } else {
         &view.record(note).snippet
     };
-    let revision_prefix = if page.next_cursor.is_some() {
-        PARTIAL
-    } else {
-        ""
-    };
-    Ok(Output {
+    Ok(Note {
         note: Summary::new(&header, snippet),
-        content: page.text.to_owned(),
-        next_cursor: page.next_cursor,
+        portion,
         tags,
         attachments,
         links: links
             .into_iter()
-            .map(|link| Link::new(&view, link))
+            .map(|link| Link::new(view, link))
             .collect(),
         backlinks: backlinks
             .into_iter()
-            .map(|note| Link::to_note(&view, note))
+            .map(|note| Link::to_note(view, note))
             .collect(),
         citation: citation(&header),
         iphone_link: link(&header).map(|link| format!("mobile{link}")),
-        revision: format!("{revision_prefix}{}", body.revision(&header)),
+
         apple_script_id: header.script_id,
     })
 }

@@ -4,11 +4,11 @@ use serde::Serialize;
 
 use crate::base::error::Result;
 use crate::library::note_by_id;
-use crate::tools::shared::NoArgs;
+use crate::tools::shared::detail::{DetailArgs, Listed};
 use crate::tools::shared::summary::Summary;
 use crate::tools::{Context, Group, Needs, Tool};
 
-pub const TOOL: Tool<NoArgs, Output> = Tool {
+pub const TOOL: Tool<DetailArgs, Output> = Tool {
     name: "get-selected-notes",
     title: "Get the selected notes",
     description: "Get the notes that are selected in Notes.app. Use it when the user says \"this note\".",
@@ -19,11 +19,11 @@ pub const TOOL: Tool<NoArgs, Output> = Tool {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Output {
-    pub notes: Vec<Summary>,
+    pub notes: Vec<Listed<Summary>>,
     pub total: usize,
 }
 
-fn run(context: &Context, _: NoArgs) -> Result<Output> {
+fn run(context: &Context, detail: DetailArgs) -> Result<Output> {
     let ids = context.library.app().selected_notes()?;
     let view = context.view()?;
     let selected = ids
@@ -31,9 +31,15 @@ fn run(context: &Context, _: NoArgs) -> Result<Output> {
         .filter_map(|id| note_by_id(&view, id))
         .unique()
         .collect_vec();
-    let listed = selected.iter().take(context.list_limit());
+    let listed = selected
+        .iter()
+        .take(detail.default_limit(context.list_limit()));
+    let mut notes = listed
+        .map(|note| detail.row(Summary::of(view.record(*note))))
+        .collect_vec();
+    detail.fill(context, &view, &mut notes)?;
     Ok(Output {
-        notes: listed.map(|note| Summary::of(view.record(*note))).collect(),
+        notes,
         total: selected.len(),
     })
 }

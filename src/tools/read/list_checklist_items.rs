@@ -1,39 +1,46 @@
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
-use crate::index::Feature;
-use crate::library::Target;
-use crate::note::{ChecklistItem, Header};
-use crate::tools::shared::filters::{FilterArgs, PlaceArgs};
+use crate::index::{Feature, View};
+use crate::library::{Filters, Target};
+use crate::note::{ChecklistItem, Header, may_have_typed_items};
+use crate::search::todos::TodoQuery;
+use crate::search::{self, Mode, Request, Sort};
+use crate::tools::shared::filters::FilterArgs;
+use crate::tools::shared::is_false;
 use crate::tools::shared::page::{PageArgs, clipped};
-use crate::tools::shared::summary::citation;
+use crate::tools::shared::summary::{citation, link};
 use crate::tools::{Context, Group, Needs, Tool};
 
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "list-checklist-items",
     title: "List checklist items",
-    description: "List the checklist items of one note or of all, newest note first, with progress \
-        and nesting. For \"what is still open?\" pass done=false.",
+    description: "List to-dos, newest note first: checklist items, and typed ones such as TODO: \
+        lines. For \"what is still open?\" pass done=false.",
     group: Group::Read,
     needs: Needs::Text,
     run,
 };
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+/// A list of short items seldom convinces the second stage. Below this, the best hit is unrelated.
+const LEAST_EVIDENCE: f32 = 0.2;
+
+#[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Args {
-    /// One note's id; leave it out for all notes
-    id: Option<String>,
+    /// One note's id
+    pub id: Option<String>,
+    /// Only those about this, the best note first
+    #[serde(default)]
+    pub query: String,
     #[serde(flatten)]
-    place: PlaceArgs,
-    /// Only notes changed on or after this date
-    modified_after: Option<String>,
+    pub filters: FilterArgs,
     /// Only ticked items; if false, only open ones
-    done: Option<bool>,
+    pub done: Option<bool>,
     #[serde(flatten)]
-    page: PageArgs,
+    pub page: PageArgs,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -53,6 +60,9 @@ pub struct Output {
 pub struct Item {
     pub text: String,
     pub done: bool,
+    /// It is typed text, not an item of a checklist
+    #[serde(skip_serializing_if = "is_false")]
+    pub typed: bool,
     pub indent: u32,
     pub parent: Option<String>,
     pub note_id: String,
@@ -64,6 +74,8 @@ pub struct ChecklistNote {
     pub id: String,
     pub citation: String,
     pub folder: String,
+    #[serde(skip)]
+    pub link: Option<String>,
     pub progress: Progress,
 }
 
@@ -86,16 +98,29 @@ struct Nested<'a> {
 }
 
 fn run(context: &Context, args: Args) -> Result<Output> {
-    let filters = FilterArgs {
-        place: args.place,
-        modified_after: args.modified_after,
-        ..FilterArgs::default()
+    let library = context.view()?;
+    let view = match args.id {
+        Some(id) => {
+            let note = Target::Id(id).find(&library)?;
+            // It says why, if the note cannot be read.
+            context.library.read(&library, note)?;
+            library.with_only(|other| other == note)
+        }
+        None => with_items(&args.filters.view(context)?)?,
     };
-    let lists = match args.id {
-        Some(id) => vec![of_one_note(context, id)?],
-        None => of_all_notes(context, filters)?,
+    let mut lists = checklists(context, &view)?;
+    let mut wanted = if args.query.trim().is_empty() {
+        lists.iter().flat_map(nested).collect_vec()
+    } else {
+        let hits = hits(context, &view, &args.query)?;
+        lists.sort_by_key(|list| {
+            hits.iter()
+                .position(|id| *id == list.note.id)
+                .unwrap_or(usize::MAX)
+        });
+        meant(&lists, &hits, &TodoQuery::new(&args.query, &view))
     };
-    let mut wanted = lists.iter().flat_map(nested).collect_vec();
+    let progress = Progress::of(wanted.iter().map(|nested| nested.item));
     wanted.retain(|nested| args.done.is_none_or(|done| nested.item.done == done));
 
     let page = args
@@ -111,42 +136,89 @@ fn run(context: &Context, args: Args) -> Result<Output> {
             id: list.note.id.clone(),
             citation: citation(&list.note),
             folder: list.note.folder.to_string(),
+            link: link(&list.note),
             progress: Progress::of(&list.items),
         });
     Ok(Output {
         items: page.rows,
         total: wanted.len(),
-        progress: Progress::of(lists.iter().flat_map(|list| &list.items)),
+        progress,
         notes: notes.collect(),
         next_cursor: page.next_cursor,
     })
 }
 
-fn of_one_note(context: &Context, id: String) -> Result<Checklist> {
-    let view = context.view()?;
-    let (note, body) = context.library.read(&view, Target::Id(id).find(&view)?)?;
-    Ok(Checklist {
-        note,
-        items: body.checklist().collect(),
-    })
+/// The notes that are worth reading from the store.
+fn with_items(view: &View) -> Result<View> {
+    let mut notes = FxHashSet::default();
+    for note in view.in_stored_order() {
+        if view.record(note).features.contains(&Feature::Checklist)
+            || may_have_typed_items(&view.text(note)?)
+        {
+            notes.insert(note);
+        }
+    }
+    Ok(view.with_only(|note| notes.contains(&note)))
 }
 
-fn of_all_notes(context: &Context, filters: FilterArgs) -> Result<Vec<Checklist>> {
-    let view = filters
-        .view(context)?
-        .narrowed(|record| record.features.contains(&Feature::Checklist));
+fn checklists(context: &Context, view: &View) -> Result<Vec<Checklist>> {
     let lists = context
         .library
-        .read_all(&view)?
+        .read_all(view)?
         .into_iter()
         .filter_map(|stored| {
-            let items = stored.body().ok()?.checklist().collect();
+            let items = stored.body().ok()?.todos();
             Some(Checklist {
                 note: stored.header,
                 items,
             })
         });
     Ok(lists.collect())
+}
+
+/// The ids of the notes that are about the query, best first: the strong hits, or else the best one.
+fn hits(context: &Context, view: &View, query: &str) -> Result<Vec<String>> {
+    let library = context.library;
+    let reranks = library.settings().rerank;
+    library.prepare_search(true, reranks)?;
+    let embedder = library.embedder(view)?;
+    let reranker = reranks.then(|| library.reranker().ok()).flatten();
+    let trashed = view.notes().any(|(_, record)| record.header.trashed);
+    let request = Request {
+        query,
+        filters: &Filters {
+            trashed,
+            ..Filters::default()
+        },
+        exclude: &[],
+        mode: Mode::Hybrid,
+        sort: Sort::Relevance,
+        now: &context.now(),
+        embedder: embedder.as_deref(),
+        reranker: reranker.as_deref(),
+    };
+    let mut hits = search::search(view, &request)?.hits;
+    if hits.iter().any(|hit| hit.is_strong) {
+        hits.retain(|hit| hit.is_strong);
+    } else {
+        hits.truncate(1);
+        hits.retain(|hit| hit.evidence >= LEAST_EVIDENCE);
+    }
+    Ok(hits
+        .iter()
+        .map(|hit| view.record(hit.note).header.id.clone())
+        .collect())
+}
+
+fn meant<'a>(lists: &'a [Checklist], hits: &[String], query: &TodoQuery) -> Vec<Nested<'a>> {
+    let of_list = |list: &'a Checklist| {
+        let chosen = query.choose(&list.note, &list.items, hits.contains(&list.note.id));
+        nested(list)
+            .into_iter()
+            .zip(chosen)
+            .filter_map(|(item, is_meant)| is_meant.then_some(item))
+    };
+    lists.iter().flat_map(of_list).collect()
 }
 
 fn nested(list: &Checklist) -> Vec<Nested<'_>> {
@@ -169,6 +241,7 @@ fn describe(context: &Context, Nested { list, item, parent }: &Nested) -> Item {
     Item {
         text: text(item),
         done: item.done,
+        typed: item.is_typed,
         indent: item.indent,
         parent: parent.map(text),
         note_id: list.note.id.clone(),

@@ -1,9 +1,10 @@
-use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
+use crate::library::review;
 use crate::search::Sort;
+use crate::tools::shared::detail::{Brief, DetailArgs, Listed, NoteRow};
 use crate::tools::shared::filters::FilterArgs;
 use crate::tools::shared::page::PageArgs;
 use crate::tools::shared::summary::Summary;
@@ -33,6 +34,17 @@ pub struct Args {
     #[serde(flatten)]
     #[command(flatten)]
     page: PageArgs,
+    /// Only notes with nothing below the title
+    #[arg(long)]
+    #[serde(default)]
+    empty: bool,
+    /// Only notes that have a copy, each with its group
+    #[arg(long)]
+    #[serde(default)]
+    duplicates: bool,
+    #[serde(flatten)]
+    #[arg(skip)]
+    detail: DetailArgs,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema, clap::ValueEnum)]
@@ -46,32 +58,67 @@ enum Order {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Output {
-    pub notes: Vec<Summary>,
+    pub notes: Vec<Listed<ListedNote>>,
     pub total: usize,
     pub next_cursor: Option<String>,
 }
 
+#[derive(Serialize, JsonSchema)]
+pub struct ListedNote {
+    #[serde(flatten)]
+    pub note: Summary,
+    /// The same for duplicates of each other, from 1
+    pub group: Option<usize>,
+}
+
 fn run(context: &Context, args: Args) -> Result<Output> {
     let view = args.filters.view(context)?;
+    let view = view.narrowed(|record| !args.empty || review::is_empty(record));
+    let groups = if args.duplicates {
+        context.library.duplicates(&view)?
+    } else {
+        vec![view.notes().map(|(note, _)| note).collect()]
+    };
     let sort = match args.sort {
         None | Some(Order::Modified) => Sort::Modified,
         Some(Order::Created) => Sort::Created,
         Some(Order::Title) => Sort::Title,
     };
-    let mut records = view.notes().map(|(_, record)| record).collect_vec();
-    records.sort_by_cached_key(|record| sort.key(&record.header));
     let is_ascending = sort == Sort::Title;
-    if args.ascending.is_some_and(|wanted| wanted != is_ascending) {
-        records.reverse();
+    let mut rows = Vec::new();
+    for (mut notes, number) in groups.into_iter().zip(1..) {
+        notes.sort_by_cached_key(|note| sort.key(&view.record(*note).header));
+        if args.ascending.is_some_and(|wanted| wanted != is_ascending) {
+            notes.reverse();
+        }
+        rows.extend(
+            notes
+                .into_iter()
+                .map(|note| (note, args.duplicates.then_some(number))),
+        );
     }
-    let page = args
-        .page
-        .of(context, &records, context.list_limit(), |record| {
-            Ok(Summary::of(record))
-        })?;
+
+    let limit = args.detail.default_limit(context.list_limit());
+    let mut page = args.page.of(context, &rows, limit, |&(note, group)| {
+        let note = Summary::of(view.record(note));
+        Ok(args.detail.row(ListedNote { note, group }))
+    })?;
+    args.detail.fill(context, &view, &mut page.rows)?;
     Ok(Output {
         notes: page.rows,
-        total: records.len(),
+        total: rows.len(),
         next_cursor: page.next_cursor,
     })
+}
+
+impl NoteRow for ListedNote {
+    fn summary(&self) -> &Summary {
+        &self.note
+    }
+
+    fn brief(&self) -> Brief {
+        let mut brief = self.note.brief();
+        brief.group = self.group;
+        brief
+    }
 }

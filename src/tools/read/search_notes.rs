@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
 use crate::search::{self, Correction, Explanation, Hit, Mode, Outcome, Request, Sort};
+use crate::tools::shared::detail::{Brief, DetailArgs, Listed, NoteRow};
 use crate::tools::shared::filters::FilterArgs;
 use crate::tools::shared::index_state::{IndexState, UnreadFiles};
 use crate::tools::shared::page::PageArgs;
 use crate::tools::shared::summary::{InAttachment, Summary, citation};
-use crate::tools::shared::{is_false, one_of};
+use crate::tools::shared::{Strength, is_false, one_of};
 use crate::tools::{Context, Group, Needs, Tool};
 
 pub const TOOL: Tool<Args, Output> = Tool {
@@ -50,6 +51,10 @@ pub struct Args {
     #[serde(flatten)]
     #[command(flatten)]
     pub page: PageArgs,
+    #[serde(flatten)]
+    #[arg(skip)]
+    pub detail: DetailArgs,
+
     /// Leave out notes with these words, phrases or filters (folder:Archive)
     #[arg(long, value_name = "TEXT")]
     pub exclude: Option<Vec<String>>,
@@ -65,7 +70,7 @@ pub struct Args {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Output {
-    pub results: Vec<SearchHit>,
+    pub results: Vec<Listed<SearchHit>>,
     pub next_cursor: Option<String>,
     /// Absent when the query only asks for a list
     pub confidence: Option<Confidence>,
@@ -89,6 +94,8 @@ pub struct SearchHit {
     /// The query names a period, and the note is from another time
     #[serde(skip_serializing_if = "is_false")]
     pub outside_period: bool,
+    /// Where the passage lies, for get-note or get-attachment
+    pub at: usize,
     pub citation: String,
     /// The query's words, as the snippet writes them
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -102,13 +109,6 @@ pub struct SearchHit {
 pub enum Confidence {
     High,
     Low,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Strength {
-    Strong,
-    Weak,
 }
 
 /// The words of the query that were not searched for, and what they were taken to mean.
@@ -176,9 +176,10 @@ fn run(context: &Context, mut args: Args) -> Result<Output> {
     let outcome = search::search(&view, &request)?;
     context.warn_all(&outcome.query.warnings);
 
-    let page = args.page.of(context, &outcome.hits, DEFAULT_LIMIT, |hit| {
-        describe(&outcome, hit, args.explain)
+    let mut page = args.page.of(context, &outcome.hits, DEFAULT_LIMIT, |hit| {
+        Ok(args.detail.row(describe(&outcome, hit, args.explain)?))
     })?;
+    args.detail.fill(context, &view, &mut page.rows)?;
     let pin = if is_pinned || no_reranker.is_some() {
         FIRST_STAGE_PIN
     } else {
@@ -240,6 +241,7 @@ fn describe(outcome: &Outcome, hit: &Hit, explain: bool) -> Result<SearchHit> {
             Strength::Weak
         },
         outside_period: outcome.query.period.is_some() && !hit.is_in_period,
+        at: snippet.at,
         citation: citation(&record.header),
         attachment: snippet
             .attachment
@@ -247,6 +249,18 @@ fn describe(outcome: &Outcome, hit: &Hit, explain: bool) -> Result<SearchHit> {
         matched: snippet.matched,
         explain: explain.then(|| hit.explanation.clone()),
     })
+}
+
+impl NoteRow for SearchHit {
+    fn summary(&self) -> &Summary {
+        &self.note
+    }
+
+    fn brief(&self) -> Brief {
+        let mut brief = Brief::new(&self.note, &self.matched);
+        (brief.at, brief.strength) = (Some(self.at), Some(self.strength));
+        brief
+    }
 }
 
 fn reading(query: &search::Query) -> Option<Reading> {

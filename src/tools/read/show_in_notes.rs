@@ -5,6 +5,7 @@ use crate::app::ObjectKind;
 use crate::base::error::{Code, Error, Result};
 use crate::index::View;
 use crate::library::note_by_id;
+use crate::tools::shared::filters::TargetArgs;
 use crate::tools::{Context, Group, Needs, Tool};
 
 pub const TOOL: Tool<Args, Output> = Tool {
@@ -32,15 +33,29 @@ pub struct Output {
 
 fn run(context: &Context, args: Args) -> Result<Output> {
     let app = context.library.app();
-    app.check()?;
     let view = context.view()?;
-    let (kind, id) = object(&view, args.id.trim()).ok_or_else(|| {
-        Error::new(
-            Code::NotFound,
-            "Nothing has that id.",
-            "Get ids from search-notes, list-folders or get-note.",
-        )
-    })?;
+    let (kind, id) = match object(&view, args.id.trim()) {
+        Some(found) => found,
+        None if context.caller.is_person => {
+            let typed = TargetArgs {
+                title: Some(args.id),
+                ..TargetArgs::default()
+            };
+            (
+                ObjectKind::Note,
+                &view.record(typed.find(context, &view)?).header.id,
+            )
+        }
+        None => {
+            app.check()?;
+            return Err(Error::new(
+                Code::NotFound,
+                "Nothing has that id.",
+                "Get ids from search-notes, list-folders or get-note.",
+            ));
+        }
+    };
+    app.check()?;
     app.show(
         kind,
         &context.library.store().script_id(id)?,

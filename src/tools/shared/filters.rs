@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::one_of;
-use crate::base::error::Result;
+use crate::base::error::{Code, Result};
 use crate::index::{Feature, NoteNumber, View};
 use crate::library::{Filters, Place, Target};
 use crate::tools::Context;
@@ -40,6 +40,12 @@ pub struct FilterArgs {
     /// Changed before this date or time
     #[arg(long, visible_alias = "before", value_name = "DATE")]
     pub modified_before: Option<String>,
+    /// Created on or after this date or time
+    #[arg(long, value_name = "DATE")]
+    pub created_after: Option<String>,
+    /// Created before this date or time
+    #[arg(long, value_name = "DATE")]
+    pub created_before: Option<String>,
     /// Only pinned notes; if false, only the others
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub pinned: Option<bool>,
@@ -69,6 +75,8 @@ impl From<FilterArgs> for Filters {
             tag: args.tag,
             modified_after: args.modified_after,
             modified_before: args.modified_before,
+            created_after: args.created_after,
+            created_before: args.created_before,
             pinned: args.pinned,
             shared: args.shared,
             has: args.has,
@@ -95,15 +103,22 @@ impl TargetArgs {
         }
     }
 
-    /// A person gives one argument, which may be an id or a title.
+    /// A person gives one argument, which may be an id, a title or the number of a row.
     pub(in crate::tools) fn find(self, context: &Context, view: &View) -> Result<NoteNumber> {
         let place = self.place.into();
+        let typed = self.title.as_deref().filter(|_| context.caller.is_person);
+        let row = typed.and_then(|text| text.trim().parse().ok());
         let target = match (self.id, self.title) {
             (Some(id), _) => Target::Id(id),
             (None, Some(text)) if context.caller.is_person => Target::IdOrTitle(text, place),
             (None, Some(title)) => Target::Title(title, place),
             (None, None) => Target::Unnamed,
         };
-        target.find(view)
+        match (target.find(view), row) {
+            (Err(error), Some(row)) if error.code == Code::NotFound => {
+                context.library.row(view, row)
+            }
+            (found, _) => found,
+        }
     }
 }

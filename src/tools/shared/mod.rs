@@ -2,6 +2,8 @@
 
 pub mod attachment;
 pub mod changes;
+pub mod content;
+pub mod detail;
 pub mod filters;
 pub mod index_state;
 pub mod page;
@@ -15,6 +17,14 @@ use serde::{Deserialize, Serialize};
 /// The arguments of a tool that takes none.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct NoArgs {}
+
+/// Whether a hit is likely to be what was asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Strength {
+    Strong,
+    Weak,
+}
 
 /// For `skip_serializing_if`: a flag that is false is left out.
 pub fn is_false(flag: &bool) -> bool {

@@ -73,12 +73,14 @@ pub(in crate::tools) fn clipped(context: &Context, text: &str, room: usize) -> S
 
 fn offset(cursor: Option<&str>) -> Result<usize> {
     let parsed = cursor.map_or(Ok(0), |cursor| cursor.trim().parse());
-    parsed.map_err(|_| {
-        Error::argument(
-            "That is not a cursor.",
-            "Pass the nextCursor of the result before, or leave it out.",
-        )
-    })
+    parsed.map_err(|_| not_a_cursor())
+}
+
+pub fn not_a_cursor() -> Error {
+    Error::argument(
+        "That is not a cursor.",
+        "Pass the nextCursor of the result before, or leave it out.",
+    )
 }
 
 pub struct TextPage<'a> {
@@ -86,9 +88,16 @@ pub struct TextPage<'a> {
     pub next_cursor: Option<String>,
 }
 
-/// At most `room` bytes of a long text, from the cursor on, ending at a line or a word if it can.
 pub fn text_page<'a>(text: &'a str, cursor: Option<&str>, room: usize) -> Result<TextPage<'a>> {
-    let start = offset(cursor)?;
+    let (text, next) = text_page_at(text, offset(cursor)?, room)?;
+    Ok(TextPage {
+        text,
+        next_cursor: next.map(|next| next.to_string()),
+    })
+}
+
+/// At most `room` bytes of a long text, ending at a line or a word if it can, and where the rest starts.
+pub fn text_page_at(text: &str, start: usize, room: usize) -> Result<(&str, Option<usize>)> {
     let rest = text.get(start..).ok_or_else(|| {
         Error::argument(
             "The cursor does not fit this text, which may have changed.",
@@ -96,10 +105,7 @@ pub fn text_page<'a>(text: &'a str, cursor: Option<&str>, room: usize) -> Result
         )
     })?;
     if rest.len() <= room {
-        return Ok(TextPage {
-            text: rest,
-            next_cursor: None,
-        });
+        return Ok((rest, None));
     }
     let fitting = &rest[..rest.floor_char_boundary(room)];
     let last_break = fitting
@@ -107,8 +113,5 @@ pub fn text_page<'a>(text: &'a str, cursor: Option<&str>, room: usize) -> Result
         .or(fitting.rfind(' '))
         .filter(|at| *at > room / 2);
     let end = last_break.map_or(fitting.len(), |at| at + 1);
-    Ok(TextPage {
-        text: &rest[..end],
-        next_cursor: Some((start + end).to_string()),
-    })
+    Ok((&rest[..end], Some(start + end)))
 }

@@ -1,11 +1,15 @@
 mod arguments;
 mod attachments;
+mod detail;
 mod export;
 mod generated;
 mod notes;
 mod pages;
+mod passages;
 mod privacy;
+mod review;
 mod schemas;
+mod todos;
 
 use std::fs;
 

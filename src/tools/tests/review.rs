@@ -1,0 +1,96 @@
+use super::*;
+
+fn ids(world: &World, arguments: Value) -> Vec<String> {
+    field(&world.call("list-notes", arguments)["notes"], "id")
+}
+
+fn add(world: &World, id: &str, source: &str) {
+    world
+        .store
+        .add(id, "Notes", "2024-01-01T12:00Z".parse().unwrap(), source)
+        .unwrap();
+}
+
+#[test]
+fn creation_dates_filter_apart_from_changes() {
+    let world = World::with(&["Old"]);
+    world.add("Notes", "2025-06-01", "New");
+    world
+        .store
+        .set("Old", &[("ZMODIFICATIONDATE1", &790_000_000)])
+        .unwrap();
+    assert_eq!(
+        ids(&world, json!({ "createdAfter": "2025-01-01" })),
+        ["New"]
+    );
+    assert_eq!(
+        ids(&world, json!({ "createdBefore": "January 2025" })),
+        ["Old"]
+    );
+}
+
+#[test]
+fn an_unknown_tag_says_so_with_the_closest_first() {
+    let world = World::with(&["A\n{#garden} {#health}"]);
+    let error = world
+        .try_call("list-notes", json!({ "tag": "helth" }))
+        .unwrap_err();
+    assert_eq!(error.code, Code::NotFound);
+    assert_eq!(error.next_step, "The closest tags are: health, garden.");
+}
+
+#[test]
+fn a_note_with_a_file_or_a_lock_is_not_empty() {
+    let world = World::with(&["Bare\n\n ", "Words\nhere", "Picture\n@file", "Secret\ntext"]);
+    add(&world, "Blank", "");
+    world
+        .store
+        .attach("Picture", "file", "public.png", "a.png")
+        .unwrap();
+    world.store.lock("Secret", "Locked", "").unwrap();
+    assert_eq!(ids(&world, json!({ "empty": true })), ["Bare", "Blank"]);
+}
+
+#[test]
+fn duplicates_come_in_groups() {
+    let world = World::new();
+    for (id, source) in [
+        ("a", "List\nMilk"),
+        ("b", "Plan\nwalk"),
+        ("c", "list\n\n**milk** "),
+        ("d", "Plan\nwalk"),
+        ("e", "Plan\nrun"),
+    ] {
+        add(&world, id, source);
+    }
+    let listed = world.call("list-notes", json!({ "duplicates": true }));
+    let row = |note: &Value| format!("{}{}", note["id"].as_str().unwrap(), note["group"]);
+    assert_eq!(
+        listed["notes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(row)
+            .collect_vec(),
+        ["a1", "c1", "b2", "d2"]
+    );
+}
+
+#[test]
+fn other_ticks_or_another_picture_of_the_same_name_make_no_duplicate() {
+    let world = World::new();
+    add(&world, "open", "Jobs\n[ ] sweep");
+    add(&world, "done", "Jobs\n[x] sweep");
+    for (id, bytes) in [("one", "cat"), ("two", "dog"), ("copy", "cat")] {
+        add(&world, id, &format!("Photo\n@{id}file"));
+        fs::write(
+            world
+                .store
+                .attach(id, &format!("{id}file"), "public.png", "a.png")
+                .unwrap(),
+            bytes,
+        )
+        .unwrap();
+    }
+    assert_eq!(ids(&world, json!({ "duplicates": true })), ["copy", "one"]);
+}
