@@ -13,14 +13,14 @@ BINARY := $(CARGO_TARGET_DIR)/release/applenotes
 CLIENT_TOOLS := $(CARGO_TARGET_DIR)/../client-tools
 
 .PHONY: demo test install tools build release generate screenshot lint-python lint-javascript
-.PHONY: bench-embedding bench-speed bench-discover relevance check-pdf check-sdk check-web check-clients check-install
+.PHONY: bench-embedding bench-speed bench-discover relevance check-pdf check-sdk check-web check-writes check-clients check-install
 
 demo: build
 	$(DEMO) index
 	$(DEMO) search --limit 3 "why am I exhausted all the time?"
 
 test:
-	@scripts/install-tools node
+	@scripts/install-tools node python3
 	cargo test --locked
 
 install: tools
@@ -82,6 +82,9 @@ check-pdf: release $(VENV)/ready
 
 check-sdk: build $(VENV)/ready
 	$(BENCH) benches/sdk_client.py $(CARGO_TARGET_DIR)/debug/applenotes $(SHARED) $(WORK)
+
+check-writes: tools
+	cargo test --locked --test it -- --ignored --nocapture random_writes::
 
 check-web: node_modules/ready
 	@scripts/install-tools chromium

@@ -7,11 +7,12 @@ mod script;
 mod shortcut;
 #[cfg(test)]
 pub mod stand_in;
+mod workflow;
 
 pub use changes::{NoteToMove, WrittenNote};
 pub use failure::Failure;
 pub use reads::{ListedAccount, ListedFolder, ListedNote, LiveNote, ObjectKind};
-pub use shortcut::{SHORTCUT, ShortcutLine};
+pub use shortcut::{Operation, SHORTCUT};
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -36,6 +37,14 @@ impl App {
             (true, true) => Ok("/usr/bin".into()),
         };
         Self { programs, timeout }
+    }
+
+    /// Runs the programs in a folder instead of those of macOS.
+    pub fn stand_in(programs: PathBuf, timeout: Duration) -> Self {
+        Self {
+            programs: Ok(programs),
+            timeout,
+        }
     }
 
     pub fn within(&self, timeout: Duration) -> Self {

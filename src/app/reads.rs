@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::script::{Outcome, source};
-use super::{App, Failure};
+use super::{App, Failure, WrittenNote};
 use crate::base::error::Result;
 
 /// Each is sent as the name of the collection in which scripts find it.
@@ -89,6 +89,37 @@ impl App {
         }
         let batch = self.read(source!("readNotes"), &Request { ids, with_images })?;
         Ok(Outcome::results(batch))
+    }
+
+    pub fn note_ids(&self, folder: &str) -> Result<Vec<String>> {
+        #[derive(Serialize)]
+        struct Request<'a> {
+            folder: &'a str,
+        }
+        self.read(source!("noteIds"), &Request { folder })
+    }
+
+    /// The one note with this title that a folder has beside the known ones.
+    pub fn new_note(
+        &self,
+        folder: &str,
+        known: &[String],
+        title: &str,
+    ) -> Result<Option<WrittenNote>> {
+        #[derive(Serialize)]
+        struct Request<'a> {
+            folder: &'a str,
+            known: &'a [String],
+            title: &'a str,
+        }
+        self.read(
+            source!("newNote"),
+            &Request {
+                folder,
+                known,
+                title,
+            },
+        )
     }
 
     /// Brings it to the user's screen; `separately` in a window of its own.

@@ -92,3 +92,15 @@ impl Identity {
         })
     }
 }
+
+/// With links resolved. The file itself may be gone, or not there yet.
+pub fn real_path(file: &Path) -> PathBuf {
+    if let Ok(real) = file.canonicalize() {
+        return real;
+    }
+    let real_folder = file.parent().and_then(|folder| folder.canonicalize().ok());
+    match (real_folder, file.file_name()) {
+        (Some(folder), Some(name)) => folder.join(name),
+        _ => file.to_owned(),
+    }
+}

@@ -8,6 +8,7 @@ use crate::tools::admin::{doctor, index_notes};
 use crate::tools::discover::{PlaceAndLimit, feed, list_topics};
 use crate::tools::read::{find_notes, get_note, list_folders, list_notes, search_notes};
 use crate::tools::shared::filters::{FilterArgs, PlaceArgs};
+use crate::tools::shared::one_of;
 use crate::tools::shared::page::PageArgs;
 use crate::tools::write::export_notes;
 
@@ -53,7 +54,7 @@ pub enum ToolCommand {
         #[command(flatten)]
         place: PlaceArgs,
         /// The default is markdown
-        #[arg(long, ignore_case = true)]
+        #[arg(long, ignore_case = true, value_parser = one_of::<get_note::Format>())]
         format: Option<get_note::Format>,
         /// Print only the passages that answer this
         #[arg(long, short)]
@@ -119,7 +120,7 @@ pub enum ToolCommand {
 #[derive(Subcommand)]
 pub enum Command {
     #[command(flatten)]
-    Tool(ToolCommand),
+    Tool(Box<ToolCommand>),
     /// Call any allowed tool, and print its result as JSON
     Call {
         tool: String,
@@ -139,7 +140,13 @@ pub enum Command {
         port: Option<u16>,
     },
     /// Register with an assistant, and install its guidance
-    Setup(setup::Options),
+    #[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+    Setup {
+        #[command(flatten)]
+        options: setup::Options,
+        #[command(subcommand)]
+        other: Option<OtherSetup>,
+    },
     /// Check the set-up, and say how to fix what is wrong
     Doctor(doctor::Args),
     /// Show the settings in force, and where each came from
@@ -159,4 +166,10 @@ pub enum Command {
         #[arg(long)]
         backups: bool,
     },
+}
+
+#[derive(Subcommand)]
+pub enum OtherSetup {
+    /// Install the Shortcut that makes real checklists, and appends without loss
+    Shortcut,
 }

@@ -17,7 +17,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
-use self::commands::{Command, CommandLine};
+use self::commands::{Command, CommandLine, OtherSetup};
 use self::printout::{Printout, Style};
 use self::terminal::Terminal;
 use crate::base::error::{Error, Result};
@@ -26,7 +26,7 @@ use crate::config::{Origin, Settings};
 use crate::library::Library;
 use crate::store::Host;
 use crate::tools::{Caller, ErrorReply, Toolbox};
-use crate::{doctor, fixture, mcp, self_test, setup, web};
+use crate::{doctor, fixture, mcp, self_test, setup, web, write};
 
 pub fn run() -> ExitCode {
     let matches = CommandLine::command().get_matches();
@@ -68,7 +68,7 @@ fn execute(line: CommandLine, matches: &ArgMatches, style: Style) -> Result<Prin
             library: &*for_command(settings)?,
             style,
         }
-        .run(command),
+        .run(*command),
         Command::Doctor(args) => Terminal {
             library: &*for_command(settings)?,
             style,
@@ -89,7 +89,15 @@ fn execute(line: CommandLine, matches: &ArgMatches, style: Style) -> Result<Prin
             web::serve(open(settings, Library::for_server)?, toolbox, port)
                 .map(|()| Printout::default())
         }
-        Command::Setup(options) => {
+        Command::Setup {
+            other: Some(OtherSetup::Shortcut),
+            ..
+        } => {
+            let prompt = |step: &str| drop(writeln!(std::io::stderr(), "{step}"));
+            let installed = write::install_shortcut(&*for_command(settings)?, prompt)?;
+            style.render(&installed, show::shortcut)
+        }
+        Command::Setup { options, .. } => {
             let report = setup::run(&options, &line.flags, &settings)?;
             let status = style.render(&report, show::setup::setup)?.print();
             if style == Style::ForPeople && report.mentions_full_disk_access() {

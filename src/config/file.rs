@@ -20,6 +20,8 @@ pub struct IndexSettings {
     /// Empty means that they are detected.
     pub languages: Vec<Language>,
     pub exclude_folders: Vec<FolderPath>,
+    /// Where they come from, with links resolved.
+    pub file: PathBuf,
 }
 
 impl IndexSettings {
@@ -85,6 +87,7 @@ impl SettingsFile {
             model,
             languages: languages.collect::<Result<_>>()?,
             exclude_folders: folder_paths(&excluded, "exclude_folders")?,
+            file: crate::base::files::real_path(&self.path),
         })
     }
 

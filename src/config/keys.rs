@@ -19,6 +19,7 @@ pub struct Keys {
     pub data_dir: Option<PathBuf>,
     pub backup_dir: Option<PathBuf>,
     pub model_dir: Option<PathBuf>,
+    pub app_programs: Option<PathBuf>,
     pub allow: Option<List>,
     pub allow_loss: Option<bool>,
     pub read_folders: Option<List>,

@@ -22,6 +22,13 @@ pub struct Locations {
 }
 
 impl Locations {
+    /// Links included.
+    pub fn is_apples_by_any_path(&self) -> bool {
+        let real = |path: &Path| path.canonicalize().ok();
+        self.is_apples
+            || real(&self.store).is_some_and(|own| Some(own) == real(&home().join(APPLES_STORE)))
+    }
+
     pub fn resolve(flags: &Flags, keys: &Keys) -> Self {
         let mut data_dir = flag_or_key(&flags.data_dir, &keys.data_dir)
             .unwrap_or_else(|| own_folder(dirs::data_local_dir()));

@@ -47,6 +47,8 @@ pub struct Settings {
     pub backup_dir: PathBuf,
     /// How long Notes.app may take to answer.
     pub app_timeout: Duration,
+    /// A folder of programs that stand in for Notes.app.
+    pub app_programs: Option<PathBuf>,
     /// Notes are read through Notes.app, and not from its database.
     pub through_app: bool,
     /// Text in one result, unless the caller asks for more.
@@ -73,10 +75,18 @@ impl Settings {
             keys.read_folders = None;
             keys.write_folders = None;
             keys.backup_dir = None;
+            keys.app_programs = None;
         }
 
         let locations = Locations::resolve(&flags, &keys);
         let through_app = file.chooses_automation_in(&keys)? && locations.is_apples;
+        let app_programs = keys.app_programs.as_deref().map(whole);
+        if app_programs.is_some() && locations.is_apples_by_any_path() {
+            return Err(file.invalid(
+                "app_programs is set, and the store is that of Notes.app",
+                "Remove the key, or give --store a copy.",
+            ));
+        }
         let read_folders = folders(&flags.read_folder, &keys.read_folders, "the read folders")?;
         let write_folders = folders(
             &flags.write_folder,
@@ -102,6 +112,7 @@ impl Settings {
             allow_loss: keys.allow_loss.unwrap_or(false),
             backup_dir: locations.backup_dir,
             app_timeout: timeout(keys.app_timeout_seconds, 30),
+            app_programs,
             through_app,
             // Under 10,000 tokens in most scripts.
             result_bytes: keys.result_bytes.unwrap_or(28_000).max(1_000),

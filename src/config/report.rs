@@ -129,6 +129,7 @@ impl Settings {
             "data_dir" => path(&self.data_dir),
             "backup_dir" => path(&self.backup_dir),
             "model_dir" => path(self.model_dir.as_ref()?),
+            "app_programs" => path(self.app_programs.as_ref()?),
             "allow" => list(&self.allow),
             "allow_loss" => Value::Switch(self.allow_loss),
             "read_folders" => list(&self.read_folders),

@@ -11,6 +11,16 @@ use crate::library::Library;
 const TIMEOUT: Duration = Duration::from_millis(800);
 
 pub fn automation(library: &Library) -> Check {
+    if let Some(programs) = &library.settings().app_programs {
+        return Check::warning(
+            "automation",
+            format!(
+                "app_programs is set, so changes go to the stand-in in {}.",
+                programs.display()
+            ),
+            "Remove the key from the settings to use Notes.app.",
+        );
+    }
     match library.app().within(TIMEOUT).probe() {
         Ok(_) => Check::ok("automation", "Notes.app answers."),
         Err(error) if error.code == Code::AppUnavailable => {
@@ -30,7 +40,7 @@ pub fn automation(library: &Library) -> Check {
 }
 
 pub fn shortcut(library: &Library) -> Check {
-    const FIX: &str = "It is needed only to add to notes with checklists or attachments. docs/writing.md has its steps.";
+    const FIX: &str = "It makes real checklists, and adds to any note without loss. Run `applenotes setup shortcut`.";
     match library.app().within(TIMEOUT).has_shortcut() {
         Ok(true) => Check::ok("shortcut", format!("\"{SHORTCUT}\" is installed.")),
         Ok(false) => {

@@ -35,7 +35,7 @@ impl Check {
         }
     }
 
-    pub(super) fn with_fix(self, fix: impl Into<String>) -> Self {
+    pub fn with_fix(self, fix: impl Into<String>) -> Self {
         Self {
             fix: Some(fix.into()),
             ..self
@@ -46,7 +46,7 @@ impl Check {
         Self::new(name, Status::Ok, detail)
     }
 
-    pub(super) fn skipped(name: &str, detail: impl Into<String>) -> Self {
+    pub fn skipped(name: &str, detail: impl Into<String>) -> Self {
         Self::new(name, Status::Skipped, detail)
     }
 

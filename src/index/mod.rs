@@ -81,7 +81,7 @@ impl Found {
 impl Index {
     /// Each store has an index of its own in the data folder.
     pub fn new(data_dir: &Path, store: &Path, vector_memory: usize) -> Self {
-        let store = real_path(store);
+        let store = files::real_path(store);
         let hash = digest::of_bytes(store.as_os_str().as_encoded_bytes());
         let name = format!("{hash:016x}");
         Self::at(data_dir, data_dir.join("indexes").join(name), vector_memory)
@@ -280,17 +280,5 @@ impl Index {
         cached
             .get_or_insert_with(|| Arc::new(VectorReader::new(commit.clone(), vectors)))
             .clone()
-    }
-}
-
-/// With links resolved. The file itself may be gone, or not there yet.
-fn real_path(file: &Path) -> PathBuf {
-    if let Ok(real) = file.canonicalize() {
-        return real;
-    }
-    let real_folder = file.parent().and_then(|folder| folder.canonicalize().ok());
-    match (real_folder, file.file_name()) {
-        (Some(folder), Some(name)) => folder.join(name),
-        _ => file.to_owned(),
     }
 }

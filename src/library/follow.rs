@@ -1,5 +1,7 @@
 //! Keeps a server's index level with Notes: one thread for text, and one for the slow work.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -23,16 +25,26 @@ impl Library {
     pub fn follow(self: &Arc<Self>, on_access: AccessListener) {
         self.findings.refresh_in_background();
         let (wake_worker, woken) = sync_channel(1);
-        let watcher = Watcher {
+        let mut watcher = Watcher {
             library: self.clone(),
             wake_worker,
             on_access,
             access: Access::Unknown,
             handled: Weak::new(),
         };
-        std::thread::spawn(move || watcher.run());
         let library = self.clone();
-        std::thread::spawn(move || work(&library, &woken));
+        std::thread::spawn(move || library.keep_running(|| watcher.run()));
+        let library = self.clone();
+        std::thread::spawn(move || library.keep_running(|| work(&library, &woken)));
+    }
+
+    /// Starts a job again whenever it panics. What was open at that moment is opened afresh.
+    fn keep_running(&self, mut job: impl FnMut()) {
+        while catch_unwind(AssertUnwindSafe(&mut job)).is_err() {
+            self.restarts.fetch_add(1, Relaxed);
+            self.syncer.index.forget();
+            std::thread::sleep(PAUSE_AFTER_ERROR);
+        }
     }
 }
 
@@ -53,7 +65,7 @@ struct Watcher {
 }
 
 impl Watcher {
-    fn run(mut self) {
+    fn run(&mut self) {
         let mut log = ErrorLog::default();
         loop {
             self.report_access();

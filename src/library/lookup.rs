@@ -17,6 +17,8 @@ pub enum Target {
     /// An identifier, an `x-coredata://` id or a link.
     Id(String),
     Title(String, Place),
+    /// As spelled, but for letter case and outer spaces.
+    ExactTitle(String, Place),
     IdOrTitle(String, Place),
     Unnamed,
 }
@@ -26,6 +28,10 @@ impl Target {
         match self {
             Self::Id(id) => note_by_id(view, id).ok_or_else(no_such_id),
             Self::Title(title, place) => note_by_title(&place.apply(view)?, title),
+            Self::ExactTitle(title, place) => {
+                let view = &place.apply(view)?;
+                the_one(view, title, &titled(view, title))
+            }
             Self::IdOrTitle(text, place) => match note_by_id(view, text) {
                 Some(note) => Ok(note),
                 None => note_by_title(&place.apply(view)?, text),
@@ -65,16 +71,24 @@ fn notes_where(view: &View, test: impl Fn(&Header) -> bool) -> impl Iterator<Ite
 /// The title as spelled, or else the same words with any accents and punctuation.
 fn note_by_title(view: &View, title: &str) -> Result<NoteNumber> {
     let wanted = words::of(title);
-    let mut found = notes_where(view, |note| same_name(&note.title, title)).collect_vec();
+    let mut found = titled(view, title);
     if found.is_empty() && !wanted.is_empty() {
         found = notes_where(view, |note| words::of(&note.title) == wanted).collect();
     }
-    match found.as_slice() {
+    the_one(view, title, &found)
+}
+
+fn titled(view: &View, title: &str) -> Vec<NoteNumber> {
+    notes_where(view, |note| same_name(&note.title, title)).collect()
+}
+
+fn the_one(view: &View, title: &str, found: &[NoteNumber]) -> Result<NoteNumber> {
+    match found {
         [note] => Ok(*note),
         [] => Err(Error::new(
             Code::NotFound,
             format!("No note has the title {title:?}."),
-            suggestion(view, &wanted.join(" ")),
+            suggestion(view, &words::of(title).join(" ")),
         )),
         several => Err(ambiguous(view, title, several)),
     }

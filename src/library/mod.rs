@@ -25,8 +25,10 @@ pub use place::Place;
 pub use scope::Scope;
 pub use syncing::{Progress, Stage};
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use jiff::ZonedDateTime;
 
@@ -53,6 +55,7 @@ pub struct Library {
     cores: usize,
     /// No threads follow Notes, so each call does the background work that it depends on.
     is_command: bool,
+    restarts: AtomicUsize,
 }
 
 impl Library {
@@ -62,7 +65,10 @@ impl Library {
             folder: settings.model_dir.clone(),
             marks: settings.data_dir.join("checked-models"),
         };
-        let app = App::new(settings.is_apples, settings.app_timeout);
+        let app = match &settings.app_programs {
+            Some(programs) => App::stand_in(programs.clone(), settings.app_timeout),
+            None => App::new(settings.is_apples, settings.app_timeout),
+        };
         Self {
             scope: Scope::new(&settings),
             syncer: Syncer::new(&settings, &app),
@@ -70,6 +76,7 @@ impl Library {
             findings: Arc::default(),
             clock: dates::now,
             is_command: false,
+            restarts: AtomicUsize::new(0),
             app,
             settings,
             cores,
@@ -126,8 +133,14 @@ impl Library {
         (self.clock)()
     }
 
-    pub fn is_excluded(&self, folder_id: &str) -> bool {
-        self.syncer.is_excluded(folder_id)
+    /// The ids of the excluded folders, and of all below them.
+    pub fn excluded_folders(&self) -> Result<BTreeSet<String>> {
+        self.syncer.excluded_folders()
+    }
+
+    /// How often a background thread has failed and was started again.
+    pub fn restarts(&self) -> usize {
+        self.restarts.load(Relaxed)
     }
 
     /// A file that belongs to the index but outlives a rebuild.
@@ -239,14 +252,6 @@ impl Library {
 
 #[cfg(test)]
 impl Library {
-    pub fn with_app(self, app: App) -> Self {
-        Self {
-            syncer: Syncer::new(&self.settings, &app),
-            app,
-            ..self
-        }
-    }
-
     pub fn with_clock(self, clock: fn() -> ZonedDateTime) -> Self {
         Self { clock, ..self }
     }

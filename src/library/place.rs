@@ -47,6 +47,10 @@ impl Place {
         if found.is_empty() {
             found = matching(&|own| own.passes_through(&path) || own.passes_through(&one_name));
         }
+        // Its own name depends on the system's language.
+        if found.is_empty() && same_name(name, "Recently Deleted") {
+            found.extend(all.iter().filter(|folder| folder.trash));
+        }
         if found.is_empty() {
             let paths = all
                 .iter()

@@ -85,7 +85,9 @@ impl Library {
             total: 0,
         });
         self.store().refresh();
-        self.syncer.text_in_full(&[], rebuild)?;
+        let synced = self.syncer.text_in_full(&[], rebuild)?;
+        let visible_before = self.view_of(&synced).coverage().embedded;
+        drop(synced);
         self.models.allow_retry();
         loop {
             // Each round also takes in what Notes has saved meanwhile.
@@ -103,7 +105,15 @@ impl Library {
                 Err(error) => return Err(error),
             }
         }
-        Ok(self.syncer.embedded() - embedded_before)
+        if self.scope.is_whole() {
+            return Ok(self.syncer.embedded() - embedded_before);
+        }
+        // The process also embeds the notes that this caller may not know of.
+        Ok(self
+            .view()?
+            .coverage()
+            .embedded
+            .saturating_sub(visible_before))
     }
 
     fn progress(&self, synced: &Synced) -> Progress {

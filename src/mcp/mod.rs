@@ -42,8 +42,9 @@ const INSTRUCTIONS: &str = "Searches and reads the user's Apple Notes. Whenever 
     and synthesize for what the user thinks about a subject. The index follows Notes by itself. \
     While index.state is not ready, search by meaning is incomplete: say so.";
 
-const WRITING: &str = "\nTo add to a note use append-note, not update-note. Confirm with the user before deleting. When a change is refused, \
-    tell the user the cause and the way round that the error gives. Never repeat a change whose outcome is unknown.";
+const WRITING: &str = "\nTo add to a note use append-note, and to change it edit-note, not update-note. \
+    Confirm with the user before deleting. When a change is refused, tell the user the cause and \
+    the way round that the error gives. Never repeat a change whose outcome is unknown.";
 
 pub fn serve(library: Library, toolbox: Toolbox) -> Result<()> {
     let server = Server::start(library, toolbox);

@@ -1,5 +1,6 @@
 //! Holds each model while it is in use, lets go of it when idle, and fetches those that are missing.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -161,8 +162,12 @@ impl ModelCache {
     }
 
     fn fetch(&self, model: &'static Manifest, received: &Arc<Received>) {
+        // A panic would leave it running for ever.
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.source.download(model, received)));
         let ended = Download::Ended {
-            failure: self.source.download(model, received).err(),
+            failure: outcome
+                .unwrap_or_else(|_| Err(Error::internal("The download failed")))
+                .err(),
             retry_at: Instant::now() + RETRY_AFTER,
         };
         self.downloads.lock().insert(&model.name, ended);

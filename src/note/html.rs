@@ -1,8 +1,10 @@
 //! A body as HTML. All text is escaped, and only safe links are live.
 
 use std::fmt::Write;
+use std::sync::LazyLock;
 
 use html_escape::{encode_double_quoted_attribute as attribute, encode_text};
+use regex::Regex;
 
 use super::{Block, Body, Paragraph, Role, Span, Style, Table, is_safe_link};
 
@@ -66,7 +68,10 @@ impl Page {
             _ => {}
         }
         self.enter(&around);
-        let text = inline(&paragraph.spans);
+        let text = match paragraph.style {
+            Style::Code => paragraph.spans.iter().map(span).collect(),
+            _ => inline(&paragraph.spans),
+        };
         let _ = match (paragraph.style, paragraph.style.heading_level()) {
             (Style::Code, _) => writeln!(self.html, "{text}"),
             (Style::Numbered(number), _) => {
@@ -105,7 +110,17 @@ impl Page {
 }
 
 fn inline(spans: &[Span]) -> String {
-    spans.iter().map(span).collect()
+    keeping_spaces(spans, spans.iter().map(span).collect())
+}
+
+/// HTML would fold tabs and runs of spaces. Notes itself marks them in this way.
+pub fn keeping_spaces(spans: &[Span], html: String) -> String {
+    static FOLDED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)\t|  |^ | $").unwrap());
+    if FOLDED.is_match(&super::plain(spans)) {
+        format!("<span style=\"white-space:pre-wrap\">{html}</span>")
+    } else {
+        html
+    }
 }
 
 /// `text` as HTML, inside each element that is set. The first element is the innermost.

@@ -3,6 +3,7 @@
 mod attachment;
 mod folder;
 mod html;
+mod inline;
 mod markdown;
 mod slice;
 mod text;
@@ -11,8 +12,8 @@ mod typed;
 
 pub use attachment::{Attachment, AttachmentKind, FileState};
 pub use folder::{Account, Folder, FolderPath, Outline};
-pub use html::marked_html;
-pub use markdown::escape as escape_markdown;
+pub use html::{keeping_spaces, marked_html};
+pub use inline::escape as escape_markdown;
 pub use text::{PlainText, Tick};
 pub use todos::{ChecklistItem, may_have_typed_items};
 pub use typed::LinkTarget;
@@ -68,6 +69,8 @@ pub struct Body {
     /// What the stored body has beyond these types, and a rewrite would therefore lose.
     pub unknown_objects: usize,
     pub has_other_styling: bool,
+    /// Some heading is one by Notes' own style, and not only by its size.
+    pub has_heading_styles: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
@@ -302,20 +305,17 @@ impl Body {
     }
 }
 
-/// Whether a link may be made live. Anything else, such as `javascript:`, is shown as text.
+/// Whether a link may be made live: it has a scheme, and not one that runs code.
 pub fn is_safe_link(url: &str) -> bool {
-    const SCHEMES: [&str; 8] = [
-        "http",
-        "https",
-        "mailto",
-        "tel",
-        "message",
-        "notes",
-        "applenotes",
-        "mobilenotes",
-    ];
-    url.split_once(':')
-        .is_some_and(|(scheme, _)| SCHEMES.contains(&scheme.to_lowercase().as_str()))
+    const RUN_CODE: [&str; 5] = ["javascript", "vbscript", "data", "blob", "applescript"];
+    let Some((scheme, _)) = url.split_once(':') else {
+        return false;
+    };
+    let is_scheme = scheme.starts_with(|letter: char| letter.is_ascii_alphabetic())
+        && scheme
+            .chars()
+            .all(|letter| letter.is_ascii_alphanumeric() || "+-.".contains(letter));
+    is_scheme && !RUN_CODE.contains(&scheme.to_lowercase().as_str())
 }
 
 #[cfg(test)]

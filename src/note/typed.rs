@@ -67,7 +67,7 @@ pub fn tags(body: &Body) -> impl Iterator<Item = String> {
         .filter(|tag| tag.contains(char::is_alphabetic) && !is_colour(tag))
 }
 
-fn is_colour(tag: &str) -> bool {
+pub(super) fn is_colour(tag: &str) -> bool {
     const WORDS: [&str; 14] = [
         "ace", "add", "bad", "bed", "bee", "cab", "dad", "fee", "beef", "cafe", "face", "feed",
         "decade", "facade",

@@ -6,6 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::base::error::{Error, Result};
 use crate::index::{NoteNumber, View};
+use crate::text::case::turkish_partner;
 
 pub struct Found {
     pub note: NoteNumber,
@@ -19,7 +20,10 @@ pub fn pattern(text: &str) -> Result<Regex> {
         '\'' | '‘' | '’' => "['‘’]".to_owned(),
         '"' | '“' | '”' => "[\"“”]".to_owned(),
         ' ' => r"\s+".to_owned(),
-        _ => regex::escape(&letter.to_string()),
+        _ => match turkish_partner(letter) {
+            Some(partner) => format!("[{letter}{partner}]"),
+            None => regex::escape(&letter.to_string()),
+        },
     };
     let text = text.split_whitespace().join(" ");
     let forms = [

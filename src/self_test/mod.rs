@@ -1,6 +1,6 @@
 //! Runs each operation for real, on notes that it makes in a scratch folder.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -8,22 +8,24 @@ use serde::de::DeserializeOwned;
 
 use crate::base::error::{Error, Result};
 use crate::doctor::{Check, Status};
-use crate::library::Library;
+use crate::library::{Library, note_by_id};
 use crate::search::Mode;
 use crate::tools::read::{get_note, get_selected_notes, search_notes, show_in_notes};
-use crate::tools::shared::NoArgs;
-use crate::tools::shared::changes::Batch;
+
+use crate::tools::shared::changes::{Batch, ChangedNote};
 use crate::tools::shared::filters::{FilterArgs, PlaceArgs, TargetArgs};
 use crate::tools::write::{
-    append_note, backup_note, create_folder, create_note, delete_folder, delete_notes, move_notes,
-    restore_note, update_note,
+    append_note, backup_note, create_folder, create_note, delete_folder, delete_notes, edit_note,
+    move_notes, restore_note, update_note,
 };
 use crate::tools::{Caller, Reply, Tool};
-use crate::write::Format;
+use crate::write::{Edit, Format};
 
 const AWKWARD: &str = "\"quotes\" \\ $(echo) `tick` <script> & -dash 🎉 שלום";
 /// Notes stalls when it is sent scripts too fast.
 const PAUSE: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 700 });
+
+const SAVING_TIME: Duration = Duration::from_secs(if cfg!(test) { 0 } else { 20 });
 
 #[derive(Serialize)]
 pub struct Report {
@@ -66,7 +68,8 @@ impl Run<'_> {
         let id = self.create()?;
         self.show(&id)?;
         self.change(&id)?;
-        self.append_through_shortcut(&id)?;
+        self.edit(&id)?;
+        self.use_shortcut(&id)?;
         self.move_and_delete(&id)?;
         self.step(
             "Delete the inner folder",
@@ -158,17 +161,91 @@ impl Run<'_> {
         Some(())
     }
 
-    fn append_through_shortcut(&mut self, id: &str) -> Option<()> {
-        if self.library.app().has_shortcut().unwrap_or(false) {
-            let args = addition(id, "- [ ] milk");
-            self.step(
-                "Append through the Shortcut",
-                &append_note::TOOL,
-                args,
-                |reply| !warns_of(reply, "checklists"),
-            )?;
+    /// Headings are read back by their size, which only a Mac can confirm.
+    fn edit(&mut self, id: &str) -> Option<()> {
+        for (name, find, replace) in [
+            ("Edit", "quokka", "## Animals\nquokka"),
+            ("Edit again", "quokka", "numbat"),
+        ] {
+            let edits = vec![Edit {
+                find: find.into(),
+                replace: replace.into(),
+            }];
+            let args = edit_note::Args {
+                target: TargetArgs::with_id(id),
+                edits,
+                ..Default::default()
+            };
+            self.step(name, &edit_note::TOOL, args, any)?;
+            self.wait_for_save(id);
         }
-        Some(())
+        self.read_as(
+            "Read the edited text",
+            id,
+            Format::Markdown,
+            "## Animals\nnumbat",
+        )
+    }
+
+    fn wait_for_save(&self, id: &str) {
+        let is_saved = || {
+            let view = self.library.view().ok()?;
+            Some(
+                self.library
+                    .stored(&view, note_by_id(&view, id)?)
+                    .ok()?
+                    .is_as_saved(),
+            )
+        };
+        let deadline = Instant::now() + SAVING_TIME;
+        while is_saved() != Some(true) && Instant::now() < deadline {
+            std::thread::sleep(PAUSE);
+        }
+    }
+
+    fn use_shortcut(&mut self, id: &str) -> Option<()> {
+        let app = self.library.app();
+        if !app.has_shortcut().unwrap_or(false) {
+            self.checks.push(
+                Check::skipped("The Shortcut", "It is not installed.")
+                    .with_fix("Run `applenotes setup shortcut`."),
+            );
+            return Some(());
+        }
+        if !app.reads_markdown() {
+            self.checks.push(Check::skipped(
+                "Checklists through the Shortcut",
+                "They need macOS 26.",
+            ));
+            return Some(());
+        }
+        let is_real = |reply: &Reply<ChangedNote>| !warns_of(reply, "checklist");
+        self.step(
+            "Append an item through the Shortcut",
+            &append_note::TOOL,
+            addition(id, "- [ ] milk"),
+            is_real,
+        )?;
+        self.step(
+            "Append Markdown through the Shortcut",
+            &append_note::TOOL,
+            addition(id, "## Later\nbread"),
+            any,
+        )?;
+        let args = create_note::Args {
+            title: format!("{} list", self.folder),
+            content: "## Today\n- [x] eggs".into(),
+            format: None,
+            place: place(&self.folder),
+        };
+        let list = self.step(
+            "Create a checklist through the Shortcut",
+            &create_note::TOOL,
+            args,
+            is_real,
+        )?;
+        self.delete("Delete the checklist", &list.note.id, 0)
+            .map(drop)
     }
 
     fn move_and_delete(&mut self, id: &str) -> Option<()> {
@@ -202,9 +279,13 @@ impl Run<'_> {
     }
 
     fn read(&mut self, name: &str, id: &str, wanted: &str) -> Option<()> {
+        self.read_as(name, id, Format::Text, wanted)
+    }
+
+    fn read_as(&mut self, name: &str, id: &str, format: Format, wanted: &str) -> Option<()> {
         let args = get_note::Args {
             target: TargetArgs::with_id(id),
-            format: Some(get_note::Format::Text),
+            format: Some(format),
             ..Default::default()
         };
         self.step(name, &get_note::TOOL, args, |reply| {

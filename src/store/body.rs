@@ -30,15 +30,20 @@ pub fn decode(blob: &[u8], embedded: &[(String, Embedded)]) -> Result<Body, Dama
             .as_ref()
             .is_some_and(|style| matches!(style.alignment, 1..=3))
     };
-    let has_other_styling = text
-        .runs
-        .iter()
-        .any(|run| run.font.is_some() || run.colour.is_some() || is_aligned(run));
+    let has_other_styling = text.runs.iter().any(|run| {
+        (run.font.is_some() && heading_by_size(run).is_none())
+            || run.colour.is_some()
+            || is_aligned(run)
+    });
     Ok(Body {
         blocks,
         attachments: decoder.attachments,
         unknown_objects: decoder.unknown_objects,
         has_other_styling,
+        has_heading_styles: text
+            .runs
+            .iter()
+            .any(|run| matches!(stored_style(run), Some(style::HEADING | style::SUBHEADING))),
     })
 }
 
@@ -165,6 +170,8 @@ struct Lines {
     after_table: bool,
     /// The last number used at each depth of the current list.
     numbers: Vec<u32>,
+    /// Once the line has words: the heading whose size they all have, if they have one.
+    size: Option<Option<Style>>,
 }
 
 impl Lines {
@@ -187,6 +194,10 @@ impl Lines {
     }
 
     fn add(&mut self, run: &Run, span: Span) {
+        if !span.text.trim().is_empty() {
+            let own = heading_by_size(run);
+            self.size = Some(own.filter(|_| self.size.is_none_or(|so_far| so_far == own)));
+        }
         let mut paragraph = self.current.take().unwrap_or_else(|| self.start(run));
         match paragraph.spans.last_mut() {
             Some(last)
@@ -203,9 +214,21 @@ impl Lines {
         self.current = Some(paragraph);
     }
 
+    fn take_line(&mut self) -> Option<Paragraph> {
+        let heading = self.size.take().flatten();
+        let mut line = self.current.take()?;
+        if let Some(style) = heading.filter(|_| line.style == Style::Body) {
+            line.style = style;
+            line.spans
+                .iter_mut()
+                .for_each(|span| span.marks.bold = false);
+        }
+        Some(line)
+    }
+
     fn add_table(&mut self, table: Table) {
-        self.blocks
-            .extend(self.current.take().map(Block::Paragraph));
+        let line = self.take_line();
+        self.blocks.extend(line.map(Block::Paragraph));
         self.blocks.push(Block::Table(table));
         self.after_table = true;
     }
@@ -213,14 +236,14 @@ impl Lines {
     fn end_paragraph(&mut self, run: &Run) {
         let after_table = std::mem::take(&mut self.after_table);
         let paragraph = self
-            .current
-            .take()
+            .take_line()
             .or_else(|| (!after_table).then(|| self.start(run)));
         self.blocks.extend(paragraph.map(Block::Paragraph));
     }
 
     fn finish(mut self) -> Vec<Block> {
-        self.blocks.extend(self.current.map(Block::Paragraph));
+        let line = self.take_line();
+        self.blocks.extend(line.map(Block::Paragraph));
         self.blocks
     }
 
@@ -258,6 +281,24 @@ impl Lines {
             spans: Vec::new(),
         }
     }
+}
+
+fn stored_style(run: &Run) -> Option<i32> {
+    run.paragraph.as_ref()?.style
+}
+
+/// Notes keeps a script's headings only as bold text of these sizes.
+fn heading_by_size(run: &Run) -> Option<Style> {
+    let size = run.font.as_ref().filter(|_| marks(run).bold)?.size;
+    let sizes = [
+        (24.0, Style::Title),
+        (18.0, Style::Heading),
+        (14.0, Style::Subheading),
+    ];
+    sizes
+        .into_iter()
+        .find(|(own, _)| (size - own).abs() < 0.5)
+        .map(|(_, style)| style)
 }
 
 fn marks(run: &Run) -> Marks {

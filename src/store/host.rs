@@ -1,8 +1,12 @@
 //! Which program macOS holds responsible for this process, and so needs the grants.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+
+use crate::base::process::{self, Exit, Input, Limits};
 
 pub struct Host {
     /// The app that started us, or failing that the parent program.
@@ -73,10 +77,52 @@ fn ancestors() -> Vec<String> {
     let mut system = System::new();
     let programs = ProcessRefreshKind::nothing().with_exe(UpdateKind::Always);
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, programs);
-    let own = system.process(Pid::from_u32(std::process::id()));
-    std::iter::successors(own, |process| system.process(process.parent()?))
-        .skip(1)
-        .take(64)
-        .filter_map(|process| Some(process.exe()?.to_string_lossy().into_owned()))
+    let known_parent = |pid: Pid| system.process(pid)?.parent();
+    let chain = chain_above(Pid::from_u32(std::process::id()), known_parent);
+    chain
+        .filter_map(|pid| Some(system.process(pid)?.exe()?.to_string_lossy().into_owned()))
         .collect()
+}
+
+/// A terminal starts its shell through `login`. Root owns that, so macOS tells its parent only to `ps`.
+fn chain_above(own: Pid, known_parent: impl Fn(Pid) -> Option<Pid>) -> impl Iterator<Item = Pid> {
+    let parent = move |pid: &Pid| {
+        let is_first_process = pid.as_u32() <= 1;
+        known_parent(*pid).or_else(|| {
+            if is_first_process {
+                None
+            } else {
+                parent_by_ps(*pid)
+            }
+        })
+    };
+    std::iter::successors(Some(own), parent).skip(1).take(64)
+}
+
+fn parent_by_ps(pid: Pid) -> Option<Pid> {
+    let mut command = Command::new("/bin/ps");
+    command.args(["-o", "ppid=", "-p", &pid.to_string()]);
+    let exit = process::run(
+        command,
+        Input::Nothing,
+        Limits::of_time(Duration::from_secs(2)),
+    );
+    let Ok(Exit::Succeeded { stdout }) = exit else {
+        return None;
+    };
+    String::from_utf8_lossy(&stdout).trim().parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_walk_passes_a_process_whose_parent_is_withheld() {
+        let first = chain_above(Pid::from_u32(std::process::id()), |_| None).next();
+        assert_eq!(
+            first,
+            Some(Pid::from_u32(std::os::unix::process::parent_id()))
+        );
+    }
 }

@@ -110,6 +110,7 @@ impl Reader {
             "i" | "em" => self.marks.italic = opens,
             "u" => self.marks.underline = opens,
             "s" | "strike" | "del" => self.marks.strikethrough = opens,
+            "mark" => self.marks.highlight = opens,
             "sup" => self.marks.superscript = opens,
             "sub" => self.marks.subscript = opens,
             "a" => {

@@ -83,7 +83,7 @@ pub struct Run {
     #[prost(message, optional, boxed, tag = "2")]
     pub paragraph: Option<Box<ParagraphStyle>>,
     #[prost(message, optional, tag = "3")]
-    pub font: Option<Unread>,
+    pub font: Option<Font>,
     /// 1 is bold, 2 italic, 3 both.
     #[prost(uint32, tag = "5")]
     pub emphasis: u32,
@@ -102,6 +102,12 @@ pub struct Run {
     pub attachment: Option<Box<AttachmentReference>>,
     #[prost(bool, tag = "14")]
     pub highlight: bool,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Font {
+    #[prost(float, tag = "2")]
+    pub size: f32,
 }
 
 /// A message of which only the presence matters.

@@ -58,6 +58,11 @@ impl StoredNote {
             .any(|(_, object)| matches!(object, Embedded::File { .. }))
     }
 
+    /// Whether no write of ours is laid over its content.
+    pub fn is_as_saved(&self) -> bool {
+        !matches!(self.content, Content::Written(..))
+    }
+
     /// A locked note's body is empty.
     pub fn body(&self) -> Result<Body> {
         self.content.body()

@@ -4,12 +4,14 @@
 //! Deleted that may have come from such a folder stays out too.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
 use crate::base::files;
 use crate::base::limits::FOLDER_DEPTH;
+use crate::config::IndexSettings;
 use crate::index::Index;
 use crate::note::{FolderPath, Outline};
 
@@ -18,6 +20,9 @@ pub struct Exclusions {
     version: u32,
     /// The folders that each entry of the setting has matched.
     folders: BTreeMap<String, BTreeSet<String>>,
+    /// The settings files that have each entry. It holds until they have all lifted it.
+    #[serde(default)]
+    files: BTreeMap<String, BTreeSet<PathBuf>>,
     pub notes: BTreeSet<String>,
 }
 
@@ -26,6 +31,7 @@ impl Default for Exclusions {
         Self {
             version: 1,
             folders: BTreeMap::new(),
+            files: BTreeMap::new(),
             notes: BTreeSet::new(),
         }
     }
@@ -52,20 +58,40 @@ impl Exclusions {
         self.folders == other.folders
     }
 
-    /// Adds what the entries match now, and drops entries that have left the setting.
-    pub fn updated(&self, entries: &[FolderPath], outline: &Outline) -> Self {
-        let matched = |entry: &FolderPath| {
-            let name = entry.to_string().to_lowercase();
-            let mut ids = self.folders.get(&name).cloned().unwrap_or_default();
-            let folders = outline
-                .folders
+    /// Adds what the entries match now, and drops those that no settings file has any more.
+    pub fn updated(&self, settings: &IndexSettings, outline: &Outline) -> Self {
+        let mut files = self.files.clone();
+        for having in files.values_mut() {
+            having.remove(&settings.file);
+        }
+        for entry in &settings.exclude_folders {
+            files
+                .entry(entry.to_string().to_lowercase())
+                .or_default()
+                .insert(settings.file.clone());
+        }
+        files.retain(|_, files| !files.is_empty());
+
+        let matched = |name: &String| {
+            let mut ids = self.folders.get(name).cloned().unwrap_or_default();
+            // Lower case has lost which letters the entry had: İ, for one.
+            let own = settings
+                .exclude_folders
                 .iter()
-                .filter(|folder| folder.path.is(entry));
-            ids.extend(folders.map(|folder| folder.id.clone()));
-            (name, ids)
+                .find(|entry| entry.to_string().to_lowercase() == *name);
+            let path = own.cloned().unwrap_or_else(|| FolderPath::parse(name));
+            ids.extend(
+                outline
+                    .folders
+                    .iter()
+                    .filter(|folder| folder.path.is(&path))
+                    .map(|folder| folder.id.clone()),
+            );
+            (name.clone(), ids)
         };
         Self {
-            folders: entries.iter().map(matched).collect(),
+            folders: files.keys().map(matched).collect(),
+            files,
             ..Self::default()
         }
     }
@@ -98,10 +124,6 @@ impl Exclusions {
     /// Entries that have never matched a folder, and so protect nothing.
     pub fn unmatched(&self) -> usize {
         self.folders.values().filter(|ids| ids.is_empty()).count()
-    }
-
-    pub fn has_folder(&self, id: &str) -> bool {
-        self.folders.values().any(|ids| ids.contains(id))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -6,8 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::exclusions::Exclusions;
 use crate::base::error::{Error, Result};
+use crate::config::IndexSettings;
 use crate::index::Commit;
-use crate::note::{FolderPath, Header, Outline};
+use crate::note::{Header, Outline};
 use crate::store::{Store, StoredNote, is_mail_id};
 
 pub struct Plan {
@@ -26,7 +27,7 @@ impl Plan {
     pub fn new(
         store: &Store,
         commit: Option<&Commit>,
-        excluded: &[FolderPath],
+        settings: &IndexSettings,
         known: &Exclusions,
         redo: &[String],
     ) -> Result<Self> {
@@ -57,7 +58,7 @@ impl Plan {
             copy_mail_outline(&commit.state.outline, &mut outline);
         }
 
-        let mut exclusions = known.updated(excluded, &outline);
+        let mut exclusions = known.updated(settings, &outline);
         if !exclusions.is_empty() {
             let folders = exclusions.folder_ids(&outline);
             outline

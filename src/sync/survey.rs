@@ -35,7 +35,7 @@ impl Syncer {
         let plan = Plan::new(
             &self.store,
             found.commit().map(Arc::as_ref),
-            &index_settings.exclude_folders,
+            &index_settings,
             &exclusions,
             redo,
         )?;

@@ -1,5 +1,6 @@
 //! The first step of any sync: bring the text index level with the store, in one commit.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -76,14 +77,22 @@ impl Syncer {
 
     /// The folders that are not excluded, without a look at the index.
     pub fn outline(&self) -> Result<Outline> {
-        let excluded = self.settings_file.index_settings()?.exclude_folders;
+        let settings = self.settings_file.index_settings()?;
         let known = Exclusions::read(&self.index);
-        let plan = Plan::new(&self.store, None, &excluded, &known, &[])?;
+        let plan = Plan::new(&self.store, None, &settings, &known, &[])?;
         Ok(plan.outline)
     }
 
-    pub fn is_excluded(&self, folder_id: &str) -> bool {
-        Exclusions::read(&self.index).has_folder(folder_id)
+    pub fn excluded_folders(&self) -> Result<BTreeSet<String>> {
+        let (settings, known) = (
+            self.settings_file.index_settings()?,
+            Exclusions::read(&self.index),
+        );
+        if known.is_empty() && settings.exclude_folders.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        let outline = self.store.scan(drop)?.outline;
+        Ok(known.updated(&settings, &outline).folder_ids(&outline))
     }
 
     /// Whether the store or the settings have changed since the last sync. Cheap enough to poll.

@@ -12,7 +12,9 @@ use crate::base::error::{Error, Result, some_of};
 use crate::base::limits::{ARGUMENT_CHARS, CONTENT_BYTES, PAGE};
 
 /// Arguments for which blank text is a value, and not a way to leave them out.
-const MAY_BE_BLANK: [&str; 2] = ["query", "separator"];
+const MAY_BE_BLANK: [&str; 5] = ["query", "separator", "content", "find", "replace"];
+/// Arguments that may be as long as a note.
+const CONTENT: [&str; 3] = ["content", "find", "replace"];
 /// How much of a wrong name or value an error repeats.
 const QUOTED_BYTES: usize = 60;
 
@@ -68,6 +70,16 @@ fn checked_value(name: &str, value: Value, property: &Property) -> Result<Value>
     if let Some(item) = &property.items {
         return checked_list(name, value, item);
     }
+    if property.kind == Type::Object {
+        let Value::Object(fields) = value else {
+            let names = property.properties.iter().map(|(name, _)| name);
+            return Err(Error::argument(
+                format!("Each of the {name} must be an object."),
+                format!("Give it: {}.", some_of(names)),
+            ));
+        };
+        return checked_object(fields, &ObjectSchema::of_object(property));
+    }
     let text = value
         .as_str()
         .map_or_else(|| value.to_string(), str::to_owned);
@@ -104,11 +116,11 @@ fn checked_value(name: &str, value: Value, property: &Property) -> Result<Value>
 }
 
 fn check_length(name: &str, text: &str) -> Result<()> {
-    if name == "content" && text.len() > CONTENT_BYTES {
+    if CONTENT.contains(&name) && text.len() > CONTENT_BYTES {
         let cause = format!("The content is larger than {} MB.", CONTENT_BYTES >> 20);
         return Err(Error::argument(cause, "Split it into several notes."));
     }
-    if name != "content" && text.chars().nth(ARGUMENT_CHARS).is_some() {
+    if !CONTENT.contains(&name) && text.chars().nth(ARGUMENT_CHARS).is_some() {
         return Err(Error::argument(
             format!("The {name} is too long."),
             format!("Use at most {ARGUMENT_CHARS} characters."),

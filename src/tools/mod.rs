@@ -40,6 +40,7 @@ const TOOLS: &[&dyn AnyTool] = &[
     &read::get_selected_notes::TOOL,
     &write::create_note::TOOL,
     &write::append_note::TOOL,
+    &write::edit_note::TOOL,
     &write::update_note::TOOL,
     &write::move_notes::TOOL,
     &write::create_folder::TOOL,

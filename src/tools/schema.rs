@@ -40,6 +40,15 @@ pub struct Property {
     pub maximum: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
+    /// Of an argument that is an object.
+    #[serde(
+        serialize_with = "as_object",
+        deserialize_with = "in_order",
+        skip_serializing_if = "Vec::is_empty"
+    )]
+    pub properties: Vec<(String, Property)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub required: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -74,6 +83,14 @@ impl ObjectSchema {
         Self {
             properties: full.properties.into_iter().map(type_only).collect(),
             ..Self::default()
+        }
+    }
+
+    pub fn of_object(object: &Property) -> Self {
+        Self {
+            kind: Type::Object,
+            properties: object.properties.clone(),
+            required: object.required.clone(),
         }
     }
 

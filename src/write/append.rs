@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::readback::Structure;
 use super::rewrite::IN_NOTES;
 use super::{Changed, Draft, Editor, content};
 use crate::base::error::Result;
@@ -32,10 +33,15 @@ impl Editor<'_> {
         let between = separator_lines(separator);
         let added = Body::of(draft.blocks);
 
-        let adds_checklist_items = added.checklist().next().is_some();
+        let adds_structure = !Structure::of(&added).is_plain();
         let rewrite_loses_content = !note.losses.content.is_empty();
         let mut way_round = IN_NOTES.to_owned();
-        if adds_checklist_items || rewrite_loses_content {
+        let rewrite_loses_styling = !note.losses.styling.is_empty();
+        let is_better = || {
+            (adds_structure || rewrite_loses_styling)
+                && self.takes_markdown(&note.stored.header.account)
+        };
+        if rewrite_loses_content || is_better() {
             match self.shortcut_obstacle(&note.stored.header, position)? {
                 None => return self.append_by_shortcut(&note, between, added.blocks),
                 Some(obstacle) => way_round = format!("{obstacle} {IN_NOTES}"),

@@ -89,28 +89,30 @@ impl Backup {
     /// Those that the caller may see, newest first.
     pub fn all(library: &Library) -> Result<Vec<Self>> {
         let excluded = library.index_settings()?.exclude_folders;
-        let mut all = Self::in_scope(library);
-        all.retain(|backup| !backup.folder.is_within_any(&excluded));
+        let excluded_ids = library.excluded_folders()?;
+        let mut all = Self::on_disk(library);
+        all.retain(|backup| {
+            library.scope().may_read(&backup.folder)
+                && !backup.folder.is_within_any(&excluded)
+                && !excluded_ids.contains(&backup.folder_id)
+        });
         all.sort_by_key(|backup| std::cmp::Reverse(backup.made));
         Ok(all)
     }
 
-    /// Those of excluded folders too.
-    fn in_scope(library: &Library) -> Vec<Self> {
+    /// Those of hidden and excluded folders too.
+    fn on_disk(library: &Library) -> Vec<Self> {
         let read = |path: &PathBuf| {
             files::read_json::<Self>(&path.join(MANIFEST))
                 .filter(|backup| path.file_name() == Some(backup.id.as_ref()))
         };
         let all = files::children(&library.settings().backup_dir);
-        all.iter()
-            .filter_map(read)
-            .filter(|backup| library.scope().may_read(&backup.folder))
-            .collect()
+        all.iter().filter_map(read).collect()
     }
 
     /// One by one, since `backup_dir` may hold other things too. Returns how many there were.
     pub fn remove_all(library: &Library) -> Result<usize> {
-        let all = Self::in_scope(library);
+        let all = Self::on_disk(library);
         for backup in &all {
             files::remove(&backup.path(library))?;
         }

@@ -89,7 +89,10 @@ pub fn without_title(mut blocks: Vec<Block>, titles: &[&str]) -> Vec<Block> {
         return blocks;
     };
     let is_prose = match &blocks[first.end - 1] {
-        Block::Paragraph(paragraph) => !paragraph.style.is_list(),
+        // A link is more than a repeat of the title.
+        Block::Paragraph(paragraph) => {
+            !paragraph.style.is_list() && paragraph.spans.iter().all(|span| span.link().is_none())
+        }
         Block::Table(_) => false,
     };
     let is_a_title = titles.iter().any(|title| title.trim() == first.text);
@@ -125,7 +128,7 @@ pub fn remarks(blocks: &[Block]) -> Vec<&'static str> {
         );
     }
     if body.paragraphs().any(Paragraph::is_heading) {
-        remarks.push("Headings become large bold text.");
+        remarks.push("Headings become large bold text, which Notes cannot fold.");
     }
     if body.paragraphs().any(|paragraph| paragraph.quote > 0) {
         remarks.push("Scripts cannot make block quotes, so those lines start with >.");

@@ -1,7 +1,5 @@
 //! Finds the folder and the account that a change is meant for.
 
-use std::collections::HashSet;
-
 use itertools::Itertools;
 
 use super::{Editor, mail_is_read_only};
@@ -15,28 +13,11 @@ impl Editor<'_> {
     pub(super) fn outline(&self) -> Result<Outline> {
         self.library.sync_text()?;
         let mut outline = self.store().scan(drop)?.outline;
-        let excluded = self.excluded_ids(&outline);
+        let excluded = self.library.excluded_folders()?;
         outline
             .folders
             .retain(|folder| !excluded.contains(&folder.id));
         Ok(outline)
-    }
-
-    /// The ids of the excluded folders and of all below them.
-    fn excluded_ids(&self, outline: &Outline) -> HashSet<String> {
-        let mut ids = HashSet::new();
-        let mut pending = outline
-            .folders
-            .iter()
-            .filter(|folder| self.library.is_excluded(&folder.id))
-            .collect_vec();
-        while let Some(folder) = pending.pop() {
-            if ids.insert(folder.id.clone()) {
-                let is_child = |other: &&Folder| other.parent_id.as_ref() == Some(&folder.id);
-                pending.extend(outline.folders.iter().filter(is_child));
-            }
-        }
-        ids
     }
 
     /// Where a note is to go. A write folder that is missing is made.

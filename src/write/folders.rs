@@ -135,7 +135,11 @@ impl Editor<'_> {
             ));
         }
         let mut notes = self.view.notes();
-        if notes.any(|(_, record)| record.header.folder_id == folder.id) {
+        let has_subfolder = outline
+            .folders
+            .iter()
+            .any(|other| other.parent_id.as_ref() == Some(&folder.id));
+        if has_subfolder || notes.any(|(_, record)| record.header.folder_id == folder.id) {
             return Err(Failure::NotEmpty.of_read());
         }
         self.app()?

@@ -138,9 +138,8 @@ fn texts_where(body: &Body, is_wanted: impl Fn(&Span) -> bool) -> Vec<&String> {
 fn lost_styling(body: &Body) -> Vec<&'static str> {
     let has_line = |is_it: fn(&Paragraph) -> bool| body.paragraphs().any(is_it);
     let mut lost = Vec::new();
-    // The first line is the title.
-    if body.paragraphs().skip(1).any(Paragraph::is_heading) {
-        lost.push("headings");
+    if body.has_heading_styles {
+        lost.push("headings, but for their size");
     }
     if body.spans().any(|span| span.marks.highlight) {
         lost.push("highlights");

@@ -1,11 +1,8 @@
 //! Blocks as the HTML that Notes keeps: a `div` for each line, and no fonts or sizes.
 
-use std::sync::LazyLock;
-
 use html_escape::encode_double_quoted_attribute;
-use regex::Regex;
 
-use crate::note::{Block, Paragraph, Role, Span, Style, marked_html};
+use crate::note::{Block, Paragraph, Role, Span, Style, keeping_spaces, marked_html};
 
 /// `blocks` have been through `content::as_kept`.
 pub fn of(blocks: &[Block]) -> String {
@@ -74,15 +71,7 @@ fn line(spans: &[Span]) -> String {
     if spans.is_empty() {
         return "<br>".into();
     }
-    let text = crate::note::plain(spans);
-    // HTML would fold these spaces. Notes itself marks tabs in this way.
-    static FOLDED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)\t|  |^ | $").unwrap());
-    let html: String = spans.iter().map(span).collect();
-    if FOLDED.is_match(&text) {
-        format!("<span style=\"white-space:pre-wrap\">{html}</span>")
-    } else {
-        html
-    }
+    keeping_spaces(spans, spans.iter().map(span).collect())
 }
 
 fn span(Span { text, marks, role }: &Span) -> String {

@@ -128,10 +128,14 @@ impl Reader {
     fn simple_tag(&mut self, tag: &str) -> bool {
         let opens = !tag.starts_with("</");
         match tag.trim_matches(['<', '>', '/', ' ']) {
+            "strong" => self.marks.bold = opens,
+            "em" => self.marks.italic = opens,
+            "del" => self.marks.strikethrough = opens,
             "u" => self.marks.underline = opens,
             "mark" => self.marks.highlight = opens,
             "sup" => self.marks.superscript = opens,
             "sub" => self.marks.subscript = opens,
+            "br" if self.style.heading_level().is_some() => self.push("\n"),
             "br" => self.break_line(),
             _ => return false,
         }

@@ -6,11 +6,15 @@ pub mod backup;
 mod content;
 mod create;
 mod destination;
+mod diff;
 mod draft;
+mod edit;
 mod folders;
 mod guard;
 mod html;
+mod install;
 mod markdown;
+mod readback;
 mod relocate;
 mod restore;
 mod revision;
@@ -20,9 +24,11 @@ mod update;
 
 pub use append::Position;
 pub use draft::{Draft, Format};
+pub use edit::Edit;
+pub use install::{Installed, install_shortcut};
 pub use relocate::Relocated;
 pub use rewrite::Changed;
-pub use update::PARTIAL;
+pub use update::{Consent, PARTIAL};
 
 use std::cell::{OnceCell, RefCell};
 use std::fs::File;

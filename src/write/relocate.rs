@@ -61,12 +61,11 @@ impl Editor<'_> {
     pub fn delete_notes(&self, notes: Vec<Result<NoteNumber>>) -> Result<Vec<Relocated>> {
         // The trash is known only by its name there, and a second delete is final.
         self.check_not_scripted("a delete")?;
-        self.relocate(
-            notes
-                .into_iter()
-                .map(|note| note.and_then(|note| self.writable(note))),
-            None,
-        )
+        let deletable = |note: NoteNumber| match self.view.record(note).header.shared {
+            true => Err(shared_is_not_deleted()),
+            false => self.writable(note),
+        };
+        self.relocate(notes.into_iter().map(|note| note.and_then(deletable)), None)
     }
 
     /// Without a folder, it deletes.
@@ -224,5 +223,14 @@ fn between_accounts() -> Error {
         Code::NotAllowed,
         "A move between accounts makes a copy, which can lose content.",
         "Move the note in Notes.app.",
+    )
+}
+
+/// Who owns a share cannot be told, and nothing shows that its delete can be undone.
+fn shared_is_not_deleted() -> Error {
+    Error::new(
+        Code::NotAllowed,
+        "The note is shared, and deleting a shared note may be final.",
+        "Delete it in Notes.app, which says what that does.",
     )
 }

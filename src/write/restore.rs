@@ -33,10 +33,11 @@ impl Editor<'_> {
         let in_place = if needs_move {
             self.move_home(stored, &backup)?
         } else {
-            Changed {
-                note: stored.header,
-                backup: None,
+            // The store may be behind, and the note not as the backup has it after all.
+            if guarded.is_none() {
+                self.unchanged(&stored)?;
             }
+            Changed::new(stored.header, None)
         };
         let Some(guarded) = guarded else {
             return Ok(in_place);
@@ -50,7 +51,7 @@ impl Editor<'_> {
         let note = self.create_in(&self.home(backup)?, backup.blocks(self.library)?)?;
         self.warn("The note was gone, so this is a new one, with a new id.");
         self.warn_of_unrestored(backup);
-        Ok(Changed { note, backup: None })
+        Ok(Changed::new(note, None))
     }
 
     fn guard_restore(
@@ -69,15 +70,13 @@ impl Editor<'_> {
         let home = self.home(backup)?;
         let header = stored.header.clone();
         let mut outcomes = self.relocate(std::iter::once(Ok(stored)), Some(&home))?;
-        Ok(Changed {
-            backup: outcomes.remove(0)?,
-            note: Header {
-                folder_id: home.id,
-                folder: home.path,
-                trashed: false,
-                ..header
-            },
-        })
+        let note = Header {
+            folder_id: home.id,
+            folder: home.path,
+            trashed: false,
+            ..header
+        };
+        Ok(Changed::new(note, outcomes.remove(0)?))
     }
 
     /// The backup's note, unless it is gone for good. A backup is no way to a note that is now hidden or locked.
@@ -85,28 +84,29 @@ impl Editor<'_> {
         let mut found = None;
         let mut is_locked = false;
         self.store().scan(|StoredNote { header, .. }| {
-            // A new note gets its identifier later, and locking gives a note a new one.
+            // A new note gets its identifier later. Locking gives a note a new one, and keeps
+            // only its dates, so any locked note of that age may be this one.
             let is_as_old = header.created == backup.created;
-            is_locked |= is_as_old && header.locked && header.title == backup.title;
+            is_locked |= is_as_old && header.locked;
             if header.id == backup.note_id || (is_as_old && header.script_id == backup.script_id) {
                 found = Some(header);
             }
         })?;
         match found {
-            Some(note) if self.is_within_reach(&note, backup)? => self.store().note(&note.id),
+            Some(note) if self.is_within_reach(&note)? => self.store().note(&note.id),
             Some(_) => Err(Backup::missing()),
             None if is_locked => Err(Failure::Locked.of_read()),
-            None if self.library.is_excluded(&backup.folder_id) => Err(Backup::missing()),
+
             None => Ok(None),
         }
     }
 
     /// The trash is outside every scope. A note there is ours to take only while it is as a backup of ours has it.
-    fn is_within_reach(&self, note: &Header, backup: &Backup) -> Result<bool> {
+    fn is_within_reach(&self, note: &Header) -> Result<bool> {
         if self.view.number_of(&note.id).is_some() {
             return Ok(true);
         }
-        if !note.trashed || self.library.is_excluded(&backup.folder_id) {
+        if !note.trashed {
             return Ok(false);
         }
         let has_it_as_it_is =

@@ -1,128 +1,208 @@
-//! New content for a note that the caller has read. Reading is lossy: typed `*` and `_` look like
-//! Markdown, and plain text has no link targets. So a line that comes back unchanged is not parsed:
-//! a placeholder stands in for it, and its old spans are put back afterwards.
+//! New content for a note that the caller has read. No format says all that a note holds, so what
+//! comes back unchanged is not taken from the text: its old blocks are put back.
+//!
+//! The note as it was read and the new text are both parsed, and compared block by block.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
-use regex::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
+use similar::{Algorithm, DiffOp};
 
 use super::{Draft, Format, content};
+use crate::base::digest;
 use crate::base::error::Result;
-use crate::note::{Block, Body, Paragraph, Span, plain};
+use crate::note::{Block, Body, Span, Style};
 
-/// A placeholder is an old line's number between two of these. Content that holds one is refused.
-const MARK: char = '\u{fffc}';
+/// After this the comparison is rougher, and more is taken from the text.
+const COMPARING_TIME: Duration = Duration::from_secs(5);
 
 impl Draft {
+    /// The remarks are about the changed blocks alone.
     pub(super) fn revising(old: &Body, source: &str, format: Format) -> Result<Self> {
+        let as_read = AsRead::new(old, format)?;
+        let known_links: FxHashSet<&String> = old.spans().filter_map(Span::link).collect();
         let source = content::cleaned(source)?;
-        if matches!(format, Format::Html) {
-            return Self::of_clean(&source, format);
+        let new = format.parse(&source)?;
+
+        let mut blocks = Vec::new();
+        let mut changed = Vec::new();
+        let mut remarks = Vec::new();
+        for step in as_read.steps(&new) {
+            match step {
+                Step::Old { block, as_new } => blocks.push(renumbered(&old.blocks[block], as_new)),
+                Step::New(block) => {
+                    let mut block = block.clone();
+                    remarks.extend(super::draft::unlink_odd_addresses(
+                        std::slice::from_mut(&mut block),
+                        &known_links,
+                    ));
+                    changed.push(block.clone());
+                    blocks.push(block);
+                }
+            }
         }
-        let old_lines = OldLines::new(old, format);
-        let with_placeholders = source.lines().map(|line| old_lines.hide(line)).join("\n");
-        let mut draft = Self::of_clean(&with_placeholders, format)?;
-        for line in content::lines_of(&mut draft.blocks) {
-            *line = line
+        if !changed.is_empty() {
+            remarks.extend(super::draft::left_out(&source, format));
+        }
+        remarks.extend(content::remarks(&changed));
+        Ok(Self { blocks, remarks })
+    }
+}
+
+enum Step<'a> {
+    Old {
+        block: usize,
+        as_new: Option<&'a Block>,
+    },
+    New(&'a Block),
+}
+
+/// The old note, rendered and parsed again.
+struct AsRead<'a> {
+    old: &'a [Block],
+    pieces: Vec<Block>,
+    /// The old block of each piece. An empty line that only separates two blocks has none.
+    owners: Vec<Option<usize>>,
+    /// How many pieces each old block has. One with line breaks has several.
+    sizes: Vec<usize>,
+}
+
+impl<'a> AsRead<'a> {
+    fn new(old: &'a Body, format: Format) -> Result<Self> {
+        let parsed = |body: &Body| format.parse(&format.render(body));
+        let pieces = parsed(old)?;
+        let (mut expected, mut sizes) = (Vec::new(), Vec::new());
+        for (number, block) in old.blocks.iter().enumerate() {
+            let mut own = parsed(&Body::of(vec![block.clone()]))?
                 .iter()
-                .flat_map(|span| old_lines.put_back(span))
-                .collect();
-        }
-        Ok(draft)
-    }
-}
-
-struct OldLines {
-    spans: Vec<Vec<Span>>,
-    /// Each line's number, by its text as the caller read it.
-    numbers: HashMap<String, usize>,
-}
-
-impl OldLines {
-    fn new(body: &Body, format: Format) -> Self {
-        let spans = body.paragraphs().flat_map(lines).collect_vec();
-        let mut numbers = HashMap::new();
-        for (number, line) in spans.iter().enumerate() {
-            let text = as_read(line, format).trim_end().to_owned();
-            if !text.is_empty() {
-                numbers.insert(text, number);
+                .map(words)
+                .collect_vec();
+            if own.is_empty() {
+                own.push(words(block));
             }
+            sizes.push(own.len());
+            expected.extend(own.into_iter().map(|words| (number, digest::of(&words))));
         }
-        Self { spans, numbers }
+        let found = pieces
+            .iter()
+            .map(|piece| digest::of(&words(piece)))
+            .collect_vec();
+        let partners = partners(&expected.iter().map(|(_, key)| *key).collect_vec(), &found);
+        let owners = partners
+            .into_iter()
+            .map(|at| Some(expected[at?].0))
+            .collect();
+        Ok(Self {
+            old: &old.blocks,
+            pieces,
+            owners,
+            sizes,
+        })
     }
 
-    /// The line, with a placeholder for all of it or for the words after its marker, if those are old.
-    fn hide(&self, line: &str) -> String {
-        if let Some(placeholder) = self.placeholder_for(line) {
-            return placeholder;
-        }
-        let (marker, words) = split_marker(line);
-        match self.placeholder_for(words) {
-            Some(placeholder) => format!("{marker}{placeholder}"),
-            None => line.to_owned(),
-        }
-    }
+    fn steps<'n>(&self, new: &'n [Block]) -> Vec<Step<'n>> {
+        let old_keys = self.pieces.iter().map(key).collect_vec();
+        let partners = partners(&old_keys, &new.iter().map(key).collect_vec());
+        let owner_at = |at: usize| self.owners[(*partners.get(at)?)?];
+        // A block that has only moved is known by its one piece.
+        let single = |(key, owner): (&u64, &Option<usize>)| {
+            Some((*key, owner.filter(|owner| self.sizes[*owner] == 1)?))
+        };
+        let movable: FxHashMap<u64, usize> = old_keys
+            .iter()
+            .zip(&self.owners)
+            .filter_map(single)
+            .collect();
+        let shown: FxHashSet<usize> = self.owners.iter().flatten().copied().collect();
+        // Empty lines that the format drops go with the block above them.
+        let unshown_from = |first: usize| {
+            let is_unshown =
+                |block: &usize| !shown.contains(block) && words(&self.old[*block]).is_empty();
+            let blocks = (first..self.old.len()).take_while(is_unshown).collect_vec();
+            blocks.into_iter().map(|block| Step::Old {
+                block,
+                as_new: None,
+            })
+        };
 
-    fn placeholder_for(&self, text: &str) -> Option<String> {
-        let number = self.numbers.get(text.trim_end())?;
-        Some(format!("{MARK}{number}{MARK}"))
-    }
-
-    /// A parsed span, with the old spans in place of each placeholder.
-    fn put_back(&self, span: &Span) -> Vec<Span> {
-        let mut spans = Vec::new();
-        for (index, piece) in span.text.split(MARK).enumerate() {
-            let is_between_marks = index % 2 == 1;
-            let number = piece.parse::<usize>().ok().filter(|_| is_between_marks);
-            match number.and_then(|number| self.spans.get(number)) {
-                Some(old_line) => spans.extend_from_slice(old_line),
-                None => spans.push(span.with_text(piece)),
+        let mut steps = unshown_from(0)
+            .filter(|_| owner_at(0).is_some())
+            .collect_vec();
+        let mut at = 0;
+        while let Some(block) = new.get(at) {
+            let is_whole = |owner: &usize| {
+                (at..at + self.sizes[*owner]).all(|at| owner_at(at) == Some(*owner))
+            };
+            let as_new = Some(block);
+            if let Some(owner) = owner_at(at).filter(is_whole) {
+                steps.push(Step::Old {
+                    block: owner,
+                    as_new,
+                });
+                steps.extend(unshown_from(owner + 1));
+                at += self.sizes[owner];
+                continue;
             }
+            let is_empty = words(block).is_empty();
+            let is_separator = is_empty && partners[at].is_some() && owner_at(at).is_none();
+            match movable.get(&key(block)).filter(|_| !is_empty) {
+                Some(&block) => steps.push(Step::Old { block, as_new }),
+                None if is_separator => {}
+                None => steps.push(Step::New(block)),
+            }
+            at += 1;
         }
-        spans.retain(|span| !span.text.is_empty());
-        spans
+        steps
     }
 }
 
-/// The start that makes a line a quote, heading or list item, and the rest.
-fn split_marker(line: &str) -> (&str, &str) {
-    static MARKER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^[ >]*(#{1,3} |- (\[[ x]\] )?|\d+\. )?").unwrap());
-    let marker_end = MARKER.find(line).map_or(0, |marker| marker.end());
-    line.split_at(marker_end)
-}
-
-/// A paragraph's spans, cut at its line breaks.
-fn lines(paragraph: &Paragraph) -> Vec<Vec<Span>> {
-    let mut lines = Vec::new();
-    let mut line = Vec::new();
-    for span in &paragraph.spans {
-        for (index, text) in span.text.split('\n').enumerate() {
-            if index > 0 {
-                lines.push(std::mem::take(&mut line));
-            }
-            let mut piece = span.with_text(text);
-            // A heading's Markdown does not show that it is bold.
-            if paragraph.is_heading() {
-                piece.marks.bold = false;
-            }
-            line.push(piece);
+/// For each item of `new`, its place in `old` if it is in their longest common subsequence.
+fn partners(old: &[u64], new: &[u64]) -> Vec<Option<usize>> {
+    let deadline = Some(Instant::now() + COMPARING_TIME);
+    let mut partners = vec![None; new.len()];
+    for change in similar::capture_diff_slices_deadline(Algorithm::Patience, old, new, deadline) {
+        if let DiffOp::Equal {
+            old_index,
+            new_index,
+            len,
+        } = change
+        {
+            (0..len).for_each(|step| partners[new_index + step] = Some(old_index + step));
         }
     }
-    lines.push(line);
-    lines
+    partners
 }
 
-/// A line as get-note shows it, without its marker.
-fn as_read(spans: &[Span], format: Format) -> String {
-    if !matches!(format, Format::Markdown) {
-        return plain(spans);
-    }
-    let paragraph = Paragraph {
-        spans: spans.to_vec(),
-        ..Paragraph::default()
+fn words(block: &Block) -> String {
+    let text = match block {
+        Block::Paragraph(paragraph) => crate::note::plain(&paragraph.spans),
+        Block::Table(table) => table.strings().concat().join("|"),
     };
-    Body::of(vec![Block::Paragraph(paragraph)]).to_markdown()
+    text.split_whitespace().join(" ")
+}
+
+/// An item is the same item when one is added above it.
+fn key(block: &Block) -> u64 {
+    match block {
+        Block::Paragraph(paragraph) if matches!(paragraph.style, Style::Numbered(_)) => {
+            digest::of(&(
+                "numbered",
+                paragraph.indent,
+                paragraph.quote,
+                &paragraph.spans,
+            ))
+        }
+        _ => digest::of(block),
+    }
+}
+
+fn renumbered(old: &Block, as_new: Option<&Block>) -> Block {
+    let mut block = old.clone();
+    if let (Block::Paragraph(own), Some(Block::Paragraph(new))) = (&mut block, as_new)
+        && let (Style::Numbered(_), Style::Numbered(_)) = (own.style, new.style)
+    {
+        own.style = new.style;
+    }
+    block
 }

@@ -20,6 +20,23 @@ pub const IN_NOTES: &str =
 pub struct Changed {
     pub note: Header,
     pub backup: Option<Backup>,
+    pub diff: Option<String>,
+    /// Set by a dry run, to what the change would lose.
+    pub losses: Option<Vec<String>>,
+    /// What Notes made of the text that the Shortcut gave it.
+    pub became: Option<String>,
+}
+
+impl Changed {
+    pub fn new(note: Header, backup: Option<Backup>) -> Self {
+        Self {
+            note,
+            backup,
+            diff: None,
+            losses: None,
+            became: None,
+        }
+    }
 }
 
 impl Editor<'_> {
@@ -52,10 +69,7 @@ impl Editor<'_> {
             blocks,
             appended: false,
         });
-        Ok(Changed {
-            note: header,
-            backup: Some(backup),
-        })
+        Ok(Changed::new(header, Some(backup)))
     }
 
     /// The live note, if it is the one whose body was judged.
@@ -68,7 +82,17 @@ impl Editor<'_> {
             std::thread::sleep(Duration::from_millis(until_next_second));
         }
         let live = self.live(stored)?;
-        if live.modified != modified {
+        // An edit within the second of the saved one shows only in the text.
+        let letters = |text: &str| -> Vec<char> {
+            text.chars()
+                .filter(|letter| letter.is_alphanumeric())
+                .collect()
+        };
+        let mut known = letters(&stored.body()?.to_text()).into_iter();
+        let has_nothing_new = letters(&live.text)
+            .into_iter()
+            .all(|letter| known.any(|own| own == letter));
+        if live.modified != modified || !has_nothing_new {
             return Err(Failure::Changed.of_read());
         }
         Ok(live)

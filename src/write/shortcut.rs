@@ -1,4 +1,4 @@
-//! Appends through a Shortcut, the only way that leaves the rest of a note untouched.
+//! Appends through the Shortcut, the only way that leaves the rest of a note untouched.
 
 use std::time::Duration;
 
@@ -6,15 +6,19 @@ use itertools::Itertools;
 
 use super::backup::Reason;
 use super::guard::DecodedNote;
+use super::readback::Structure;
 use super::{Changed, Editor, Position, script_date};
-use crate::app::{LiveNote, SHORTCUT, ShortcutLine};
+use crate::app::{LiveNote, Operation};
 use crate::base::error::{Code, Error, Result};
-use crate::note::{Block, Body, Header, Marks, Paragraph, Role, Span, Style};
+use crate::note::{Block, Body, Header, Marks, Paragraph, Role, Style, plain};
 use crate::store::{StoredNote, Write};
 use crate::text::case::same_name;
 
 /// How often the note is read afterwards, each time after a longer pause.
 const LOOKS: u32 = 4;
+/// Each item is a run of its own, and many runs in a row stall Notes.
+const MOST_SINGLE_ITEMS: usize = 15;
+pub const INSTALL: &str = "Run `applenotes setup shortcut`, and answer Always Allow.";
 
 impl Editor<'_> {
     /// Why the Shortcut cannot be used.
@@ -22,23 +26,35 @@ impl Editor<'_> {
         &self,
         note: &Header,
         position: Position,
-    ) -> Result<Option<String>> {
-        if !self.library.app().has_shortcut()? {
-            return Ok(Some(format!(
-                "With the Shortcut \"{SHORTCUT}\" (see docs/writing.md), appending loses nothing."
-            )));
+    ) -> Result<Option<&'static str>> {
+        // It finds a note by title among all notes, so a refusal would tell of a hidden namesake.
+        if !self.scope().is_whole() {
+            return Ok(Some(
+                "The Shortcut is not used by a server with read folders.",
+            ));
         }
-        // It finds a note by title among all notes, whatever this server may see.
+        if !self.library.app().has_shortcut()? {
+            return Ok(Some(
+                "With the Shortcut that `applenotes setup shortcut` installs, appending loses nothing.",
+            ));
+        }
         let mut namesakes = 0;
         self.store()
             .scan(|other| namesakes += usize::from(same_name(&other.header.title, &note.title)))?;
         Ok(match position {
-            Position::Start => Some("The Shortcut can add only at the end.".into()),
+            Position::Start => Some("The Shortcut can add only at the end."),
             _ if namesakes != 1 || note.title.trim().is_empty() => {
-                Some("The Shortcut needs a note with a distinctive title.".into())
+                Some("The Shortcut needs a note with a distinctive title.")
             }
             _ => None,
         })
+    }
+
+    /// Markdown needs macOS 26, and a note in iCloud.
+    pub(super) fn takes_markdown(&self, account: &str) -> bool {
+        let mut accounts = self.view.outline.accounts.iter();
+        accounts.any(|own| own.name == account && own.kind == "icloud")
+            && self.library.app().reads_markdown()
     }
 
     pub(super) fn append_by_shortcut(
@@ -47,71 +63,77 @@ impl Editor<'_> {
         between: Vec<Block>,
         blocks: Vec<Block>,
     ) -> Result<Changed> {
-        let joins_list = between.is_empty() && is_a_checklist(&note.body);
-        let added = Body::of([between, blocks].concat());
-        let lines = added
-            .blocks
-            .iter()
-            .flat_map(|block| lines(block, joins_list))
-            .collect_vec();
-        self.warn_of_plain_lines(&note.body, &added, &lines);
+        let old = &note.stored.header;
+        let takes_markdown = self.takes_markdown(&old.account);
+        let joins_list = takes_markdown && between.is_empty() && is_a_checklist(&note.body);
+        let wanted = Body::of(if joins_list {
+            as_items(blocks)
+        } else {
+            [between, blocks].concat()
+        });
+        if note.body.checklist().next().is_some()
+            && wanted.checklist().next().is_none()
+            && takes_markdown
+        {
+            self.warn(
+                "This was added as text. For a checklist item, start the line with \"- [ ] \".",
+            );
+        }
+        let sent = if takes_markdown {
+            wanted.clone()
+        } else {
+            Body::of_text(&as_plain_text(&wanted))
+        };
 
         let before = self.unchanged(&note.stored)?;
         let backup = self.back_up_decoded(note, &before, Reason::Append)?;
-        self.app()?
-            .run_shortcut(&note.stored.header.title, &lines)?;
-        let Some(after) = self.once_it_shows(&note.stored, &before, &lines) else {
+        for (operation, text) in runs(&sent, takes_markdown) {
+            self.app()?.run_shortcut(operation, &old.title, &text)?;
+        }
+        let Some(after) = self.once_it_shows(&note.stored, &before, &sent) else {
             return Err(backup.named_in(not_shown()));
         };
 
         let header = Header {
             modified: script_date(after.modified),
-            ..note.stored.header.clone()
+            ..old.clone()
         };
         self.store().remember(Write::Edited {
             header: header.clone(),
-            blocks: lines.iter().map(block_of).collect(),
+            blocks: sent.blocks,
             appended: true,
         });
+        let saved = self.saved(&header).and_then(|saved| saved.body().ok());
+        let added = saved.map(|body| Structure::of(&body).less(&Structure::of(&note.body)));
         Ok(Changed {
-            note: header,
-            backup: Some(backup),
+            became: self.compare_structure(&Structure::of(&wanted), added),
+            ..Changed::new(header, Some(backup))
         })
     }
 
-    fn warn_of_plain_lines(&self, old: &Body, added: &Body, lines: &[ShortcutLine]) {
-        let has_items = old.paragraphs().any(Paragraph::is_checklist_item);
-        let adds_items = lines
-            .iter()
-            .any(|line| matches!(line, ShortcutLine::Item(_)));
-        if has_items && !adds_items {
-            self.warn(
-                "This was added as text. For a checklist item, start the line with \"- [ ] \".",
-            );
-        }
-        if added.checklist().any(|item| item.done) {
-            self.warn("No item can be ticked this way, so all were added unticked.");
-        }
-        let has_marks = added.spans().any(|span| span.marks != Marks::default());
-        if has_marks || added.paragraphs().any(Paragraph::is_heading) {
-            self.warn("The Shortcut adds plain text, so the new lines have no styling.");
-        }
-    }
-
     /// The live note, if it gains all of the lines in time.
-    fn once_it_shows(
+    pub(super) fn once_it_shows(
         &self,
         stored: &StoredNote,
         before: &LiveNote,
-        lines: &[ShortcutLine],
+        sent: &Body,
     ) -> Option<LiveNote> {
-        let texts = lines.iter().map(|line| line.text().trim());
-        let times_added = texts.filter(|text| !text.is_empty()).counts();
+        let letters = |text: &str| -> String {
+            text.chars()
+                .filter(|letter| letter.is_alphanumeric())
+                .collect()
+        };
+        let lines = sent
+            .paragraphs()
+            .map(|paragraph| letters(&plain(&paragraph.spans)));
+        let times_added = lines.filter(|line| !line.is_empty()).counts();
+        let old = letters(&before.text);
         let has_them_all = |after: &LiveNote| {
-            times_added.iter().all(|(text, added)| {
-                let times_in = |note: &LiveNote| note.text.matches(text).count();
-                times_in(after) >= times_in(before) + added
-            })
+            let new = letters(&after.text);
+            let has_grown = |(line, added): (&String, &usize)| {
+                new.matches(line).count() >= old.matches(line).count() + added
+            };
+            after.modified > before.modified && times_added.iter().all(has_grown)
         };
         (0..LOOKS).find_map(|look| {
             std::thread::sleep(Duration::from_millis(300) * look);
@@ -120,14 +142,70 @@ impl Editor<'_> {
     }
 }
 
-fn not_shown() -> Error {
+pub fn not_shown() -> Error {
     Error::new(
         Code::OutcomeUnknown,
-        "Outcome unknown: the Shortcut was run, but the note does not show all of the new text.",
+        "Outcome unknown: the Shortcut was run, but Notes does not show all of the new text.",
         format!(
-            "Look at the note before you try again. Run \"{SHORTCUT}\" once in the Shortcuts app, so that it can ask for its permission."
+            "Look in Notes.app before you try again. The Shortcut may lack its permission. {INSTALL}"
         ),
     )
+}
+
+/// Some systems make no checklist of appended Markdown, so plain items go by an action of their own.
+fn runs(sent: &Body, takes_markdown: bool) -> Vec<(Operation, String)> {
+    if !takes_markdown {
+        return vec![(Operation::Append, sent.to_text().trim_end().to_owned())];
+    }
+    let plain_item = |block: &Block| match block {
+        Block::Paragraph(Paragraph {
+            style: Style::Checklist { done: false },
+            indent: 0,
+            quote: 0,
+            spans,
+        }) if spans
+            .iter()
+            .all(|span| span.marks == Marks::default() && span.role == Role::Text) =>
+        {
+            Some((Operation::Item, plain(spans)))
+        }
+        _ => None,
+    };
+    let items: Option<Vec<_>> = sent.blocks.iter().map(plain_item).collect();
+    items
+        .filter(|items| items.len() <= MOST_SINGLE_ITEMS)
+        .unwrap_or_else(|| vec![(Operation::Append, markdown_for_notes(sent))])
+}
+
+/// Notes joins lines that no hard break parts.
+pub fn markdown_for_notes(body: &Body) -> String {
+    let is_plain_line = |block: &Block| matches!(block, Block::Paragraph(line) if line.style == Style::Body && !line.spans.is_empty());
+    let mut blocks = Vec::new();
+    for group in body
+        .blocks
+        .chunk_by(|a, b| is_plain_line(a) && is_plain_line(b))
+    {
+        let mut joined = group[0].clone();
+        for next in &group[1..] {
+            if let (Block::Paragraph(joined), Block::Paragraph(next)) = (&mut joined, next) {
+                joined.spans.push(crate::note::Span::plain("\n"));
+                joined.spans.extend_from_slice(&next.spans);
+            }
+        }
+        blocks.push(joined);
+    }
+    Body::of(blocks).to_markdown()
+}
+
+/// With list markers, and with the addresses behind links.
+fn as_plain_text(body: &Body) -> String {
+    let mut blocks = body.blocks.clone();
+    for span in super::content::spans(&mut blocks) {
+        if let Some(url) = span.link().filter(|url| **url != span.text) {
+            span.text = format!("{} ({url})", span.text);
+        }
+    }
+    Body::of(blocks).to_text()
 }
 
 /// Text after a checklist is meant as more items, even if a tag or a remark stands below the list.
@@ -149,40 +227,16 @@ fn is_only_tags(paragraph: &Paragraph) -> bool {
         .all(|span| span.role == Role::Tag || span.text.trim().is_empty())
 }
 
-/// A block as plain lines. With `joins_list`, ordinary lines become items and empty ones go.
-fn lines(block: &Block, joins_list: bool) -> Vec<ShortcutLine> {
-    let searchable = Body::of(vec![block.clone()]).searchable();
-    let text = searchable.text.trim_end_matches('\n').to_owned();
-    let Block::Paragraph(paragraph) = block else {
-        return text
-            .lines()
-            .map(|row| ShortcutLine::Text(row.to_owned()))
-            .collect();
-    };
-    let is_empty = text.trim().is_empty();
-    if is_empty && joins_list {
-        return Vec::new();
-    }
-    let line = match paragraph.style {
-        _ if is_empty => ShortcutLine::Text(text),
-        Style::Checklist { .. } => ShortcutLine::Item(text),
-        Style::Body | Style::Bullet if joins_list => ShortcutLine::Item(text),
-        Style::Bullet => ShortcutLine::Text(format!("- {text}")),
-        Style::Numbered(number) => ShortcutLine::Text(format!("{number}. {text}")),
-        _ => ShortcutLine::Text(text),
-    };
-    vec![line]
-}
-
-/// A line as the note now has it.
-fn block_of(line: &ShortcutLine) -> Block {
-    let style = match line {
-        ShortcutLine::Item(_) => Style::Checklist { done: false },
-        ShortcutLine::Text(_) => Style::Body,
-    };
-    Block::Paragraph(Paragraph {
-        style,
-        spans: vec![Span::plain(line.text())],
-        ..Paragraph::default()
-    })
+/// Ordinary lines become unticked items, and empty ones go.
+fn as_items(mut blocks: Vec<Block>) -> Vec<Block> {
+    blocks.retain_mut(|block| {
+        let Block::Paragraph(line) = block else {
+            return true;
+        };
+        if matches!(line.style, Style::Body | Style::Bullet) {
+            line.style = Style::Checklist { done: false };
+        }
+        !plain(&line.spans).trim().is_empty()
+    });
+    blocks
 }

@@ -4,15 +4,23 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
+use super::backup::Reason;
 use super::guard::DecodedNote;
 use super::rewrite::IN_NOTES;
-use super::{Changed, Draft, Editor, Format, content};
+use super::{Changed, Draft, Editor, Format, content, diff};
 use crate::base::error::{Code, Error, Result, some_of};
 use crate::index::NoteNumber;
 use crate::note::{Block, Body, Span};
 
 /// Starts the revision of a page that is not a note's last, since the reader has not seen all that an update replaces.
 pub const PARTIAL: &str = "partial-";
+
+/// How far the caller lets a rewrite go.
+#[derive(Clone, Copy)]
+pub struct Consent {
+    pub allows_loss: bool,
+    pub is_dry_run: bool,
+}
 
 impl Editor<'_> {
     pub fn update(
@@ -21,7 +29,7 @@ impl Editor<'_> {
         revision: &str,
         source: Option<(&str, Format)>,
         new_title: Option<&str>,
-        allow_loss: bool,
+        consent: Consent,
     ) -> Result<Changed> {
         if let Some(title) = new_title {
             content::check_name(title, "newTitle")?;
@@ -35,18 +43,69 @@ impl Editor<'_> {
         let draft = source
             .map(|(source, format)| Draft::revising(&note.body, source, format))
             .transpose()?;
-        let new = Body::of(self.updated_blocks(&note, draft, new_title));
+        let blocks = self.updated_blocks(&note, draft, new_title);
+        self.replace(note, blocks, consent)
+    }
+
+    pub(super) fn replace(
+        &self,
+        note: DecodedNote,
+        blocks: Vec<Block>,
+        consent: Consent,
+    ) -> Result<Changed> {
+        let header = note.stored.header.clone();
+        let is_same = blocks == note.body.blocks;
+        let new = Body::of(if is_same {
+            blocks
+        } else {
+            content::as_kept(blocks)
+        });
+        let diff = if is_same {
+            String::new()
+        } else {
+            diff::between(&note.body.to_markdown(), &new.to_markdown())
+        };
         let dropped = dropped_links(&note.body, &new);
 
-        let guarded = self.guard(note, allow_loss, IN_NOTES)?;
-        let changed = self.rewrite(&guarded, new.blocks)?;
-        if !dropped.is_empty() {
-            self.warn(format!(
-                "The note no longer links to: {}.",
-                some_of(dropped)
-            ));
-        }
-        Ok(changed)
+        let changed = if consent.is_dry_run {
+            let mut losses = if is_same {
+                Vec::new()
+            } else {
+                note.losses.all()
+            };
+            losses.extend(dropped.iter().map(|url| format!("the link to {url}")));
+            if !is_same && let Err(refusal) = self.guard(note, consent.allows_loss, IN_NOTES) {
+                self.warn(format!(
+                    "Without dryRun this is refused. {}",
+                    refusal.advice()
+                ));
+            }
+            Changed {
+                losses: Some(losses),
+                ..Changed::new(header, None)
+            }
+        } else if is_same {
+            // A rewrite could only lose something.
+            let backup =
+                self.back_up_decoded(&note, &self.unchanged(&note.stored)?, Reason::Asked)?;
+            Changed::new(header, Some(backup))
+        } else {
+            let changed = self.rewrite(
+                &self.guard(note, consent.allows_loss, IN_NOTES)?,
+                new.blocks,
+            )?;
+            if !dropped.is_empty() {
+                self.warn(format!(
+                    "The note no longer links to: {}.",
+                    some_of(dropped)
+                ));
+            }
+            changed
+        };
+        Ok(Changed {
+            diff: Some(diff),
+            ..changed
+        })
     }
 
     /// One title, old or new, and below it the draft or else the old content.
@@ -65,7 +124,15 @@ impl Editor<'_> {
         let rest = match draft {
             Some(draft) => {
                 let old_title_line = if opens_with_title { old_title } else { "" };
-                self.below_title(draft, &[old_title_line, new_title.unwrap_or("")])
+                self.warn_of_all(&draft.remarks);
+                let mut blocks = draft.blocks;
+                // The title's own line may be a link or a list item.
+                let first = content::first_line(&blocks).unwrap_or_default().end;
+                if opens_with_title && first > 0 && blocks.get(first - 1) == old_opening.last() {
+                    blocks.split_off(first)
+                } else {
+                    content::without_title(blocks, &[old_title_line, new_title.unwrap_or("")])
+                }
             }
             None if opens_with_title => old_rest.to_vec(),
             None if new_title.is_none() => return note.body.blocks.clone(),
@@ -82,28 +149,19 @@ impl Editor<'_> {
         };
         [opening, rest].concat()
     }
-
-    /// A draft's blocks, less a first line that repeats one of the titles. The caller is told
-    /// what Notes cannot keep of them.
-    pub(super) fn below_title(&self, draft: Draft, titles: &[&str]) -> Vec<Block> {
-        let blocks = content::without_title(draft.blocks, titles);
-        self.warn_of_all(&draft.remarks);
-        self.warn_of_all(&content::remarks(&blocks));
-        blocks
-    }
 }
 
 fn check_read_to_the_end(revision: &str) -> Result<()> {
     if revision.trim().starts_with(PARTIAL) {
         return Err(Error::argument(
-            "That revision is of one page of a longer note, and content would replace all of it.",
-            "Follow nextCursor to the last page, and use the revision there. To add text, use append-note.",
+            "That revision is of a part of the note, and content would replace all of it.",
+            "Use edit-note, or read from the start to the last page, and use the revision there.",
         ));
     }
     Ok(())
 }
 
-fn check_is_current(revision: &str, note: &DecodedNote) -> Result<()> {
+pub(super) fn check_is_current(revision: &str, note: &DecodedNote) -> Result<()> {
     let given = revision.trim().trim_start_matches(PARTIAL);
     let current = note.body.revision(&note.stored.header);
     if !given.eq_ignore_ascii_case(&current) {

@@ -1,16 +1,42 @@
-// Plays `osascript` and `shortcuts`: node main.js STATE_FILE PROGRAM ARGUMENTS...
-
+// Plays the programs of macOS that reach Notes: node main.js FOLDER PROGRAM ARGUMENTS...
 import assert from "node:assert";
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import { mkdirSync, readFileSync, renameSync, rmdirSync, statSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { runInNewContext } from "node:vm";
 
-import { application, titleOf, touch } from "./notes.js";
+import { application, newId, plainLine, touch } from "./notes.js";
+import { HANGS, install, shortcuts } from "./shortcuts.js";
 
-const [path, program, ...rest] = process.argv.slice(2);
-const state = JSON.parse(readFileSync(path, "utf8"));
-const before = state.changes.length;
+const [folder, program, ...rest] = process.argv.slice(2);
+const statePath = join(folder, "state.json");
+const beside = (name) => fileURLToPath(new URL(name, import.meta.url));
 
-function osascript([language, name, option, script, ...more]) {
+function start([store, option, delay = "0"]) {
+  assert(option === undefined || option === "--delay");
+  const path = statSync(store).isDirectory() ? join(store, "NoteStore.sqlite") : store;
+  const lists = ["accounts", "folders", "notes", "gone", "lingering", "selection", "changes", "scripts", "bodiesRead", "failures"];
+  const empty = Object.fromEntries(lists.map((name) => [name, []]));
+  // A version manager's `python3` is a slow script, so the program behind it is looked up once.
+  const python = execFileSync("python3", ["-c", "import sys; print(sys.executable)"], { encoding: "utf8" }).trim();
+  return { ...empty, store: resolve(path), python, delay: delay === "never" ? null : Number(delay), system: "26.0" };
+}
+
+/** Differs once anyone has written to the store. */
+function signature({ store }) {
+  const of = (path) => statSync(path, { throwIfNoEntry: false, bigint: true });
+  return [of(store), of(`${store}-wal`)].map((file) => `${file?.mtimeNs} ${file?.size}`).join();
+}
+
+function withStore(state, job) {
+  const options = { input: JSON.stringify(state), maxBuffer: Infinity };
+  const next = JSON.parse(execFileSync(state.python, ["-B", beside("store.py"), job], options));
+  return { ...next, signature: signature(next) };
+}
+
+function osascript(state, [language, name, option, script, ...more]) {
   assert.deepEqual([language, name, option, more], ["-l", "JavaScript", "-e", []]);
   state.scripts.push(/answer\((\w+)\); }$/.exec(script)[1]);
   const failure = state.failures.shift();
@@ -33,22 +59,68 @@ function osascript([language, name, option, script, ...more]) {
   });
 }
 
-/** The steps in docs/writing.md. Like the real program, it can refuse and still succeed. */
-function shortcuts([command, name, , input]) {
-  if (command === "list") return ["Other", state.shortcut ? "applenotes append" : ""].join("\n");
-  assert.equal(name, "applenotes append");
-  const { title, lines } = JSON.parse(readFileSync(input, "utf8"));
-  const note = state.notes.find((note) => titleOf(note) === title);
-  if (state.shortcut === "refuses") return "";
-  state.changes.push("shortcut");
-  const added = lines.map(({ item, text }) => ({ style: item ? "checklist" : "body", indent: 0, runs: [{ text: item ?? text }] }));
-  note.lines.push(...added);
+function user(state, [action, id, text]) {
+  if (action === "set") return void (state[id] = JSON.parse(text));
+  const note = state.notes.find((note) => note.id === id || note.identifier === id);
+  assert(note, `There is no note ${id}`);
+  state.changes.push(`user ${action}`);
+  if (action === "lock") {
+    // Locking makes a new row with the same dates.
+    state.gone.push(note.id);
+    return void Object.assign(note, { id: newId(state, "ICNote"), identifier: null, locked: true, unsaved: true });
+  }
+  if (action === "rename") note.lines[0] = plainLine(text);
+  else note.lines.push(plainLine(text));
   touch(note);
-  return "";
 }
 
-const output = { osascript, shortcuts }[program](rest);
-writeFileSync(`${path}.${process.pid}`, JSON.stringify(state));
-renameSync(`${path}.${process.pid}`, path);
-if (state.hangs === "always" || (state.hangs === "afterChange" && state.changes.length > before)) setTimeout(() => {}, 60_000);
-else console.log(output);
+const PROGRAMS = {
+  osascript,
+  shortcuts,
+  user,
+  open: install,
+  sw_vers: (state) => state.system,
+  start() {},
+  save() {},
+  "save-later"() {},
+};
+
+/** Notes works through one event at a time. */
+async function inTurn(work) {
+  const lock = join(folder, "lock");
+  for (;;) {
+    try {
+      mkdirSync(lock);
+      break;
+    } catch (error) {
+      if (error.code !== "EEXIST") throw error;
+      await sleep(5);
+    }
+  }
+  try {
+    return work();
+  } finally {
+    rmdirSync(lock);
+  }
+}
+
+function play() {
+  let state = program === "start" ? start(rest) : JSON.parse(readFileSync(statePath, "utf8"));
+  if (state.signature !== signature(state)) state = withStore(state, "load");
+  const before = state.changes.length;
+  const output = PROGRAMS[program](state, rest);
+  const hasChanged = state.changes.length > before;
+  if (program.startsWith("save") || (hasChanged && state.delay === 0)) state = withStore(state, "save");
+  else if (hasChanged && state.delay !== null) {
+    const later = [beside("main.js"), folder, "save-later", String(state.delay)];
+    spawn(process.execPath, later, { detached: true, stdio: "ignore" }).unref();
+  }
+  writeFileSync(`${statePath}.new`, JSON.stringify(state));
+  renameSync(`${statePath}.new`, statePath);
+  return state.hangs === "always" || (state.hangs === "afterChange" && hasChanged) ? HANGS : output;
+}
+
+if (program === "save-later") await sleep(1000 * Number(rest[0]));
+const output = await inTurn(play);
+if (output === HANGS) await sleep(60_000);
+else if (output !== undefined) console.log(output);

@@ -10,7 +10,9 @@ const decode = (text) => text.replace(/&(\w+);/g, (all, name) => ENTITIES[name] 
 // Notes leaves the semicolon off some entities.
 const encode = (text) => text.replace(/&/g, "&amp").replace(/</g, "&lt").replace(/>/g, "&gt").replace(/"/g, "&quot");
 
-/** As Notes imports HTML: headings become bold, and quotes, checkboxes and scripts are ignored. */
+const HEADING_SIZES = { h1: 24, h2: 18, h3: 14.04 };
+
+/** As Notes imports HTML: headings become bold text with a size, and quotes, checkboxes and scripts are ignored. */
 export function importHtml(html) {
   const lines = [];
   const lists = [];
@@ -18,21 +20,27 @@ export function importHtml(html) {
   let runs = [];
   const end = (evenIfEmpty) => {
     if (runs.length > 0 || evenIfEmpty) {
-      const style = open.li ? lists.at(-1) : open.tt || open.pre ? "code" : "body";
-      lines.push({ style, indent: Math.max(lists.length - 1, 0), runs });
+      const style = open.li ? lists.at(-1).name : open.tt || open.pre ? "code" : "body";
+      lines.push({ style, indent: Math.max(lists.length - 1, 0), start: lists.at(-1)?.start ?? 0, runs });
     }
     runs = [];
+  };
+  const add = (text) => {
+    const size = HEADING_SIZES[Object.keys(HEADING_SIZES).find((name) => open[name])];
+    const marks = { bold: Boolean(open.b || size), italic: Boolean(open.i), underline: Boolean(open.u), strike: Boolean(open.strike) };
+    runs.push({ text, ...marks, size, baseline: open.sup ? 1 : open.sub ? -1 : 0, link: open.a || null });
   };
   for (const [, slash, name, attributes, text] of html.matchAll(/<(\/?)([a-z]\w*)([^>]*)>|([^<]+)/g)) {
     if (text !== undefined) {
       const folded = open.span ? text : text.replace(/[ \t\n]+/g, " ").replace(runs.length > 0 ? /^$/ : /^ /, "");
-      const bold = Boolean(open.b || open.h1 || open.h2 || open.h3);
-      if (folded && !open.script) runs.push({ text: decode(folded), bold, italic: Boolean(open.i), link: open.a || null });
+      if (folded && !open.script) add(decode(folded));
       continue;
     }
-    if (name === "br") end(true);
+    if (name === "br" && runs.length > 0) add("\u2028");
+    else if (name === "br") end(true);
     if (["div", "li", "ul", "ol", "tr", "tt"].includes(name)) end(false);
-    if (name === "ul" || name === "ol") lists.splice(slash ? -1 : lists.length, 1, ...(slash ? [] : [name]));
+    if ((name === "ul" || name === "ol") && slash) lists.pop();
+    else if (name === "ul" || name === "ol") lists.push({ name, start: Number(/start="(\d+)"/.exec(attributes)?.[1] ?? 0) });
     if (name === "a") open.a = !slash && decode(/href="([^"]*)"/.exec(attributes)[1]);
     else open[name] = !slash && (name !== "span" || attributes.includes("white-space:pre"));
   }
@@ -40,6 +48,7 @@ export function importHtml(html) {
   return lines;
 }
 
+export const plainLine = (text) => ({ style: "body", runs: text ? [{ text }] : [] });
 const textOf = (line) => line.runs.map((run) => run.text).join("");
 export const titleOf = (note) => note.lines.map(textOf).find((text) => text.trim())?.trim() ?? "";
 
@@ -50,8 +59,17 @@ const exportHtml = (lines) =>
     .join("\n");
 
 export function touch(note) {
-  note.modified = Math.floor(Date.now() / 1000);
-  note.edits += 1;
+  Object.assign(note, { modified: Date.now() / 1000, edits: note.edits + 1, unsaved: true });
+}
+
+/** The gap leaves room for rows that others add to the store before the next save. */
+export const newId = (state, entity) => `${state.prefix}/${entity}/p${(state.lastKey += 1000)}`;
+
+export function addNote(state, folder, lines) {
+  const note = { id: newId(state, "ICNote"), folder, lines, created: Date.now() / 1000, locked: false, edits: 0 };
+  touch(note);
+  state.notes.push(note);
+  return note;
 }
 
 export function application(state) {
@@ -61,11 +79,18 @@ export function application(state) {
     state.changes.push(name);
   };
   const lookUp = (list, id) => event(state[list].find((object) => object.id === id)) ?? fail(-1728);
-  const newId = (entity) => `${state.prefix}/${entity}/p${(state.lastKey += 1000)}`;
-  const trash = () => state.folders.find((folder) => folder.trash).id;
+  const folderOf = (own) => lookUp("folders", own.folder);
+  // An account gets its trash at its first delete.
+  const trashOf = (own) => {
+    const { account } = folderOf(own);
+    const isIt = (folder) => folder.trash && folder.account === account;
+    const made = () => ({ id: newId(state, "ICFolder"), name: "Recently Deleted", account, parent: account, trash: true, unsaved: true });
+    if (!state.folders.some(isIt)) state.folders.push(made());
+    return state.folders.find(isIt).id;
+  };
 
-  const elements = (list, wrap, filter = () => true, push = undefined) => {
-    const all = () => event(state[list].filter(filter).map((object) => wrap(object.id)));
+  const elements = (list, wrap, filter = () => true, push = undefined, ghosts = []) => {
+    const all = () => event([...state[list], ...ghosts].filter(filter).map((object) => wrap(object.id)));
     const own = { byId: wrap, push };
     // A property of a collection is that of each element.
     const get = (_, key) => own[key] ?? (/^\d+$/.test(key) ? all()[key] : () => all().map((one) => one[key]()));
@@ -90,7 +115,7 @@ export function application(state) {
       modificationDate: () => new Date(own().modified * 1000),
       passwordProtected: () => own().locked,
       shared: () => false,
-      container: () => (own().folder === trash() ? fail(-1728) : folder(own().folder)),
+      container: () => (folderOf(own()).trash ? fail(-1728) : folder(own().folder)),
     };
   };
 
@@ -103,35 +128,34 @@ export function application(state) {
 
   const addFolder = (parent) => (made) => {
     change("create folder");
-    const id = newId("ICFolder");
-    state.folders.push({ id, name: made.properties.name, parent });
+    const id = newId(state, "ICFolder");
+    const account = state.folders.find((it) => it.id === parent)?.account ?? parent;
+    state.folders.push({ id, name: made.properties.name, parent, account, unsaved: true });
     adopt(made, folder(id));
   };
 
   const folder = (id) => {
     const own = () => lookUp("folders", id);
-    const addNote = (made) => {
+    const push = (made) => {
       change("create");
       const { body: html } = made.properties;
-      const created = Math.floor(Date.now() / 1000);
-      const added = { id: newId("ICNote"), folder: own().id, html, lines: importHtml(html), created, modified: created, locked: false, edits: 1 };
-      state.notes.push(added);
+      const added = Object.assign(addNote(state, own().id, importHtml(html)), { html });
       adopt(made, note(added.id));
     };
     return {
       id: () => own().id,
       name: () => own().name,
       container: () => ({ id: () => own().parent }),
-      notes: elements("notes", note, (it) => it.folder === id || (own().smart && it.folder !== trash()), addNote),
-      folders: elements("folders", folder, (it) => it.parent === id, addFolder(id)),
+      notes: elements("notes", note, (it) => it.folder === id || (own().smart && !folderOf(it).trash), push),
+      folders: elements("folders", folder, (it) => it.parent === id, addFolder(id), state.lingering),
     };
   };
 
   const account = (id) => ({
     id: () => lookUp("accounts", id).id,
     name: () => lookUp("accounts", id).name,
-    defaultFolder: () => folder(state.folders.find((it) => it.default).id),
-    folders: elements("folders", folder, () => true, addFolder(id)),
+    defaultFolder: () => folder(state.folders.find((it) => it.default && it.account === id).id),
+    folders: elements("folders", folder, (it) => it.account === id, addFolder(id)),
   });
 
   return {
@@ -147,17 +171,21 @@ export function application(state) {
       const [own, target] = [lookUp("notes", moved.id()), lookUp("folders", to.id())];
       if (own.folder === target.id) fail(-1728);
       change("move");
-      own.folder = target.smart ? trash() : target.id;
+      Object.assign(own, { folder: target.smart ? trashOf(own) : target.id, unsaved: true });
+      if (state.moveThrows) fail(-10000);
     },
     delete(object) {
       const id = object.id();
       change("delete");
       if (state.ignoresDeletes) return;
       const own = state.notes.find((it) => it.id === id);
-      if (own && own.folder !== trash()) own.folder = trash();
+      if (own && !folderOf(own).trash) return void Object.assign(own, { folder: trashOf(own), unsaved: true });
       // A second delete is final.
-      else state.notes = state.notes.filter((it) => it.id !== id && it.folder !== id);
-      state.folders = state.folders.filter((it) => it.id !== id);
+      const isGone = (it) => it.id === id || it.folder === id;
+      state.gone.push(...[...state.notes, ...state.folders].filter(isGone).map((it) => it.id));
+      state.lingering.push(...state.folders.filter(isGone));
+      state.notes = state.notes.filter((it) => !isGone(it));
+      state.folders = state.folders.filter((it) => !isGone(it));
     },
     show(object, { separately }) {
       state.shown = [object.id(), separately];

@@ -31,9 +31,10 @@ function listLibrary(app) {
           shared: shared[at],
         })),
       });
-      folder.folders().forEach(visit);
     };
-    account.folders().forEach(visit);
+    // The account's list is flat. A deleted folder can linger in it, and then throws.
+    const exists = (/** @type {Folder} */ folder) => attempt(() => folder.name()).error !== -1728;
+    account.folders().filter(exists).forEach(visit);
     const defaultFolder = attempt(() => account.defaultFolder().id()).ok;
     return { id: account.id(), name: account.name(), defaultFolder, folders: [...folders.values()] };
   });

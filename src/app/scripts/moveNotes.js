@@ -10,8 +10,11 @@ function moveNotes(app, { notes, to }) {
       // Moving a note to its own folder is an error.
       if (current === to) return;
       if (folder !== null && current !== folder) refuse("misplaced");
-      app.move(note, { to: app.folders.byId(to) });
-      if (folderId(note) !== to) refuse("ignored");
+      // A move can throw and yet be made, so the note's folder decides.
+      const { error } = attempt(() => app.move(note, { to: app.folders.byId(to) }));
+      if (folderId(note) === to) return;
+      if (error !== undefined) throw { errorNumber: error };
+      refuse("ignored");
     }),
   );
 }

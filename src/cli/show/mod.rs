@@ -37,3 +37,14 @@ pub fn self_test(report: &crate::self_test::Report) -> Vec<String> {
     lines.push(inert(&report.advice));
     lines
 }
+
+pub fn shortcut(installed: &crate::write::Installed) -> Vec<String> {
+    let ability = match installed.reads_markdown {
+        true => "Notes in iCloud can now get real checklists and headings.",
+        false => "It adds plain text to any note. Checklists and headings need macOS 26.",
+    };
+    vec![format!(
+        "The Shortcut \"{}\" works. {ability}",
+        installed.shortcut
+    )]
+}

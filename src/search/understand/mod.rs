@@ -62,8 +62,14 @@ impl Query {
     /// The notes that pass the request's filters and the query's own, less those left out.
     pub(super) fn narrow(&self, library: &View, request: &Request) -> Result<View> {
         let now: &ZonedDateTime = request.now;
-        let mut view = request.filters.apply(library, now)?;
-        let trashed = view.notes().any(|(_, record)| record.header.trashed);
+        // Naming the trash folder is asking for it, in the query too.
+        let has_trashed = |view: &View| view.notes().any(|(_, record)| record.header.trashed);
+        let mut filters = request.filters.clone();
+        for filter in &self.filters {
+            filters.trashed |= has_trashed(&filter.notes(library, false, now)?);
+        }
+        let mut view = filters.apply(library, now)?;
+        let trashed = has_trashed(&view);
         for filter in &self.filters {
             let wanted = filter.notes(library, trashed, now)?;
             view = view.with_only(|note| wanted.has(note));

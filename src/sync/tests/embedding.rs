@@ -48,18 +48,33 @@ fn vectors_over_the_memory_budget_are_streamed_with_the_same_result() {
 
 #[test]
 fn embedding_gives_way_to_a_writer_of_text() {
-    let world = World::with(&["One"]).indexed();
-    let index = &world.library.syncer().index;
-    let background = index.try_lock().unwrap().unwrap();
-    assert!(!background.is_wanted());
+    let world = World::new();
+    for number in 0..200 {
+        world.add(
+            "Notes",
+            "2024-01-01",
+            &format!("Note {number}\n{}", WORDS.join(" ").repeat(6)),
+        );
+    }
+    let syncer = world.library.syncer();
+    let index_settings = &syncer.text().unwrap().index_settings;
+    let in_an_hour = Instant::now() + Duration::from_secs(3600);
     std::thread::scope(|scope| {
-        let writer = scope.spawn(|| index.lock().is_ok());
-        let deadline = Instant::now() + Duration::from_secs(30);
-        while !background.is_wanted() && !writer.is_finished() {
-            assert!(Instant::now() < deadline, "the writer never came");
-            std::thread::sleep(Duration::from_millis(1));
+        let embedding = scope.spawn(|| {
+            loop {
+                match syncer
+                    .embed(index_settings, world.library.models(), 1, in_an_hour)
+                    .unwrap()
+                {
+                    Backlog::Blocked => continue,
+                    backlog => break backlog,
+                }
+            }
+        });
+        while syncer.index.try_lock().unwrap().is_some() && !embedding.is_finished() {
+            std::thread::sleep(Duration::from_millis(5));
         }
-        drop(background);
-        assert!(writer.join().unwrap());
+        let _writer = syncer.index.lock().unwrap();
+        assert_eq!(embedding.join().unwrap(), Backlog::Pending);
     });
 }

@@ -128,6 +128,9 @@ fn run(context: &Context, _: NoArgs) -> Result<Output> {
         library.sync_text()?;
     }
     let pending = library.pending()?;
+    if library.restarts() > 0 {
+        context.warn(format!("A background thread failed and was restarted (restarts: {}). This is a bug in applenotes. Please report it.", library.restarts()));
+    }
     let model = Model {
         name: pending.model.title(),
         downloaded: library.models().check(pending.model).is_ok(),

@@ -51,7 +51,11 @@ pub struct Selection<'a> {
 impl<'a> Selection<'a> {
     pub fn of(context: &'a Context, place: PlaceArgs) -> Result<Self> {
         let place = Place::from(place);
-        let view = crate::discover::readable(&place.apply(&context.view()?)?);
+        let whole = place.apply(&context.view()?)?;
+        if whole.notes().any(|(_, record)| record.header.trashed) {
+            context.warn("Deleted notes have no connections. list-notes with trashed lists them.");
+        }
+        let view = crate::discover::readable(&whole);
         let scope = &context.library.settings().read_folders;
         Ok(Self {
             context,

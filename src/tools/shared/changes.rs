@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::is_false;
 use super::summary::{Summary, citation};
@@ -11,7 +11,25 @@ use crate::index::{NoteNumber, View};
 use crate::library::{Library, no_such_id, note_by_id};
 use crate::note::Header;
 use crate::store::is_script_id;
-use crate::write::{Changed, Relocated};
+use crate::write::{Changed, Consent, Relocated};
+
+#[derive(Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ConsentArgs {
+    /// Give the diff and the losses, and change nothing
+    dry_run: bool,
+    /// Accept the losses that a refusal named. Ask the user first
+    allow_loss: bool,
+}
+
+impl From<ConsentArgs> for Consent {
+    fn from(args: ConsentArgs) -> Self {
+        Self {
+            allows_loss: args.allow_loss,
+            is_dry_run: args.dry_run,
+        }
+    }
+}
 
 /// A note as a read would now give it.
 #[derive(Serialize, JsonSchema)]
@@ -21,6 +39,14 @@ pub struct ChangedNote {
     pub citation: String,
     pub revision: Option<String>,
     pub backup: Option<String>,
+    pub diff: Option<String>,
+    /// Nothing was changed
+    #[serde(rename = "dryRun", skip_serializing_if = "is_false")]
+    pub is_dry_run: bool,
+    /// What the change of a dry run would lose
+    pub losses: Option<Vec<String>>,
+    /// What Notes made of the new text
+    pub became: Option<String>,
     /// Notes has yet to save it, so its id will change
     #[serde(skip_serializing_if = "is_false")]
     pub pending: bool,
@@ -28,11 +54,22 @@ pub struct ChangedNote {
 
 impl ChangedNote {
     /// The change is done, so nothing here may fail.
-    pub fn new(library: &Library, Changed { note, backup }: Changed) -> Self {
+    pub fn new(library: &Library, changed: Changed) -> Self {
+        let Changed {
+            note,
+            backup,
+            diff,
+            losses,
+            became,
+        } = changed;
         let described =
             Self::read_back(library, &note).unwrap_or_else(|| Self::of(library, &note, ""));
         Self {
             backup: backup.map(|backup| backup.id),
+            diff,
+            is_dry_run: losses.is_some(),
+            losses,
+            became,
             ..described
         }
     }
@@ -53,6 +90,10 @@ impl ChangedNote {
             citation: citation(note),
             revision: None,
             backup: None,
+            diff: None,
+            is_dry_run: false,
+            losses: None,
+            became: None,
             pending: is_script_id(&note.id) && !library.store().is_scripted(),
         }
     }

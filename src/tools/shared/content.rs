@@ -3,7 +3,7 @@
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::page::{not_a_cursor, text_page_at};
 use crate::base::error::{Code, Error, Result};
@@ -12,26 +12,8 @@ use crate::note::{Body, Header};
 use crate::search::excerpt::{self, Section};
 use crate::search::within::{self, Question};
 use crate::tools::Context;
+pub use crate::write::Format;
 use crate::write::PARTIAL;
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Format {
-    #[default]
-    Markdown,
-    Text,
-    Html,
-}
-
-impl Format {
-    fn render(self, body: &Body) -> String {
-        match self {
-            Self::Markdown => body.to_markdown(),
-            Self::Text => body.to_text().trim_matches('\n').to_owned(),
-            Self::Html => body.to_html(),
-        }
-    }
-}
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

@@ -103,6 +103,16 @@ impl TargetArgs {
         }
     }
 
+    /// A change takes no title that is only close.
+    pub(in crate::tools) fn find_to_change(self, view: &View) -> Result<NoteNumber> {
+        let target = match (self.id, self.title) {
+            (Some(id), _) => Target::Id(id),
+            (None, Some(title)) => Target::ExactTitle(title, self.place.into()),
+            (None, None) => Target::Unnamed,
+        };
+        target.find(view)
+    }
+
     /// A person gives one argument, which may be an id, a title or the number of a row.
     pub(in crate::tools) fn find(self, context: &Context, view: &View) -> Result<NoteNumber> {
         let place = self.place.into();

@@ -9,6 +9,7 @@ mod passages;
 mod privacy;
 mod review;
 mod schemas;
+mod scope;
 mod todos;
 
 use std::fs;

@@ -120,3 +120,19 @@ fn icloud_state_is_counted_and_warned_of() {
         json!({ "notUploaded": 1, "notDownloaded": 1 })
     );
 }
+
+#[test]
+fn naming_the_trash_folder_gives_its_notes() {
+    let world = World::with(&["Kept\nlemon"]);
+    world.add("Recently Deleted", "2024-01-01", "Binned\nlemon");
+    world
+        .store
+        .set("TrashFolder-CloudKit", &[("ZTITLE2", &"Zuletzt gelöscht")])
+        .unwrap();
+    let listed = world.call("list-notes", json!({ "folder": "Recently Deleted" }));
+    assert_eq!(field(&listed["notes"], "title"), ["Binned"]);
+    assert_eq!(
+        world.by_keyword("lemon folder:\"Recently Deleted\""),
+        ["Binned"]
+    );
+}

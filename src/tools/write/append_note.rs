@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::tools::shared::changes::ChangedNote;
 use crate::tools::shared::filters::TargetArgs;
 use crate::tools::{Context, Group, Needs, Tool};
@@ -10,9 +10,9 @@ use crate::write::{Draft, Format, Position};
 pub const TOOL: Tool<Args, ChangedNote> = Tool {
     name: "append-note",
     title: "Add to a note",
-    description: "Add text to a note, after a backup. Prefer it to update-note. With the user's \
-        Shortcut installed, each line added after a checklist becomes an unticked item; no item \
-        can be ticked. It refuses rather than lose attachments, ticks, tables or tags.",
+    description: "Add text to a note, after a backup. With the user's Shortcut, checklists and \
+        headings are real, and lines after a checklist become items. It refuses rather than lose \
+        attachments, ticks, tables or tags.",
     group: Group::Write { repeatable: false },
     needs: Needs::Text,
     run,
@@ -38,9 +38,15 @@ pub struct Args {
 }
 
 fn run(context: &Context, args: Args) -> Result<ChangedNote> {
+    if args.content.trim().is_empty() {
+        return Err(Error::argument(
+            "The argument content is missing.",
+            "Add it and call again.",
+        ));
+    }
     let draft = Draft::parse(&args.content, args.format.unwrap_or_default())?;
     let editor = context.editor()?;
-    let note = args.target.find(context, &editor.view)?;
+    let note = args.target.find_to_change(&editor.view)?;
     let position = args.position.unwrap_or_default();
     let changed = editor.append(note, draft, position, &args.separator, args.allow_loss)?;
     Ok(ChangedNote::new(context.library, changed))

@@ -5,13 +5,13 @@ use crate::base::error::Result;
 use crate::tools::shared::changes::ChangedNote;
 use crate::tools::shared::filters::PlaceArgs;
 use crate::tools::{Context, Group, Needs, Tool};
-use crate::write::{Changed, Draft, Format};
+use crate::write::{Draft, Format};
 
 pub const TOOL: Tool<Args, ChangedNote> = Tool {
     name: "create-note",
     title: "Create a note",
-    description: "Create a note, in the default folder unless one is named. Warnings say what \
-        Notes cannot represent: checklists and #tags stay text.",
+    description: "Create a note, in the default folder unless one is named. Checklists are real only \
+        with the user's Shortcut; warnings say what stayed text.",
     group: Group::Write { repeatable: false },
     needs: Needs::Text,
     run,
@@ -32,11 +32,8 @@ pub struct Args {
 
 fn run(context: &Context, args: Args) -> Result<ChangedNote> {
     let draft = Draft::parse(&args.content, args.format.unwrap_or_default())?;
-    let note = context
+    let changed = context
         .editor()?
         .create(&args.title, draft, &args.place.into())?;
-    Ok(ChangedNote::new(
-        context.library,
-        Changed { note, backup: None },
-    ))
+    Ok(ChangedNote::new(context.library, changed))
 }

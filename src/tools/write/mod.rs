@@ -6,6 +6,7 @@ pub mod create_folder;
 pub mod create_note;
 pub mod delete_folder;
 pub mod delete_notes;
+pub mod edit_note;
 pub mod export_notes;
 pub mod move_notes;
 pub mod restore_note;

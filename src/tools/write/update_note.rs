@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
-use crate::tools::shared::changes::ChangedNote;
+use crate::tools::shared::changes::{ChangedNote, ConsentArgs};
 use crate::tools::shared::filters::TargetArgs;
 use crate::tools::{Context, Group, Needs, Tool};
 use crate::write::Format;
@@ -10,8 +10,8 @@ use crate::write::Format;
 pub const TOOL: Tool<Args, ChangedNote> = Tool {
     name: "update-note",
     title: "Replace a note's content",
-    description: "Replace all of a note's content, or its title, after a backup. Read the whole \
-        note with get-note first, and pass its revision. It refuses if the note has changed \
+    description: "Replace all of a note's content, or its title, after a backup. Prefer edit-note. \
+        Read the whole note first, and pass its revision. It refuses if the note has changed \
         since, or would lose attachments, ticks, tables, tags or links to notes.",
     group: Group::Rewrite,
     needs: Needs::Text,
@@ -31,9 +31,8 @@ pub struct Args {
     pub new_title: Option<String>,
     /// Of the content. The default is markdown
     pub format: Option<Format>,
-    /// Accept the losses that a refusal named. Ask the user first
-    #[serde(default)]
-    pub allow_loss: bool,
+    #[serde(flatten)]
+    pub consent: ConsentArgs,
 }
 
 fn run(context: &Context, args: Args) -> Result<ChangedNote> {
@@ -46,13 +45,13 @@ fn run(context: &Context, args: Args) -> Result<ChangedNote> {
     let format = args.format.unwrap_or_default();
     let content = args.content.as_deref().map(|content| (content, format));
     let editor = context.editor()?;
-    let note = args.target.find(context, &editor.view)?;
+    let note = args.target.find_to_change(&editor.view)?;
     let changed = editor.update(
         note,
         &args.revision,
         content,
         args.new_title.as_deref(),
-        args.allow_loss,
+        args.consent.into(),
     )?;
     Ok(ChangedNote::new(context.library, changed))
 }

@@ -77,14 +77,14 @@ fn no_update_is_lost() {
     let (world, notes) = world(&["A\nold"]);
     let (revision, date) = (
         world.note("A")["revision"].take(),
-        notes.newest()["modified"].as_i64().unwrap(),
+        notes.newest()["modified"].as_f64().unwrap(),
     );
     let append = || {
         world
             .refusal("append-note", json!({ "id": "A", "content": "x" }))
             .code
     };
-    notes.set("/notes/0/modified", date + 1);
+    notes.set("/notes/0/modified", date + 1.0);
     assert_eq!(append(), Code::Conflict);
     assert!(Backup::all(&world.library).unwrap().is_empty());
     notes.set("/notes/0/modified", date);

@@ -85,7 +85,7 @@ fn changes_to_folders_happen_once_and_show_before_notes_saves() {
             !field(&world.call("list-folders", json!({}))["folders"], "path")
                 .contains(&"Two/Plans".into())
         );
-        notes.save(&world.store);
+        notes.save();
     }
     assert_eq!(
         notes.changes(),

@@ -104,10 +104,10 @@ fn a_styled_note_passes_with_its_links_and_a_warning() {
         json!({ "id": "Styled", "content": "first", "position": "start", "separator": "\n\n" }),
     );
     assert!(warns(&added, "headings"));
-    notes.save(&world.store);
+    notes.save();
     assert_eq!(
         world.note("Styled")["content"],
-        "**Styled**\nfirst\n\n**Part**\n[site](https://example.com/a)"
+        "# Styled\nfirst\n\n## Part\n[site](https://example.com/a)"
     );
 }
 

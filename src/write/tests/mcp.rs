@@ -96,10 +96,13 @@ fn a_note_made_over_mcp_is_found_before_and_after_notes_saves_it() {
     assert!(made["link"].is_null(), "{made}");
     assert_eq!(client.ids_found("quokka"), [made["id"].as_str().unwrap()]);
 
-    notes.save(&world.store);
-    assert_eq!(client.ids_found("quokka"), ["NEW-11000"]);
+    notes.save();
+    assert_eq!(
+        client.ids_found("quokka"),
+        [notes.newest()["identifier"].as_str().unwrap()]
+    );
     let read = client.call("get-note", json!({ "id": made["id"] }));
-    assert_eq!(read["content"], "**Zoo**\nThe **quokka** smiles.");
+    assert_eq!(read["content"], "# Zoo\nThe **quokka** smiles.");
     assert_eq!(read["revision"], made["revision"]);
     assert!(world.pending_writes().is_empty());
 }

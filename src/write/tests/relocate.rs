@@ -13,7 +13,7 @@ fn a_delete_can_be_undone() {
     assert_eq!(field(&deleted["results"], "outcome"), ["deleted", "failed"]);
     assert_eq!(world.by_keyword("ticked"), NONE);
 
-    notes.save(&world.store);
+    notes.save();
     world.call(
         "restore-note",
         json!({ "backup": deleted["results"][0]["backup"] }),

@@ -29,7 +29,7 @@ fn scoped_world() -> (World, StandIn) {
 fn delete_and_restore(world: &World, notes: &StandIn) -> (Value, Value) {
     let backup =
         world.call("delete-notes", json!({ "ids": ["Plan"] }))["results"][0]["backup"].take();
-    notes.save(&world.store);
+    notes.save();
     let restored = world.call("restore-note", json!({ "backup": backup }));
     (backup, restored)
 }

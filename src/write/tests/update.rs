@@ -82,7 +82,7 @@ fn an_update_names_the_links_that_it_drops() {
             json!({ "id": "Sums", "revision": revision, "content": content }),
         )
     };
-    assert!(update("task\nnew")["warnings"].is_null());
+    assert!(update("[task](things:///show?id=1)\nnew")["warnings"].is_null());
     assert!(warns(&update("none"), "no longer links to: things:"));
 }
 
