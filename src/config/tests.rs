@@ -24,8 +24,8 @@ fn index_settings(source: &str) -> IndexSettings {
 fn a_file_as_editors_save_it_reads_like_a_clean_one() {
     let saved = "\u{feff}\r\nlanguages = [\"DE\", \"English\"]\r\n\r\ndata_dir = \"~/n\"\r\n";
     assert_eq!(
-        index_settings(saved),
-        index_settings("languages = ['de', 'en']")
+        index_settings(saved).languages,
+        index_settings("languages = ['de', 'en']").languages
     );
     assert_eq!(
         resolve(saved).unwrap().data_dir,

@@ -3,6 +3,7 @@
 mod progress_view;
 mod prompts;
 mod resources;
+mod tool_list;
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -13,13 +14,14 @@ use rmcp::model::{
     GetPromptRequestParams, GetPromptResponse, Implementation, ListPromptsResult,
     ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
     ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
-    ServerConfig, Tool, ToolAnnotations,
+    ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::base::error::{Error, Result};
 use crate::base::limits::MESSAGE_BYTES;
@@ -27,7 +29,7 @@ use crate::doctor;
 use crate::extract::Picture;
 use crate::library::{Library, Progress, Stage};
 use crate::store::Host;
-use crate::tools::{AnyTool, Caller, Group, Reply, Toolbox};
+use crate::tools::{Caller, Reply, Toolbox};
 
 /// Some clients show only the first 512 characters, so those stand alone.
 const INSTRUCTIONS: &str = "Searches and reads the user's Apple Notes. Whenever the user mentions \
@@ -46,6 +48,9 @@ const WRITING: &str = "\nTo add to a note use append-note, and to change it edit
     Confirm with the user before deleting. When a change is refused, tell the user the cause and \
     the way round that the error gives. Never repeat a change whose outcome is unknown.";
 
+/// Further calls wait without a thread. Standard input needs one too, or no cancellation would be read.
+const CALLS_AT_ONCE: usize = 8;
+
 pub fn serve(library: Library, toolbox: Toolbox) -> Result<()> {
     let server = Server::start(library, toolbox);
     let runtime = runtime()?;
@@ -57,7 +62,6 @@ pub fn serve(library: Library, toolbox: Toolbox) -> Result<()> {
 pub fn runtime() -> Result<tokio::runtime::Runtime> {
     tokio::runtime::Builder::new_current_thread()
         .enable_all()
-        .max_blocking_threads(16)
         .build()
         .map_err(Error::internal)
 }
@@ -103,8 +107,9 @@ impl Server {
         request: RequestContext<RoleServer>,
     ) -> Result<Reply<Value>> {
         let (server, runtime) = (self.clone(), tokio::runtime::Handle::current());
+        let turn = turn(&request).await?;
         let call = move || {
-            refuse_if_cancelled(&request)?;
+            let _turn = turn;
             let sent = Cell::new(-1.0);
             let progress = |progress: Progress| {
                 let (percent, message) = overall(progress);
@@ -137,12 +142,14 @@ impl Server {
     }
 }
 
-/// A call can wait a long time for a thread. No one reads this error.
-fn refuse_if_cancelled(request: &RequestContext<RoleServer>) -> Result<()> {
-    if request.ct.is_cancelled() {
-        return Err(Error::argument("The call was cancelled.", "Call again."));
-    }
-    Ok(())
+/// Waits until a call may begin. One that is cancelled meanwhile is dropped, and no one reads its error.
+async fn turn(request: &RequestContext<RoleServer>) -> Result<SemaphorePermit<'static>> {
+    static TURNS: Semaphore = Semaphore::const_new(CALLS_AT_ONCE);
+    let turn = request.ct.run_until_cancelled(TURNS.acquire()).await;
+    let turn = turn
+        .filter(|_| !request.ct.is_cancelled())
+        .and_then(Result::ok);
+    turn.ok_or_else(|| Error::argument("The call was cancelled.", "Call again."))
 }
 
 /// The protocol wants one number that only rises.
@@ -165,38 +172,6 @@ fn overall(Progress { stage, done, total }: Progress) -> (f64, String) {
         ),
         Stage::Exporting => (100.0 * share, format!("Exported {done} of {total} notes")),
     }
-}
-
-fn described(tool: &dyn AnyTool) -> Tool {
-    let group = tool.group();
-    let annotations = ToolAnnotations::with_title(tool.title())
-        .read_only(matches!(group, Group::Read | Group::App))
-        .destructive(matches!(group, Group::Rewrite | Group::Destructive))
-        .idempotent(!matches!(
-            group,
-            Group::Write { repeatable: false } | Group::Rewrite
-        ))
-        .open_world(false);
-    let mut described = Tool::new(
-        tool.name(),
-        tool.description(),
-        tool.input_schema().to_map(),
-    )
-    .with_title(tool.title())
-    .with_annotations(annotations);
-    described.output_schema = Some(Arc::new(tool.output_schema().to_map()));
-    if group == Group::Destructive {
-        let meta = described.meta.get_or_insert_default();
-        meta.insert("anthropic/requiresUserInteraction".into(), true.into());
-    }
-    if tool.name() == progress_view::TOOL {
-        let view = serde_json::json!({ "resourceUri": progress_view::ADDRESS });
-        described
-            .meta
-            .get_or_insert_default()
-            .insert("ui".into(), view);
-    }
-    described
 }
 
 fn tool_result(mut reply: Reply<Value>) -> Result<CallToolResult> {
@@ -247,12 +222,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self
-            .toolbox
-            .tools()
-            .iter()
-            .map(|tool| described(*tool))
-            .collect();
+        let tools = tool_list::of(&self.toolbox);
         Ok(ListToolsResult::with_all_items(tools)
             .with_ttl_ms(LIST_TTL_MS)
             .with_cache_scope(CacheScope::Private))
@@ -308,10 +278,8 @@ impl ServerHandler for Server {
                 .into());
         }
         let server = self.clone();
-        let read = move || {
-            refuse_if_cancelled(&request).map_err(resources::protocol_error)?;
-            resources::read(&server, &read.uri)
-        };
+        let _turn = turn(&request).await.map_err(resources::protocol_error)?;
+        let read = move || resources::read(&server, &read.uri);
         let contents = tokio::task::spawn_blocking(read)
             .await
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;

@@ -57,8 +57,12 @@ pub struct Thresholds {
     pub convincing_cosine: f32,
     /// A score is scaled by e to the power of this times the logit.
     pub logit_weight: f32,
-    /// A hit is strong if its logit, plus this times its evidence, reaches `strong_from`.
-    pub evidence_weight: f32,
+    /// What a cosine of 1 adds to the logit, for the order of the hits.
+    pub cosine_in_order: f32,
+    /// A hit is strong if its logit, plus its weighted cosine, less its weighted share of the
+    /// query's words, reaches `strong_from`.
+    pub cosine_in_verdict: f32,
+    pub share_in_verdict: f32,
     pub strong_from: f32,
 }
 

@@ -14,6 +14,8 @@ pub struct Hit {
     pub tier: usize,
     /// The number of the passage to show.
     pub passage: usize,
+    /// Where words and meaning point to different passages, the one that is not shown.
+    pub other_passage: Option<usize>,
     /// From 0 to 1: closeness in meaning, and the share of the query's words in the passage.
     pub evidence: f32,
     /// It is likely to be what was asked for.

@@ -8,13 +8,26 @@ use super::{Hit, Query, Sort, present};
 use crate::base::error::Result;
 use crate::index::{NoteNumber, Record, View};
 use crate::model::{Pair, Reranker, Thresholds};
+use crate::text::language::Language;
+use crate::text::words;
 
 const MOST_HITS: usize = 20;
 /// What one search may read. A limit on time would make two pages of one search disagree.
-const MOST_TOKENS: usize = 1400;
+const MOST_TOKENS: usize = 1100;
 /// A hit with less than this share of the best score is out of the second look's reach.
-const LEAST_SHARE_OF_BEST: f32 = 0.15;
-const BEST_ALWAYS_READ: usize = 3;
+const LEAST_SHARE_OF_BEST: f32 = 0.25;
+/// These are always read, and with their other passage too.
+const VERY_BEST: usize = 3;
+/// The passages of the library on which `strong_from` was set, and the most that raise it further.
+const CALIBRATED_PASSAGES: (f32, f32) = (90.0, 5000.0);
+
+/// A passage that the model is given.
+struct Reading {
+    /// The place of its hit.
+    at: usize,
+    passage: usize,
+    pair: Pair,
+}
 
 /// `hits` come best first, and leave so.
 pub fn hits(
@@ -30,42 +43,59 @@ pub fn hits(
     if query.is_listing || !is_english {
         return Ok(());
     }
-    let (mut chosen, mut pairs, mut tokens) = (Vec::new(), Vec::new(), 0);
+    let readings = readings(hits, view, query, sort, reranker)?;
+    let pairs = readings
+        .iter()
+        .map(|reading| reading.pair.clone())
+        .collect_vec();
+    for (Reading { at, passage, .. }, logit) in readings.into_iter().zip(reranker.logits(&pairs)?) {
+        let hit = &mut hits[at];
+        if logit_of(hit).is_none_or(|other| logit > other) {
+            hit.passage = passage;
+            hit.explanation.rerank = Some(Reranked {
+                logit,
+                first_stage_rank: at + 1,
+            });
+        }
+    }
+    let thresholds = &reranker.model().thresholds;
+    boost(hits, view, thresholds);
+    judge(hits, view, query, thresholds);
+    hits.sort_by(Hit::best_first);
+    Ok(())
+}
+
+fn readings(
+    hits: &[Hit],
+    view: &View,
+    query: &Query,
+    sort: Sort,
+    reranker: &Reranker,
+) -> Result<Vec<Reading>> {
+    let (mut readings, mut tokens) = (Vec::new(), 0);
     for at in reading_order(hits, view, query, sort) {
         let hit = &hits[at];
+        if view.is_foreign(hit.note) {
+            continue;
+        }
         // A note from the period need not name it.
         let question = if hit.is_in_period {
             &query.topic
         } else {
             &query.text
         };
-        let pair = pair(
-            view.record(hit.note),
-            &view.text(hit.note)?,
-            hit.passage,
-            question,
-            reranker,
-        )?;
-        tokens += pair.tokens();
-        if tokens > MOST_TOKENS {
-            break;
-        }
-        if !view.is_foreign(hit.note) {
-            chosen.push(at);
-            pairs.push(pair);
+        let text = view.text(hit.note)?;
+        let other = hit.other_passage.filter(|_| at < VERY_BEST);
+        for passage in [hit.passage].into_iter().chain(other) {
+            let pair = pair(view.record(hit.note), &text, passage, question, reranker)?;
+            tokens += pair.tokens();
+            if tokens > MOST_TOKENS {
+                return Ok(readings);
+            }
+            readings.push(Reading { at, passage, pair });
         }
     }
-    for (at, logit) in chosen.into_iter().zip(reranker.logits(&pairs)?) {
-        hits[at].explanation.rerank = Some(Reranked {
-            logit,
-            first_stage_rank: at + 1,
-        });
-    }
-    let thresholds = &reranker.model().thresholds;
-    boost(hits, view, thresholds);
-    judge(hits, thresholds);
-    hits.sort_by(Hit::best_first);
-    Ok(())
+    Ok(readings)
 }
 
 /// The model was trained on English alone.
@@ -101,7 +131,7 @@ fn reading_order(hits: &[Hit], view: &View, query: &Query, sort: Sort) -> Vec<us
     let as_shown = present::order(hits, view, query, sort)
         .into_iter()
         .take(MOST_HITS);
-    let very_best = 0..hits.len().min(BEST_ALWAYS_READ);
+    let very_best = 0..hits.len().min(VERY_BEST);
     very_best
         .chain(as_shown.filter(is_within_reach))
         .unique()
@@ -112,30 +142,48 @@ fn logit_of(hit: &Hit) -> Option<f32> {
     hit.explanation.rerank.map(|reranked| reranked.logit)
 }
 
-/// The best logit leaves its score as it is. A hit that was not read is scaled as the worst that
+fn cosine_of(hit: &Hit) -> f32 {
+    hit.explanation.semantic.map_or(0.0, |rank| rank.score)
+}
+
+/// The best fit leaves its score as it is. A hit that was not read is scaled as the worst that
 /// was, so it overtakes none. One in another language is scaled as an average one.
 fn boost(hits: &mut [Hit], view: &View, thresholds: &Thresholds) {
-    let logits = hits.iter().filter_map(logit_of).collect_vec();
-    let Some((worst, best)) = logits.iter().copied().minmax().into_option() else {
+    // The logit says little about a paraphrase, where the cosine still says something.
+    let fit = |hit: &Hit| Some(logit_of(hit)? + thresholds.cosine_in_order * cosine_of(hit));
+    let fits = hits.iter().filter_map(fit).collect_vec();
+    let Some((worst, best)) = fits.iter().copied().minmax().into_option() else {
         return;
     };
-    let mean = logits.iter().sum::<f32>() / logits.len() as f32;
+    let mean = fits.iter().sum::<f32>() / fits.len() as f32;
     for (at, hit) in hits.iter_mut().enumerate() {
         let is_foreign = || at < MOST_HITS && view.is_foreign(hit.note);
-        let logit = logit_of(hit).unwrap_or_else(|| if is_foreign() { mean } else { worst });
-        hit.explanation.rerank_boost = Some((thresholds.logit_weight * (logit - best)).exp());
+        let fit = fit(hit).unwrap_or_else(|| if is_foreign() { mean } else { worst });
+        hit.explanation.rerank_boost = Some((thresholds.logit_weight * (fit - best)).exp());
     }
 }
 
 /// A hit that was not read keeps the first stage's verdict, unless none that was read is strong.
-fn judge(hits: &mut [Hit], thresholds: &Thresholds) {
+fn judge(hits: &mut [Hit], view: &View, query: &Query, thresholds: &Thresholds) {
+    let (few, many) = CALIBRATED_PASSAGES;
+    let passages = view
+        .notes()
+        .map(|(_, record)| record.passages.len())
+        .sum::<usize>() as f32;
+    // Among more passages, one comes close by chance more easily.
+    let strong_from = thresholds.strong_from + (passages.clamp(few, many) / few).ln();
+    let is_keywords =
+        !words::all(&query.topic).any(|word| Language::ENGLISH.is_stop_word(&word.text));
     let mut has_found_one = false;
     for hit in hits.iter_mut() {
-        if let Some(logit) = logit_of(hit) {
-            let certainty = logit + thresholds.evidence_weight * hit.evidence;
-            hit.is_strong = hit.tier > 0 || certainty >= thresholds.strong_from;
-            has_found_one |= hit.is_strong;
-        }
+        let Some(logit) = logit_of(hit) else { continue };
+        // Shared words raise both the logit and the cosine, also where the passage has no answer.
+        let share = hit.explanation.word_share;
+        let certainty = logit + thresholds.cosine_in_verdict * cosine_of(hit)
+            - thresholds.share_in_verdict * share;
+        let has_every_keyword = is_keywords && share > 0.99;
+        hit.is_strong = hit.tier > 0 || has_every_keyword || certainty >= strong_from;
+        has_found_one |= hit.is_strong;
     }
     for hit in hits.iter_mut().filter(|hit| logit_of(hit).is_none()) {
         hit.is_strong &= has_found_one || hit.tier > 0;

@@ -12,6 +12,7 @@ mod toolbox;
 pub mod write;
 
 pub use context::{Caller, Context};
+pub use schema::ObjectSchema;
 pub use tool::{AnyTool, ErrorReply, Group, Needs, Reply, Tool, to_json};
 pub use toolbox::Toolbox;
 

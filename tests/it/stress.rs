@@ -66,8 +66,8 @@ fn cancelled_calls_that_have_not_begun_are_dropped() {
     drop(lock);
     server.request("tools/call", export(0));
     let exports = fs::read_dir(home.path("out")).unwrap().count();
-    // The server has 16 threads for calls.
-    assert!(exports <= 17, "{exports}");
+    // Eight calls run at once.
+    assert!(exports <= 9, "{exports}");
 }
 
 #[test]

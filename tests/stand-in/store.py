@@ -1,6 +1,7 @@
 """Brings the stand-in's state and its store level: store.py load|save, with the state on stdin and stdout."""
 
 import json
+import os
 import sqlite3
 import sys
 import uuid
@@ -127,5 +128,6 @@ load("folders", "ICFolder", [row for row in rows("ICFolder") if row["ZOWNER"]], 
 load("notes", "ICNote", [row for row in rows("ICNote") if row["ZFOLDER"] and row["body"] is not None], just_saved)
 highest = database.execute(f"SELECT MAX(Z_PK) FROM {OBJECTS}").fetchone()[0]
 state["lastKey"] = max(state.get("lastKey", 0), highest)
-database.close()
-json.dump(state, sys.stdout)
+print(json.dumps(state), flush=True)
+# Notes keeps its database open, so what it saves stays in the log. Closing would fold that in.
+os._exit(0)

@@ -107,6 +107,17 @@ impl<'a> Candidate<'a> {
         }
     }
 
+    /// A passage with an exact string is always the one to show.
+    fn passage_other_than(&self, shown: usize) -> Option<usize> {
+        let by_words = self.ranks.keyword.map(|_| self.words.passage);
+        let by_meaning = self.meaning.map(|meaning| meaning.passage);
+        let other = by_words
+            .into_iter()
+            .chain(by_meaning)
+            .find(|passage| *passage != shown);
+        other.filter(|_| self.exact.is_none())
+    }
+
     fn passage_to_show(&self, words_outvote_meaning: bool) -> usize {
         let by_string = self.exact.and_then(|exact| exact.passage);
         let by_words = self.ranks.keyword.map(|_| self.words.passage);
@@ -178,11 +189,12 @@ impl Scorer<'_> {
             tier > 0 || (is_contender && evidence.is_convincing(thresholds))
         };
 
+        let passage = candidate.passage_to_show(by_words >= by_meaning);
         Hit {
             note: candidate.note,
-
             tier,
-            passage: candidate.passage_to_show(by_words >= by_meaning),
+            passage,
+            other_passage: candidate.passage_other_than(passage),
             evidence: evidence.strength,
             is_strong,
             is_contender,

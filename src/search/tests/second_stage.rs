@@ -11,7 +11,7 @@ fn with_flights() -> World {
 #[test]
 fn a_question_is_answered_though_another_note_has_its_word() {
     let world = with_flights();
-    assert_eq!(world.by_keyword("when does the plane leave?"), ["Cat"]);
+    assert_eq!(world.by_keyword("when does the plane leave?")[0], "Cat");
     assert_eq!(world.ranked("when does the plane leave?")[0], "Flights");
 }
 

@@ -8,8 +8,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "doctor",
     title: "Check the set-up",
-    description: "Check permissions, store, model, index and clients, with the fix for each \
-        failure. Call it when another tool fails. It holds no note text.",
+    description: "Check the set-up, with fixes. Call it when a tool fails.",
     group: Group::Read,
     needs: Needs::Text,
     run,

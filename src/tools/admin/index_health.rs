@@ -18,8 +18,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<NoArgs, Output> = Tool {
     name: "index-health",
     title: "Index status",
-    description: "Report the library's statistics and the index's state: counts, pending changes, \
-        last sync, model, device and iCloud. Starts no work.",
+    description: "Report the library's statistics and the index's state.",
     group: Group::Read,
     needs: Needs::Text,
     run,

@@ -10,9 +10,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "index-notes",
     title: "Index notes",
-    description: "Bring the search index up to date and report how far it is. Waits up to 40 \
-        seconds; the work then goes on by itself. The server follows Notes anyway, so call this \
-        only when the user asks. It never changes a note.",
+    description: "Update the index; after 40 s it goes on by itself. Call it only when asked.",
     group: Group::Read,
     needs: Needs::Text,
     run,

@@ -11,9 +11,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "bridge-notes",
     title: "Find bridges",
-    description: "Find unexpected connections: notes a and c, unlike each other and in different \
-        folders, that are both close to a note b. The evidence is the sentences of b that tie it \
-        to each.",
+    description: "Find unexpected connections: unlike notes a and c that a note b ties together.",
     group: Group::Read,
     needs: Needs::Vectors,
     run,

@@ -15,8 +15,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "entity-notes",
     title: "Notes about an entity",
-    description: "List the notes that mention a person, organisation, place or concept under any \
-        variant of its name, each with a sentence.",
+    description: "List the notes that mention a name, in any variant.",
     group: Group::Read,
     needs: Needs::Text,
     run,

@@ -16,9 +16,7 @@ use crate::tools::{Caller, Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "feed",
     title: "Feed of connections",
-    description: "Show what the user may have forgotten: a ranked stream of bridges, threads of an \
-        entity, and pairs of passages that make the same point in different folders or years, each \
-        with its evidence.",
+    description: "Show ranked connections that the user may have forgotten.",
     group: Group::Read,
     needs: Needs::Vectors,
     run,

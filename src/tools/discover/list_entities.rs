@@ -11,8 +11,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "list-entities",
     title: "List entities",
-    description: "List the people, organisations, places, other names and recurring concepts in \
-        the notes, the most prominent first.",
+    description: "List the people, organisations, places and concepts in the notes.",
     group: Group::Read,
     needs: Needs::Text,
     run,

@@ -14,8 +14,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "list-topics",
     title: "List topics",
-    description: "Group the notes into topics by meaning, the largest first, each with a label and \
-        its most typical notes.",
+    description: "Group the notes into labelled topics.",
     group: Group::Read,
     needs: Needs::Vectors,
     run,

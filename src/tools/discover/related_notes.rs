@@ -17,8 +17,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "related-notes",
     title: "Related notes",
-    description: "List the notes that are related to one, by meaning, shared tags and links, each \
-        with its reasons. Near-duplicates are marked.",
+    description: "List the notes related to one, with reasons.",
     group: Group::Read,
     needs: Needs::Vectors,
     run,

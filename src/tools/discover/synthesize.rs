@@ -19,9 +19,8 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "synthesize",
     title: "Gather sources",
-    description: "For \"what do I think about X?\": gather relevant, varied passages from notes of \
-        any age, numbered. Write the answer from them and cite each. If the user has set up a \
-        model, its answer comes too, with unsupported sentences flagged.",
+    description: "For \"what do I think about X?\": gather varied, numbered passages. Answer from \
+        them, and cite each.",
     group: Group::Read,
     needs: Needs::Vectors,
     run,

@@ -19,9 +19,8 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "find-notes",
     title: "Find exact text",
-    description: "Find every note that contains a text exactly, in any letter case, even inside a \
-        word or an attachment. Newest first, with a total. For questions and half-remembered ideas \
-        use search-notes.",
+    description: "Find every note that has a text exactly, in any letter case, even inside a word. \
+        Newest first, with a total.",
     group: Group::Read,
     needs: Needs::Text,
     run,

@@ -17,8 +17,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "get-attachment",
     title: "Read an attachment",
-    description: "Read an attachment: its text (of a PDF, scan, picture, recording or text file), \
-        a picture of it or of one PDF page, or its bytes.",
+    description: "Read an attachment's text, a picture of it or of a PDF page, or its bytes.",
     group: Group::Read,
     needs: Needs::Text,
     run,

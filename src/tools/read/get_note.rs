@@ -20,8 +20,8 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "get-note",
     title: "Read a note",
-    description: "Read a note by id or title, with its tags, attachments and links. A long note goes \
-        on at nextCursor. A locked note gives only its title and dates.",
+    description: "Read a note by id or title, with its tags, attachments and links. A long note \
+        goes on at nextCursor.",
     group: Group::Read,
     needs: Needs::Text,
     run,

@@ -11,7 +11,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<DetailArgs, Output> = Tool {
     name: "get-selected-notes",
     title: "Get the selected notes",
-    description: "Get the notes that are selected in Notes.app. Use it when the user says \"this note\".",
+    description: "Get the notes selected in Notes.app, for \"this note\".",
     group: Group::App,
     needs: Needs::Text,
     run,

@@ -10,8 +10,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "get-tables",
     title: "Get a note's tables",
-    description: "Get a note's tables as rows of strings, those typed with pipes or tabs included. \
-        A long table goes on at nextCursor.",
+    description: "Get a note's tables as rows of strings.",
     group: Group::Read,
     needs: Needs::Text,
     run,

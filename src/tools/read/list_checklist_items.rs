@@ -18,8 +18,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "list-checklist-items",
     title: "List checklist items",
-    description: "List to-dos, newest note first: checklist items, and typed ones such as TODO: \
-        lines. For \"what is still open?\" pass done=false.",
+    description: "List to-dos, typed ones too. For what is still open, pass done=false.",
     group: Group::Read,
     needs: Needs::Text,
     run,

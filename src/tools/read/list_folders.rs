@@ -16,8 +16,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "list-folders",
     title: "List folders",
-    description: "List the accounts and their folder trees. count is a folder's own notes; total \
-        includes its subfolders.",
+    description: "List accounts and folders. total includes subfolders; count does not.",
     group: Group::Read,
     needs: Needs::Text,
     run,

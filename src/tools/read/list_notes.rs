@@ -13,8 +13,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "list-notes",
     title: "List notes",
-    description: "List notes by folder, tag, date or flag, with a total. Last changed first unless \
-        sorted otherwise.",
+    description: "List notes by filter, last changed first, with a total.",
     group: Group::Read,
     needs: Needs::Text,
     run,

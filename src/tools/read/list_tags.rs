@@ -14,7 +14,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "list-tags",
     title: "List tags",
-    description: "List the tags in use, the commonest first, each with its number of notes.",
+    description: "List tags, with counts.",
     group: Group::Read,
     needs: Needs::Text,
     run,

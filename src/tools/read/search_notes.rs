@@ -15,12 +15,10 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "search-notes",
     title: "Search notes",
-    description: "Search the user's Apple Notes, and the text of their PDFs, scans and recordings, \
-        by meaning and by keyword. Start here for any question that their notes may answer; no \
-        title is needed. Ask in plain words. Understands \"quoted phrases\", identifiers, typos, \
-        time (latest, last week, in March) and folder:, tag:, has:, after:, before:. An empty \
-        query lists the newest notes. Each hit has the passage that matched; get-note gives the \
-        rest. If confidence is low, rephrase rather than cite.",
+    description: "Search the user's Apple Notes and their attachments by meaning and keyword. \
+        Start here; ask in plain words. Understands \"phrases\", -words, typos, time \
+        (latest, since March) and folder:, tag:, title:. Each hit has its passage. If \
+        confidence is low, rephrase rather than cite.",
     group: Group::Read,
     // It prepares the vectors itself, unless the mode is keyword.
     needs: Needs::Text,

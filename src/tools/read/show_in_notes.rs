@@ -11,7 +11,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "show-in-notes",
     title: "Show in Notes",
-    description: "Open a note, folder, account or attachment in Notes.app, on the user's screen.",
+    description: "Open something in Notes.app, on the user's screen.",
     group: Group::App,
     needs: Needs::Text,
     run,

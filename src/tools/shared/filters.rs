@@ -34,7 +34,7 @@ pub struct FilterArgs {
     /// A tag, without #
     #[arg(long)]
     pub tag: Option<String>,
-    /// Changed on or after this date (2026-03-14) or RFC 3339 time
+    /// Changed on or after this date: 2026-03-14, or last March
     #[arg(long, visible_alias = "after", value_name = "DATE")]
     pub modified_after: Option<String>,
     /// Changed before this date or time

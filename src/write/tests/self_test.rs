@@ -13,6 +13,7 @@ fn self_test_report(world: &World) -> Value {
 fn the_self_test_passes_and_leaves_the_library_as_it_was() {
     let (world, notes) = world(&["Mine"]);
     notes.install_shortcut(&world);
+    notes.set("delay", 0);
     let report = self_test_report(&world);
     assert_eq!(report["healthy"], true, "{report}");
     assert_eq!(notes.state()["folders"].as_array().unwrap().len(), 2);
@@ -23,6 +24,7 @@ fn the_self_test_passes_and_leaves_the_library_as_it_was() {
 fn the_self_test_notices_a_failure() {
     let (world, notes) = world(&["Mine"]);
     notes.install_shortcut(&world);
+    notes.set("delay", 0);
     notes.set("ignoresDeletes", true);
     assert_eq!(self_test_report(&world)["healthy"], false);
 }

@@ -1,5 +1,5 @@
 import { call } from "../api.js";
-import { element, field, find, folderMenu, loadedMenu, menu, remark, remarks, row, state } from "../dom.js";
+import { day, element, field, find, folderMenu, loadedMenu, menu, remark, remarks, row, state } from "../dom.js";
 
 const HAS = [
   ["", "Anything"],
@@ -41,7 +41,7 @@ export default {
       ...(found.corrections ?? []).map(({ from, to }) => remark(`Read “${from}” as “${to}”.`)),
       found.confidence === "low" && remark("No note is a convincing match. These come closest."),
       !q && element("h2", {}, "Last changed"),
-      ...found.results.map((note) => row(note)),
+      ...found.results.map((note) => row(note, [day(note.modified), note.outsidePeriod ? "outside the period" : q && note.match === "weak" && "weak"].filter(Boolean).join(" · "))),
     ];
   },
 };
