@@ -113,7 +113,7 @@ pub enum ToolCommand {
     },
     /// Show the library's statistics and the state of the index
     Status,
-    /// Write notes out as Markdown or JSON
+    /// Write notes out as Markdown, web pages or JSON
     Export(export_notes::Args),
 }
 

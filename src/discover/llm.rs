@@ -38,9 +38,24 @@ pub struct Failure {
 struct Request<'a> {
     model: &'a str,
     messages: [Message<'a>; 2],
-    temperature: f64,
-    max_tokens: u32,
+    #[serde(flatten)]
+    limits: Limits,
 }
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Limits {
+    Usual {
+        temperature: f64,
+        max_tokens: u32,
+    },
+    /// Models that reason refuse the usual ones, and count their thinking against this.
+    Reasoning {
+        max_completion_tokens: u32,
+    },
+}
+
+const THINKING_TOKENS: u32 = 4000;
 
 #[derive(Serialize)]
 struct Message<'a> {
@@ -112,13 +127,31 @@ impl<'a> Llm<'a> {
         timeout: Duration,
     ) -> Result<String, Failure> {
         let messages = [("system", task), ("user", prompt)];
-        let request = Request {
-            model: self.settings.model.as_deref().unwrap_or("default"),
-            messages: messages.map(|(role, content)| Message { role, content }),
+        let deadline = Instant::now() + timeout;
+        let send = |limits| {
+            let request = Request {
+                model: self.settings.model.as_deref().unwrap_or("default"),
+                messages: messages.map(|(role, content)| Message { role, content }),
+                limits,
+            };
+            self.send(&request, deadline.saturating_duration_since(Instant::now()))
+        };
+        let response = match send(Limits::Usual {
             temperature: 0.2,
             max_tokens,
+        }) {
+            Err(failure)
+                if ["max_tokens", "temperature"]
+                    .iter()
+                    .any(|name| failure.problem.contains(name)) =>
+            {
+                send(Limits::Reasoning {
+                    max_completion_tokens: max_tokens + THINKING_TOKENS,
+                })
+            }
+            outcome => outcome,
         };
-        let content = self.read(self.send(&request, timeout)?)?;
+        let content = self.read(response?)?;
         // Some models think aloud first.
         let answer = content.rsplit("</think>").next().unwrap_or_default().trim();
         if answer.is_empty() {
@@ -148,10 +181,36 @@ impl<'a> Llm<'a> {
         })?;
         let status = response.status();
         if !status.is_success() {
-            let problem = format!("answered {status}; check llm_url, llm_model and the key");
+            let reason = self
+                .reason_in(response)
+                .map(|reason| format!(" ({reason})"))
+                .unwrap_or_default();
+            let problem =
+                format!("answered {status}{reason}; check llm_url, llm_model and the key");
             return Err(self.failure(problem));
         }
         Ok(response)
+    }
+
+    /// The endpoint's own words for a refusal, less the key if it quotes that.
+    fn reason_in(&self, response: Response) -> Option<String> {
+        const LONGEST: usize = 300;
+        let json: serde_json::Value =
+            serde_json::from_reader(BufReader::new(response.take(REPLY_BYTES))).ok()?;
+        let places = ["/error/message", "/error", "/message", "/detail"];
+        let mut reason = places
+            .iter()
+            .find_map(|place| json.pointer(place)?.as_str())?
+            .to_owned();
+        let key = self
+            .settings
+            .key_variable
+            .as_ref()
+            .and_then(|name| std::env::var(name).ok());
+        if let Some(key) = key.filter(|key| !key.trim().is_empty()) {
+            reason = reason.replace(key.trim(), "[key]");
+        }
+        Some(reason[..reason.floor_char_boundary(LONGEST)].to_owned())
     }
 
     /// Notes go to the address in the settings and nowhere else: not on by a redirect, and not

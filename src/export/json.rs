@@ -2,11 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use tempfile::NamedTempFile;
 
 use super::{Report, paths};
 use crate::base::error::{Error, Result};
@@ -46,7 +46,14 @@ fn write(notes: &[StoredNote], path: &Path, progress: &dyn Fn(usize)) -> io::Res
     let mut report = Report::new(path);
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
-    let mut file = BufWriter::new(NamedTempFile::new_in(folder)?);
+    let turn = File::open(folder)?;
+    turn.lock()?;
+    let draft = paths::Draft::new(folder.join(".applenotes-export.partial"))?;
+    // It holds every note, so only its owner may read it.
+    draft
+        .file
+        .set_permissions(fs::Permissions::from_mode(0o600))?;
+    let mut file = BufWriter::new(&draft.file);
     file.write_all(OPENING.as_bytes())?;
     for (done, note) in notes.iter().enumerate() {
         progress(done);
@@ -59,7 +66,8 @@ fn write(notes: &[StoredNote], path: &Path, progress: &dyn Fn(usize)) -> io::Res
         serde_json::to_writer(&mut file, &ExportedNote::new(&note.header, &body))?;
     }
     file.write_all(b"\n]}\n")?;
-    file.into_inner()?.persist(path)?;
+    file.into_inner().map_err(io::IntoInnerError::into_error)?;
+    draft.put(path)?;
     Ok(report)
 }
 

@@ -1,12 +1,14 @@
-//! Writes notes out as a folder of Markdown or as JSON.
+//! Writes notes out as a folder of Markdown or of web pages, or as JSON.
 
 mod json;
-mod markdown;
+mod mirror;
+mod pages;
 mod paths;
 mod vault;
 
 pub use json::{is_json_file, json};
-pub use markdown::markdown;
+pub use mirror::Mirror;
+pub use pages::PageFormat;
 pub use paths::{attachment_file_name, copy_to_new_file, destination, page_file, safe_name};
 
 use std::path::Path;
@@ -23,6 +25,12 @@ pub struct Report {
     pub notes: usize,
     pub attachments: usize,
     pub skipped: Vec<Skipped>,
+    /// Files of notes that were renamed or moved.
+    pub moved: usize,
+    /// Files of notes that are gone: those that stay, and those that were removed.
+    pub stale: usize,
+    pub pruned: usize,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -57,6 +65,9 @@ impl Report {
         match note.body() {
             Ok(body) => {
                 self.notes += 1;
+                if body.missing_objects > 0 {
+                    self.warnings.push(format!("{:?} has an attachment that is missing from Notes' database, and so from the export.", note.header.title));
+                }
                 Some(body)
             }
             Err(error) => {

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::base::error::{Code, Error, Result, some_of};
+use crate::extract::extension_of;
 use crate::note::Attachment;
 
 /// The real path that a write to `path` would reach, links resolved, if that lies in one of the
@@ -86,12 +87,14 @@ pub fn safe_name(title: &str) -> String {
     if name.is_empty() { "Untitled" } else { name }.to_owned()
 }
 
-/// The attachment's own name, with the extension of its file.
+/// The attachment's own name, with the extension of its file, or else of its type.
 pub fn attachment_file_name(attachment: &Attachment, file: &Path) -> String {
-    let Some(extension) = file
+    // "Pasted Graphic 2.41" has no extension.
+    let own = file
         .extension()
-        .map(|extension| safe_name(&extension.to_string_lossy()))
-    else {
+        .map(|extension| safe_name(&extension.to_string_lossy()));
+    let own = own.filter(|own| own.contains(char::is_alphabetic) && !own.contains(' '));
+    let Some(extension) = own.or_else(|| extension_of(&attachment.uti).map(str::to_owned)) else {
         return safe_name(&attachment.name);
     };
     let stem = attachment
@@ -135,4 +138,31 @@ pub fn exists(path: &Path) -> Error {
         format!("{} exists already, and is left as it is.", path.display()),
         "Choose another name.",
     )
+}
+
+/// A file that is being written. Its name is fixed, so the next export replaces one that a crash left.
+pub struct Draft {
+    path: PathBuf,
+    pub file: File,
+}
+
+impl Draft {
+    pub fn new(path: PathBuf) -> std::io::Result<Self> {
+        let _ = std::fs::remove_file(&path);
+        Ok(Self {
+            file: File::create_new(&path)?,
+            path,
+        })
+    }
+
+    pub fn put(self, path: &Path) -> std::io::Result<File> {
+        std::fs::rename(&self.path, path)?;
+        self.file.try_clone()
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_file(&self.path);
+    }
 }

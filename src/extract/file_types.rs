@@ -5,7 +5,8 @@
 
 use std::path::Path;
 
-use super::{pdf, plain_text};
+use super::{office, pdf, plain_text, rtf, spreadsheet, web};
+use crate::base::limits::ATTACHMENT_BYTES;
 use crate::note::{Attachment, AttachmentKind, FileState};
 
 pub struct FileType {
@@ -31,6 +32,20 @@ pub struct Reader {
     pub in_child_process: bool,
 }
 
+impl Reader {
+    pub const fn in_child(
+        name: &'static str,
+        read: fn(Vec<u8>) -> Result<Vec<String>, FileState>,
+    ) -> Self {
+        Self {
+            name,
+            read,
+            max_file_bytes: ATTACHMENT_BYTES,
+            in_child_process: true,
+        }
+    }
+}
+
 /// An attachment is of the first type that has its identifier or its extension.
 static FILE_TYPES: &[FileType] = &[
     LINK,
@@ -40,6 +55,13 @@ static FILE_TYPES: &[FileType] = &[
     AUDIO,
     VIDEO,
     plain_text::FILE_TYPE,
+    office::WORD,
+    office::OPEN_TEXT,
+    office::POWERPOINT,
+    spreadsheet::FILE_TYPE,
+    rtf::FILE_TYPE,
+    web::PAGE,
+    web::MAIL,
 ];
 
 const LINK: FileType = FileType {
@@ -66,6 +88,8 @@ const IMAGE: FileType = FileType {
         "public.jpeg",
         "public.png",
         "public.heic",
+        "public.tiff",
+        "com.compuserve.gif",
         "com.apple.notes.gallery",
     ],
     extensions: &[
@@ -111,11 +135,38 @@ pub fn has_reader(kind: AttachmentKind) -> bool {
     of_kind(kind).any(|file_type| file_type.reader.is_some())
 }
 
-/// The reader for the file's extension, or else the first one of its kind.
-pub fn reader_for(kind: AttachmentKind, file: &Path) -> Option<&'static Reader> {
+/// The reader for the file's extension, or else for its identifier.
+pub fn reader_for(kind: AttachmentKind, uti: &str, file: &Path) -> Option<&'static Reader> {
     let by_extension = of_kind(kind).find(|file_type| file_type.has_extension_of(file));
-    let file_type = by_extension.or_else(|| of_kind(kind).next())?;
+    let file_type =
+        by_extension.or_else(|| of_kind(kind).find(|file_type| file_type.utis.contains(&uti)))?;
     file_type.reader.as_ref()
+}
+
+/// The extension for a file that has none.
+pub fn extension_of(uti: &str) -> Option<&'static str> {
+    const OWN_NAMES: [(&str, &str); 6] = [
+        ("public.jpeg", "jpg"),
+        ("com.compuserve.gif", "gif"),
+        ("com.apple.m4a-audio", "m4a"),
+        ("public.mpeg-4", "mp4"),
+        ("com.apple.quicktime-movie", "mov"),
+        ("org.oasis-open.opendocument.spreadsheet", "ods"),
+    ];
+    let named = OWN_NAMES
+        .iter()
+        .find(|(own, _)| *own == uti)
+        .map(|(_, extension)| extension);
+    let all = || FILE_TYPES.iter().flat_map(|file_type| file_type.extensions);
+    let in_identifier = || all().find(|extension| uti.rsplit('.').next() == Some(extension));
+    let of_type = || {
+        FILE_TYPES
+            .iter()
+            .find(|file_type| file_type.utis.contains(&uti))?
+            .extensions
+            .first()
+    };
+    named.or_else(in_identifier).or_else(of_type).copied()
 }
 
 pub fn reader_named(name: &str) -> Option<&'static Reader> {
@@ -159,7 +210,12 @@ mod tests {
 
     #[test]
     fn text_without_an_extension_is_read_as_plain_text() {
-        let reader = reader_for(AttachmentKind::Text, Path::new("README")).unwrap();
+        let reader = reader_for(
+            AttachmentKind::Text,
+            "public.plain-text",
+            Path::new("README"),
+        )
+        .unwrap();
         assert_eq!(reader.name, "plain text");
     }
 

@@ -1,12 +1,18 @@
 //! An attachment to text or a picture. Text is cached by the identity of its file.
 
+mod archive;
 mod child;
 mod file_types;
+mod office;
 mod pdf;
 mod picture;
 mod plain_text;
+mod rtf;
+mod spreadsheet;
+mod web;
 
 pub use child::{Job, serve};
+pub use file_types::extension_of;
 pub use picture::Picture;
 
 use std::path::{Path, PathBuf};
@@ -115,7 +121,7 @@ impl Extractor {
         let (_, known) = self.known(attachment);
         match self.locate(&attachment.files) {
             Some((path, _)) if known.state == FileState::Pending => {
-                self.extract(attachment.kind(), &path)
+                self.extract(attachment.kind(), &attachment.uti, &path)
             }
             None if !attachment.files.is_empty() => Ok(FileState::NotDownloaded.into()),
             _ => Ok(known),
@@ -123,8 +129,8 @@ impl Extractor {
     }
 
     /// A bad file gives a state. Only a fault on our side is an error.
-    pub fn extract(&self, kind: AttachmentKind, path: &Path) -> Result<Content> {
-        let Some(reader) = file_types::reader_for(kind, path) else {
+    pub fn extract(&self, kind: AttachmentKind, uti: &str, path: &Path) -> Result<Content> {
+        let Some(reader) = file_types::reader_for(kind, uti, path) else {
             return Ok(FileState::Unsupported.into());
         };
         if Identity::of(path).is_ok_and(|file| file.bytes > reader.max_file_bytes) {

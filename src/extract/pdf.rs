@@ -14,19 +14,14 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::file_types::{FileType, Reader};
 use super::picture::{LONGEST_SIDE, Picture};
-use crate::base::limits::{ATTACHMENT_BYTES, ATTACHMENT_TEXT_BYTES};
+use crate::base::limits::ATTACHMENT_TEXT_BYTES;
 use crate::note::{AttachmentKind, FileState};
 
 pub const FILE_TYPE: FileType = FileType {
     kind: AttachmentKind::Pdf,
     utis: &["com.adobe.pdf"],
     extensions: &["pdf"],
-    reader: Some(Reader {
-        name: "pdf",
-        read: text,
-        max_file_bytes: ATTACHMENT_BYTES,
-        in_child_process: true,
-    }),
+    reader: Some(Reader::in_child("pdf", text)),
 };
 
 fn open(file: Vec<u8>) -> Result<Pdf, FileState> {

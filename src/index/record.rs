@@ -79,11 +79,6 @@ impl Record {
         shown + &text[done..span.end]
     }
 
-    /// Version 0.1 kept no ticks. Such a record is made again, which embeds nothing.
-    pub fn lacks_ticks(&self) -> bool {
-        self.ticks.is_empty() && self.features.contains(&Feature::Checklist)
-    }
-
     /// From the first to the last of the passages that pass a test.
     pub fn span_of(&self, test: impl Fn(&Passage) -> bool) -> Range<usize> {
         let spans = self
@@ -150,6 +145,11 @@ pub struct AttachmentRecord {
     pub id: String,
     pub name: String,
     pub kind: AttachmentKind,
+    #[serde(default)]
+    pub uti: String,
+    /// The names of a spreadsheet's pages.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sheets: Vec<String>,
     pub state: FileState,
     /// Where its file may be, if it is of a kind whose text we read.
     pub files: Vec<PathBuf>,

@@ -8,7 +8,7 @@ use tantivy::schema::{
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
 use crate::base::error::{Code, Error, Source};
-use crate::text::words::Words;
+use crate::text::words::{self, Words};
 
 pub const ID: Field = Field::from_field_id(0);
 pub const RECORD: Field = Field::from_field_id(1);
@@ -56,7 +56,10 @@ pub fn open(folder: &Path) -> tantivy::Result<tantivy::Index> {
 struct Analyzer;
 
 struct Stream<'a> {
+    text: &'a str,
     words: Words<'a>,
+    /// Those of the last word that are still to come.
+    parts: Vec<String>,
     token: Token,
 }
 
@@ -65,7 +68,9 @@ impl Tokenizer for Analyzer {
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> Stream<'a> {
         Stream {
+            text,
             words: Words::new(text),
+            parts: Vec::new(),
             token: Token::default(),
         }
     }
@@ -73,11 +78,16 @@ impl Tokenizer for Analyzer {
 
 impl TokenStream for Stream<'_> {
     fn advance(&mut self) -> bool {
+        if let Some(part) = self.parts.pop() {
+            self.token.text = part;
+            return true;
+        }
         let Some(word) = self.words.advance() else {
             return false;
         };
         self.token.text.clone_from(&word.text);
         self.token.position = word.position as usize;
+        self.parts = words::parts(&self.text[word.span.clone()]);
         true
     }
 

@@ -56,22 +56,28 @@ pub fn file(extractor: &Extractor, paths: &[PathBuf]) -> Result<PathBuf> {
 
 pub fn page_count(attachment: &Attachment, content: &Content) -> Option<usize> {
     match attachment.kind() {
-        AttachmentKind::Pdf if !content.pages.is_empty() => Some(content.pages.len()),
+        kind if kind.page_name().is_some() && !content.pages.is_empty() => {
+            Some(content.pages.len())
+        }
         _ => (!attachment.later_pages.is_empty()).then(|| attachment.each_file().count()),
     }
 }
 
-/// The file's own text, a PDF's with page marks, then what Notes recognised.
+/// Empty for a kind that has no pages.
+pub fn page_mark(kind: AttachmentKind, page: usize) -> String {
+    kind.page_name()
+        .map(|name| format!("[{name} {page}]\n"))
+        .unwrap_or_default()
+}
+
+/// The file's own text, with page marks, then what Notes recognised.
 pub fn text(attachment: &Attachment, content: &Content, pages: Option<&Pages>) -> String {
     let mut parts = Vec::new();
     for (text, page) in content.pages.iter().zip(1..) {
         if text.trim().is_empty() || pages.is_some_and(|pages| !pages.contains(page)) {
             continue;
         }
-        parts.push(match attachment.kind() {
-            AttachmentKind::Pdf => format!("[Page {page}]\n{text}"),
-            _ => text.clone(),
-        });
+        parts.push(page_mark(attachment.kind(), page) + text);
     }
     // Notes does not say on which page it recognised a text.
     let has_own_pages = content.state == FileState::Ready && !content.pages.is_empty();

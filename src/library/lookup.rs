@@ -79,7 +79,23 @@ fn note_by_title(view: &View, title: &str) -> Result<NoteNumber> {
 }
 
 fn titled(view: &View, title: &str) -> Vec<NoteNumber> {
-    notes_where(view, |note| same_name(&note.title, title)).collect()
+    // Notes stores a long first line cut short.
+    let has_it_as_first_line = |note: NoteNumber| {
+        let start = view
+            .record(note)
+            .header
+            .title
+            .strip_suffix('…')
+            .filter(|start| start.len() < title.len());
+        start.is_some()
+            && view
+                .text(note)
+                .is_ok_and(|text| same_name(text.lines().next().unwrap_or_default(), title))
+    };
+    let is_it = |note: &NoteNumber| {
+        same_name(&view.record(*note).header.title, title) || has_it_as_first_line(*note)
+    };
+    view.notes().map(|(note, _)| note).filter(is_it).collect()
 }
 
 fn the_one(view: &View, title: &str, found: &[NoteNumber]) -> Result<NoteNumber> {

@@ -7,7 +7,7 @@ use super::Filters;
 use crate::base::error::{Code, Error, Result, some_of};
 use crate::index::View;
 use crate::note::{Folder, FolderPath};
-use crate::text::case::same_name;
+use crate::text::case::{self, same_name};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Place {
@@ -80,10 +80,10 @@ impl Place {
         if let Some(exact) = names.iter().find(|name| same_name(name, wanted)) {
             return Ok(Some(exact));
         }
-        let start = wanted.to_lowercase();
+        let start = case::key(wanted);
         let starting = names
             .iter()
-            .filter(|name| name.to_lowercase().starts_with(&start))
+            .filter(|name| case::key(name).starts_with(&start))
             .collect_vec();
         match starting.as_slice() {
             [only] => Ok(Some(only)),

@@ -35,6 +35,21 @@ pub enum AttachmentKind {
     Text,
     Link,
     Other,
+    Document,
+    Spreadsheet,
+    Presentation,
+}
+
+impl AttachmentKind {
+    /// What one of its pages is called, if its text comes in pages.
+    pub fn page_name(self) -> Option<&'static str> {
+        match self {
+            Self::Pdf => Some("Page"),
+            Self::Spreadsheet => Some("Sheet"),
+            Self::Presentation => Some("Slide"),
+            _ => None,
+        }
+    }
 }
 
 impl Attachment {

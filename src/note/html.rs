@@ -6,11 +6,20 @@ use std::sync::LazyLock;
 use html_escape::{encode_double_quoted_attribute as attribute, encode_text};
 use regex::Regex;
 
-use super::{Block, Body, Paragraph, Role, Span, Style, Table, is_safe_link};
+use super::{Address, Addresses, Block, Body, Paragraph, Role, Span, Style, Table, is_safe_link};
 
 impl Body {
     pub fn to_html(&self) -> String {
-        let mut page = Page::default();
+        self.to_html_with(&|_| None)
+    }
+
+    /// `addresses` may redirect any link, and says where attachments are.
+    pub fn to_html_with(&self, addresses: Addresses) -> String {
+        let mut page = Page {
+            html: String::new(),
+            open: Vec::new(),
+            addresses,
+        };
         for block in &self.blocks {
             match block {
                 Block::Paragraph(paragraph) => page.paragraph(paragraph),
@@ -22,14 +31,14 @@ impl Body {
     }
 }
 
-#[derive(Default)]
-struct Page {
+struct Page<'a> {
+    addresses: Addresses<'a>,
     html: String,
     /// The quotes, lists and code block around the current line, outermost first.
     open: Vec<&'static str>,
 }
 
-impl Page {
+impl Page<'_> {
     fn enter(&mut self, wanted: &[&'static str]) {
         let shared = self
             .open
@@ -69,8 +78,8 @@ impl Page {
         }
         self.enter(&around);
         let text = match paragraph.style {
-            Style::Code => paragraph.spans.iter().map(span).collect(),
-            _ => inline(&paragraph.spans),
+            Style::Code => spans_html(&paragraph.spans, self.addresses),
+            _ => inline(&paragraph.spans, self.addresses),
         };
         let _ = match (paragraph.style, paragraph.style.heading_level()) {
             (Style::Code, _) => writeln!(self.html, "{text}"),
@@ -101,7 +110,8 @@ impl Page {
         for row in &table.rows {
             self.html.push_str("<tr>");
             for cell in row {
-                self.html.extend(["<td>", &inline(cell), "</td>"]);
+                self.html
+                    .extend(["<td>", &inline(cell, self.addresses), "</td>"]);
             }
             self.html.push_str("</tr>\n");
         }
@@ -109,8 +119,12 @@ impl Page {
     }
 }
 
-fn inline(spans: &[Span]) -> String {
-    keeping_spaces(spans, spans.iter().map(span).collect())
+fn inline(spans: &[Span], addresses: Addresses) -> String {
+    keeping_spaces(spans, spans_html(spans, addresses))
+}
+
+fn spans_html(spans: &[Span], addresses: Addresses) -> String {
+    spans.iter().map(|own| span(own, addresses)).collect()
 }
 
 /// HTML would fold tabs and runs of spaces. Notes itself marks them in this way.
@@ -134,7 +148,7 @@ pub fn marked_html(text: &str, elements: &[(bool, &str)]) -> String {
     html
 }
 
-fn span(span: &Span) -> String {
+fn span(span: &Span, addresses: Addresses) -> String {
     let marks = span.marks;
     let elements = [
         (marks.italic, "i"),
@@ -146,6 +160,20 @@ fn span(span: &Span) -> String {
         (marks.subscript, "sub"),
     ];
     let html = marked_html(&span.text, &elements);
+    match addresses(&span.role) {
+        Some(Address {
+            url,
+            is_picture: true,
+        }) => {
+            return format!(
+                r#"<img src="{}" alt="{}">"#,
+                attribute(&url),
+                attribute(&span.text)
+            );
+        }
+        Some(Address { url, .. }) => return format!(r#"<a href="{}">{html}</a>"#, attribute(&url)),
+        None => {}
+    }
     match &span.role {
         Role::Link(url) if is_safe_link(url) => {
             format!(r#"<a href="{}">{html}</a>"#, attribute(url))

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::markdown::Addresses;
+use super::markdown::{Address, Addresses};
 use super::typed::is_colour;
 use super::{Marks, Span, is_safe_link, plain};
 
@@ -31,7 +31,11 @@ pub fn of(spans: &[Span], setting: Setting, addresses: Addresses) -> String {
     for group in spans.chunk_by(|a, b| a.role == b.role) {
         let role = &group[0].role;
         let link = group[0].link();
-        let address = addresses(role).or_else(|| link.filter(|url| is_safe_link(url)).cloned());
+        let address = addresses(role).or_else(|| {
+            link.filter(|url| is_safe_link(url))
+                .cloned()
+                .map(Address::link)
+        });
         let marks_of = |span: &Span| Marks {
             bold: span.marks.bold && setting != Setting::Heading,
             ..span.marks
@@ -51,7 +55,14 @@ pub fn of(spans: &[Span], setting: Setting, addresses: Addresses) -> String {
             start += span.text.len();
         }
         markdown += &match (address, link) {
-            (Some(address), _) => format!("[{label}]({})", destination(&address)),
+            (
+                Some(Address {
+                    url,
+                    is_picture: true,
+                }),
+                _,
+            ) => format!("![{label}]({})", destination(&url)),
+            (Some(Address { url, .. }), _) => format!("[{label}]({})", destination(&url)),
             // It would run code, so it is shown and not linked.
             (None, Some(url)) => format!("{label} ({})", escape(url)),
             (None, None) => label,

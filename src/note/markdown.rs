@@ -7,12 +7,28 @@ use super::text::marker;
 use super::{Block, Body, Paragraph, Role, Span, Style, Table, plain};
 
 /// Gives the address to write for a link or an attachment, if it has one.
-pub type Addresses<'a> = &'a dyn Fn(&Role) -> Option<String>;
+pub type Addresses<'a> = &'a dyn Fn(&Role) -> Option<Address>;
+
+#[derive(Clone)]
+pub struct Address {
+    pub url: String,
+    /// It is shown in place, and not linked to.
+    pub is_picture: bool,
+}
+
+impl Address {
+    pub fn link(url: String) -> Self {
+        Self {
+            url,
+            is_picture: false,
+        }
+    }
+}
 
 impl Body {
     pub fn to_markdown(&self) -> String {
         self.to_markdown_with(&|role| match role {
-            Role::Attachment(id) => Some(format!("attachment:{id}")),
+            Role::Attachment(id) => Some(Address::link(format!("attachment:{id}"))),
             _ => None,
         })
     }

@@ -2,6 +2,7 @@
 
 mod attachment;
 mod folder;
+mod from_html;
 mod html;
 mod inline;
 mod markdown;
@@ -14,6 +15,7 @@ pub use attachment::{Attachment, AttachmentKind, FileState};
 pub use folder::{Account, Folder, FolderPath, Outline};
 pub use html::{keeping_spaces, marked_html};
 pub use inline::escape as escape_markdown;
+pub use markdown::{Address, Addresses};
 pub use text::{PlainText, Tick};
 pub use todos::{ChecklistItem, may_have_typed_items};
 pub use typed::LinkTarget;
@@ -68,6 +70,8 @@ pub struct Body {
     pub attachments: Vec<Attachment>,
     /// What the stored body has beyond these types, and a rewrite would therefore lose.
     pub unknown_objects: usize,
+    /// Those of the unknown objects whose row is not in the store.
+    pub missing_objects: usize,
     pub has_other_styling: bool,
     /// Some heading is one by Notes' own style, and not only by its size.
     pub has_heading_styles: bool,
@@ -278,7 +282,7 @@ impl Body {
             .map(|span| span.text.trim_start_matches('#').to_owned())
             .chain(typed::tags(self))
             .filter(|tag| !tag.is_empty())
-            .unique_by(|tag| tag.to_lowercase())
+            .unique_by(|tag| crate::text::case::key(tag))
             .collect()
     }
 

@@ -22,6 +22,7 @@ pub fn decode(blob: &[u8], embedded: &[(String, Embedded)]) -> Result<Body, Dama
         placed: HashSet::new(),
         in_table: false,
         unknown_objects: 0,
+        missing_objects: 0,
     };
     let text: Text = proto::unpack(blob)?;
     let blocks = decoder.blocks(&text);
@@ -39,6 +40,7 @@ pub fn decode(blob: &[u8], embedded: &[(String, Embedded)]) -> Result<Body, Dama
         blocks,
         attachments: decoder.attachments,
         unknown_objects: decoder.unknown_objects,
+        missing_objects: decoder.missing_objects,
         has_other_styling,
         has_heading_styles: text
             .runs
@@ -54,6 +56,7 @@ struct Decoder<'a> {
     placed: HashSet<&'a str>,
     in_table: bool,
     unknown_objects: usize,
+    missing_objects: usize,
 }
 
 impl Decoder<'_> {
@@ -91,6 +94,7 @@ impl Decoder<'_> {
             known,
             None | Some((_, Embedded::Inline(_, Role::Text)))
         ));
+        self.missing_objects += usize::from(known.is_none() && run.attachment.is_some());
         let Some((&id, &object)) = known else { return };
         match object {
             Embedded::Inline(span_text, role) => {

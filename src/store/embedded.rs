@@ -7,6 +7,7 @@ use itertools::Itertools;
 use rusqlite::{Connection, Row};
 
 use super::failure::Failure;
+use super::gallery::{self, UTI as GALLERY};
 use super::schema::{OBJECTS, Schema, bytes, date, integer, text};
 use crate::note::{Attachment, Role};
 
@@ -70,7 +71,7 @@ pub fn read(
     Ok(by_note)
 }
 
-const ATTACHMENT_COLUMNS: [&str; 17] = [
+const ATTACHMENT_COLUMNS: [&str; 18] = [
     "ZNOTE?",
     "ZIDENTIFIER",
     "ZTYPEUTI?",
@@ -88,6 +89,7 @@ const ATTACHMENT_COLUMNS: [&str; 17] = [
     "ZHANDWRITINGSUMMARY?",
     "ZIMAGECLASSIFICATIONSUMMARY?",
     "ZADDITIONALINDEXABLETEXT?",
+    "ZMARKEDFORDELETION",
 ];
 
 /// A row of the attachment query, read by the names above.
@@ -222,7 +224,7 @@ fn read_attachments(
     let parent = schema.select(&["ZPARENTATTACHMENT?"])?;
     // Drawings have large blobs that hold no text. Parents come before their children.
     let mut query = database.prepare(&format!(
-        "SELECT {}, o.Z_PK, CASE WHEN {uti} IN ('{TABLE}', 'com.apple.m4a-audio', 'public.mp3') THEN {blob} END
+        "SELECT {}, o.Z_PK, CASE WHEN {uti} IN ('{TABLE}', '{GALLERY}', 'com.apple.m4a-audio', 'public.mp3') THEN {blob} END
          FROM {OBJECTS} o WHERE o.Z_ENT = ?1 AND (?2 IS NULL OR {note} = ?2 OR {note} IS NULL)
          ORDER BY {parent} IS NOT NULL, o.Z_PK",
         schema.select(&ATTACHMENT_COLUMNS)?
@@ -230,6 +232,7 @@ fn read_attachments(
     let mut rows = query.query((schema.optional_entity("ICAttachment"), only_note))?;
     // For each attachment's row: the row of its note, and its place among that note's objects.
     let mut places: HashMap<i64, (i64, usize)> = HashMap::new();
+    let mut children: HashMap<(i64, usize), Vec<Attachment>> = HashMap::new();
     while let Some(row) = rows.next()? {
         let row = AttachmentRow(row);
         let as_media = |row: &Row| {
@@ -245,20 +248,12 @@ fn read_attachments(
         let attachment = row.attachment(media.as_ref());
 
         // The pages of an older scan, and the audio of a recording, are children of what the body names.
-        if let Some(&(note, index)) = row
+        if let Some(place) = row
             .integer("ZPARENTATTACHMENT")
             .and_then(|parent| places.get(&parent))
         {
-            if let Embedded::File {
-                attachment: parent, ..
-            } = &mut by_note.entry(note).or_default()[index].1
-            {
-                parent.recognised.push_str(&attachment.recognised);
-                if parent.uti == "com.apple.notes.gallery" && !parent.files.is_empty() {
-                    parent.later_pages.push(attachment.files);
-                } else {
-                    parent.files.extend(attachment.files);
-                }
+            if row.integer("ZMARKEDFORDELETION") != Some(1) {
+                children.entry(*place).or_default().push(attachment);
             }
         } else if let Some(note) = row.integer("ZNOTE") {
             let objects = by_note.entry(note).or_default();
@@ -279,7 +274,43 @@ fn read_attachments(
             objects.push((id, object));
         }
     }
+    for ((note, index), children) in children {
+        if let Embedded::File {
+            attachment,
+            recording,
+        } = &mut by_note.entry(note).or_default()[index].1
+        {
+            adopt(attachment, recording, children);
+        }
+    }
     Ok(())
+}
+
+/// A scan's pages go in the order that its blob gives, and one that the blob does not name is gone.
+fn adopt(parent: &mut Attachment, blob: &[u8], mut children: Vec<Attachment>) {
+    let is_scan = parent.uti == GALLERY;
+    let order = if is_scan {
+        gallery::page_ids(blob)
+    } else {
+        Vec::new()
+    };
+    let place = |child: &Attachment| {
+        order
+            .iter()
+            .position(|id| id.eq_ignore_ascii_case(&child.id))
+    };
+    if children.iter().any(|child| place(child).is_some()) {
+        children.retain(|child| place(child).is_some());
+        children.sort_by_cached_key(place);
+    }
+    for child in children {
+        parent.recognised.push_str(&child.recognised);
+        if is_scan && !parent.files.is_empty() {
+            parent.later_pages.push(child.files);
+        } else {
+            parent.files.extend(child.files);
+        }
+    }
 }
 
 /// Joins names from the database into a relative path, unless one of them could lead elsewhere.

@@ -1,5 +1,9 @@
 //! Following references in a `Graph`. A reference that leads nowhere gives `None`.
 
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
 use super::proto::{Content, Dictionary, Graph, Map, Scalar, Text, Value};
 
 impl Graph {
@@ -39,10 +43,7 @@ impl Graph {
 
     /// An entry of the map that a value points at.
     pub fn scalar(&self, value: &Value, key: &str) -> Option<&Scalar> {
-        let Content::Map(map) = self.object(value)? else {
-            return None;
-        };
-        self.entry(map, key)?.scalar.as_ref()
+        self.entry(self.map(value)?, key)?.scalar.as_ref()
     }
 
     pub fn string(&self, value: &Value) -> Option<&str> {
@@ -67,6 +68,40 @@ impl Graph {
             return None;
         };
         Some(dictionary)
+    }
+
+    /// The members of a list or an ordered set.
+    pub fn in_order<'a>(&'a self, content: &'a Content) -> Option<Vec<&'a Value>> {
+        let ordering = match content {
+            Content::List(list) => {
+                return Some(list.items.iter().map(|item| &item.value).collect());
+            }
+            Content::Sequence(ordering) => ordering,
+            Content::OrderedSet(set) => &set.ordering,
+            _ => return None,
+        };
+        let elements = ordering.identities.elements.iter();
+        let members: HashMap<&[u8], &Value> = elements
+            .filter_map(|element| Some((self.uuid(&element.key)?, &element.value)))
+            .collect();
+        let slots = ordering
+            .array
+            .slots
+            .iter()
+            .sorted_by_key(|slot| slot.position)
+            .unique_by(|slot| &slot.uuid);
+        Some(
+            slots
+                .filter_map(|slot| members.get(slot.uuid.as_slice()).copied())
+                .collect(),
+        )
+    }
+
+    pub fn map(&self, value: &Value) -> Option<&Map> {
+        let Content::Map(map) = self.object(value)? else {
+            return None;
+        };
+        Some(map)
     }
 
     pub fn text(&self, value: &Value) -> Option<&Text> {

@@ -5,6 +5,7 @@ mod database;
 mod embedded;
 mod failure;
 mod folders;
+mod gallery;
 mod graph;
 mod host;
 pub mod html;

@@ -172,7 +172,7 @@ pub struct Graph {
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Object {
-    #[prost(oneof = "Content", tags = "1, 6, 10, 13, 16")]
+    #[prost(oneof = "Content", tags = "1, 5, 6, 10, 13, 15, 16")]
     pub content: Option<Content>,
 }
 
@@ -180,12 +180,16 @@ pub struct Object {
 pub enum Content {
     #[prost(message, tag = "1")]
     Register(Register),
+    #[prost(message, tag = "5")]
+    List(List),
     #[prost(message, tag = "6")]
     Dictionary(Dictionary),
     #[prost(message, tag = "10")]
     Text(Text),
     #[prost(message, tag = "13")]
     Map(Map),
+    #[prost(message, tag = "15")]
+    Sequence(Ordering),
     #[prost(message, tag = "16")]
     OrderedSet(OrderedSet),
 }
@@ -270,6 +274,14 @@ pub struct Array {
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Slot {
+    #[prost(uint32, tag = "1")]
+    pub position: u32,
     #[prost(bytes = "vec", tag = "2")]
     pub uuid: Vec<u8>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct List {
+    #[prost(message, repeated, tag = "1")]
+    pub items: Vec<Register>,
 }

@@ -58,6 +58,20 @@ impl StoredNote {
             .any(|(_, object)| matches!(object, Embedded::File { .. }))
     }
 
+    /// Notes stores a long first line cut short, with an ellipsis.
+    pub fn whole_title(&self) -> String {
+        let Some(start) = self.header.title.strip_suffix('…') else {
+            return self.header.title.clone();
+        };
+        let text = self.body().unwrap_or_default().searchable().text;
+        let first_line = text
+            .trim_start()
+            .lines()
+            .next()
+            .filter(|line| line.starts_with(start));
+        first_line.unwrap_or(start).to_owned()
+    }
+
     /// Whether no write of ours is laid over its content.
     pub fn is_as_saved(&self) -> bool {
         !matches!(self.content, Content::Written(..))

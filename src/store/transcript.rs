@@ -12,10 +12,10 @@ pub fn decode(blob: &[u8]) -> Option<String> {
     }
     let graph = Graph::decode(blob).ok()?;
     let mut text = String::new();
-    if let Some(recording) = graph
+    let recording = graph
         .maps_of_type("com.apple.notes.ICTTAudioRecording")
-        .next()
-    {
+        .next();
+    if let Some(recording) = recording {
         for summary in ["topLineSummary", "summary"]
             .iter()
             .filter_map(|key| graph.text(graph.entry(recording, key)?))
@@ -24,11 +24,10 @@ pub fn decode(blob: &[u8]) -> Option<String> {
         }
     }
 
-    let mut segments: Vec<Segment> = graph
-        .maps_of_type("com.apple.notes.ICTTTranscriptSegment")
-        .filter_map(|map| Segment::of(&graph, map))
-        .collect();
-    segments.sort_by(|a, b| a.time.total_cmp(&b.time));
+    let by_take = recording.and_then(|recording| by_take(&graph, recording));
+    let segments = by_take
+        .filter(|segments| !segments.is_empty())
+        .unwrap_or_else(|| by_time(&graph));
     for turn in segments.chunk_by(|a, b| a.speaker == b.speaker) {
         for (index, segment) in turn.iter().enumerate() {
             if text.len() > ATTACHMENT_TEXT_BYTES {
@@ -40,6 +39,31 @@ pub fn decode(blob: &[u8]) -> Option<String> {
         }
     }
     Some(text)
+}
+
+/// Each take counts its time from 0, so only the recording's own lists give the order.
+fn by_take<'a>(graph: &'a Graph, recording: &'a Map) -> Option<Vec<Segment<'a>>> {
+    let members = |map: &'a Map, key| graph.in_order(graph.object(graph.entry(map, key)?)?);
+    let takes = members(recording, "fragments")?
+        .into_iter()
+        .filter_map(|take| graph.map(take));
+    let words = takes
+        .filter_map(|take| members(take, "transcript"))
+        .flatten();
+    // A damaged graph could list one long take many times.
+    let words = words.take(graph.objects.len());
+    Some(
+        words
+            .filter_map(|word| Segment::of(graph, graph.map(word)?))
+            .collect(),
+    )
+}
+
+fn by_time(graph: &Graph) -> Vec<Segment<'_>> {
+    let maps = graph.maps_of_type("com.apple.notes.ICTTTranscriptSegment");
+    let mut segments: Vec<Segment> = maps.filter_map(|map| Segment::of(graph, map)).collect();
+    segments.sort_by(|a, b| a.time.total_cmp(&b.time));
+    segments
 }
 
 /// A word or a few, as Notes heard them.

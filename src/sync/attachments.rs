@@ -44,7 +44,9 @@ impl Syncer {
             if let Some((path, file_key)) = self.extractor.locate(&attachment.files)
                 && self.extractor.cached(file_key).is_none()
             {
-                let content = self.extractor.extract(attachment.kind, &path)?;
+                let content = self
+                    .extractor
+                    .extract(attachment.kind, &attachment.uti, &path)?;
                 extracted.push(Extracted {
                     note_id,
                     file_key,

@@ -96,10 +96,18 @@ impl Document {
     fn add_attachment(&mut self, attachment: &Attachment, extractor: &Extractor) {
         let kind = attachment.kind();
         let (file_key, content) = extractor.known(attachment);
+        let sheets = content
+            .pages
+            .iter()
+            .filter(|_| kind == AttachmentKind::Spreadsheet);
         self.record.attachments.push(AttachmentRecord {
             id: attachment.id.clone(),
             name: attachment.name.clone(),
             kind,
+            uti: attachment.uti.clone(),
+            sheets: sheets
+                .map(|page| page.lines().next().unwrap_or_default().to_owned())
+                .collect(),
             state: content.state,
             files: if Extractor::reads(kind) {
                 attachment.files.clone()
@@ -112,7 +120,7 @@ impl Document {
         let mut pages = Vec::new();
         if content.state == FileState::Ready {
             for (text, number) in content.pages.iter().zip(1..) {
-                let number = if kind == AttachmentKind::Pdf {
+                let number = if kind.page_name().is_some() {
                     number
                 } else {
                     0

@@ -37,11 +37,7 @@ impl Plan {
             let id = &note.header.id;
             let indexed = commit.and_then(|commit| commit.record_of(id));
             match indexed {
-                Some(record)
-                    if record.fingerprint == note.fingerprint()
-                        && !record.lacks_ticks()
-                        && !redo.contains(id) =>
-                {
+                Some(record) if record.fingerprint == note.fingerprint() && !redo.contains(id) => {
                     unchanged.push(&record.header)
                 }
                 _ => put.push(note),

@@ -16,6 +16,18 @@ pub fn same_name(a: &str, b: &str) -> bool {
     is_letter_for_letter || a.to_lowercase().nfc().eq(b.to_lowercase().nfc())
 }
 
+/// Equal for names that differ only in letter case, for sorting them into groups.
+pub fn key(name: &str) -> String {
+    let letters = name.trim().nfc().map(|letter| {
+        if matches!(letter, 'İ' | 'ı') {
+            'i'
+        } else {
+            letter
+        }
+    });
+    letters.flat_map(char::to_lowercase).collect()
+}
+
 /// The same letter in the other case, where Turkish differs from other languages.
 pub fn turkish_partner(letter: char) -> Option<char> {
     match letter {

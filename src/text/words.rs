@@ -5,11 +5,12 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 /// Raise it when the same text would give other words. The index is then rebuilt.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// A longer word is cut to this in notes and queries alike, so it is still found.
 const LONGEST: usize = 256;
@@ -49,14 +50,14 @@ impl<'a> Words<'a> {
         if self.word.is_pair {
             self.word.span.end += unspaced_letter(rest);
         } else {
-            let start = self.at + rest.find(char::is_alphanumeric)?;
+            let start = self.at + rest.find(is_letter)?;
             let rest = &self.text[start..];
             self.pair_due = rest.starts_with(is_unspaced);
             self.at = start
                 + if self.pair_due {
                     unspaced_letter(rest)
                 } else {
-                    rest.find(ends_word).unwrap_or(rest.len())
+                    spaced_word(rest)
                 };
             self.word.span = start..self.at;
             self.word.position = self.count;
@@ -91,11 +92,66 @@ pub fn count(text: &str) -> u32 {
     words.count
 }
 
+/// The parts of a word in camel case, folded. The index has them at the word's own position.
+pub fn parts(word: &str) -> Vec<String> {
+    const SHORTEST: usize = 3;
+    /// More would be encoded data, and no name.
+    const MOST: usize = 8;
+    if !word.chars().skip(1).any(char::is_uppercase) {
+        return Vec::new();
+    }
+    let letters: Vec<(usize, char)> = word.char_indices().collect();
+    // "parseHTTPReply" is cut before H and before R.
+    let starts_part = |at: &usize| {
+        let ends_acronym = letters
+            .get(at + 1)
+            .is_some_and(|(_, next)| next.is_lowercase());
+        letters[*at].1.is_uppercase() && (!letters[at - 1].1.is_uppercase() || ends_acronym)
+    };
+    let cuts: Vec<usize> = (1..letters.len())
+        .filter(starts_part)
+        .map(|at| letters[at].0)
+        .collect();
+    if cuts.is_empty() || cuts.len() >= MOST {
+        return Vec::new();
+    }
+    let bounds = [0]
+        .into_iter()
+        .chain(cuts)
+        .chain([word.len()])
+        .tuple_windows();
+    let long_enough = bounds
+        .map(|(start, end)| &word[start..end])
+        .filter(|part| part.len() >= SHORTEST);
+    long_enough.flat_map(of).collect()
+}
+
+/// Some emoji count as letters in Unicode: ℹ️, Ⓜ️, 🅰️ and their like.
+fn is_letter(letter: char) -> bool {
+    letter.is_alphanumeric() && !matches!(letter as u32, 0x2139 | 0x24C2 | 0x1F170..=0x1F189)
+}
+
+/// It makes an emoji of the character before it.
+fn is_emoji_mark(letter: char) -> bool {
+    matches!(letter, '\u{fe0f}' | '\u{20e3}')
+}
+
+/// The bytes of the word with which a text starts.
+fn spaced_word(text: &str) -> usize {
+    let end = text.find(ends_word).unwrap_or(text.len());
+    let ends_in_keycap = end > 1
+        && text.as_bytes()[end - 1].is_ascii_digit()
+        && text[end..].starts_with(is_emoji_mark);
+    end - usize::from(ends_in_keycap)
+}
+
 fn ends_word(letter: char) -> bool {
     if letter.is_ascii() {
         return !letter.is_ascii_alphanumeric();
     }
-    is_unspaced(letter) || !(letter.is_alphanumeric() || is_combining_mark(letter))
+    is_unspaced(letter)
+        || is_emoji_mark(letter)
+        || !(is_letter(letter) || is_combining_mark(letter))
 }
 
 /// The bytes of the first letter and its marks.
@@ -172,6 +228,20 @@ mod tests {
             words,
             wanted.map(|(text, position)| (text.to_owned(), position))
         );
+    }
+
+    #[test]
+    fn an_emoji_is_never_part_of_a_word() {
+        assert_eq!(
+            of("ℹ️timetable Ⓜ️metro🅿️ 1️⃣first step2️⃣"),
+            ["timetable", "metro", "1", "first", "step", "2"]
+        );
+    }
+
+    #[test]
+    fn camel_case_has_parts() {
+        assert_eq!(parts("parseHTTPReply"), ["parse", "http", "reply"]);
+        assert_eq!([parts("Plain"), parts("SHOUT")].concat(), [""; 0]);
     }
 
     #[test]

@@ -161,7 +161,11 @@ fn whereabouts(
     let mut parts = vec![one_line(&note.folder), local(note.modified, "%F")];
     if let Some(attachment) = attachment {
         parts.push(one_line(&attachment.name));
-        parts.extend(attachment.page.map(|page| format!("page {page}")));
+        parts.extend(match (&attachment.sheet, attachment.slide) {
+            (Some(sheet), _) => Some(format!("sheet {}", one_line(sheet))),
+            (_, Some(slide)) => Some(format!("slide {slide}")),
+            _ => attachment.page.map(|page| format!("page {page}")),
+        });
     }
     parts.push(flags(&[("pinned", note.pinned), ("locked", note.locked)]));
     parts.push(marks.clone());

@@ -157,6 +157,9 @@ pub fn exported(output: &export_notes::Output) -> Vec<String> {
         count(output.attachments, "attachment"),
         one_line(&output.path)
     )];
+    for (verb, files) in [("Moved", output.moved), ("Removed", output.pruned)] {
+        lines.extend((files > 0).then(|| format!("{verb} {}.", count(files, "file"))));
+    }
     lines.extend(
         output
             .skipped

@@ -137,14 +137,6 @@ fn while_the_index_cannot_be_written_a_locked_note_is_still_hidden() {
 }
 
 #[test]
-fn a_record_without_its_ticks_gets_them_and_embeds_nothing() {
-    let mut world = World::with(&["Jobs\n[x] sweep"]).indexed();
-    rewrite_records(&mut world, |record| record.ticks.clear());
-    assert_eq!(world.index()["embedded"], 0);
-    assert_equals_a_fresh_build(&world);
-}
-
-#[test]
 fn a_background_thread_that_panics_is_restarted_and_reported() {
     let world = World::with(&["One"]);
     let library = Arc::new(world.open("data", &[]));

@@ -29,7 +29,7 @@ pub struct Args {
     id: String,
     /// The default is text
     format: Option<Format>,
-    /// Pages of a PDF, such as 2 or 1-3,7
+    /// Pages, slides or sheets, such as 2 or 1-3,7
     pages: Option<String>,
     /// Give only the passages that answer this
     query: Option<String>,
@@ -152,9 +152,13 @@ impl<'a> Indexed<'a> {
                 "Pass it to get-note, or leave it out.",
             ));
         }
-        let page_start = text
-            .find(&format!("[Page {}]\n", passage.page))
-            .unwrap_or(0);
+        let kind = self
+            .view
+            .record(self.note)
+            .attachment_of(passage)
+            .map(|own| own.kind);
+        let mark = kind.map(|kind| attachment::page_mark(kind, passage.page as usize));
+        let page_start = mark.and_then(|mark| text.find(&mark)).unwrap_or(0);
         let indexed = self.view.text(self.note)?;
         let found = text[page_start..].find(indexed[passage.span()].trim());
         Ok(page_start + found.unwrap_or(0))

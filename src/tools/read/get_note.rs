@@ -33,6 +33,8 @@ const BYTES_BESIDE_CONTENT: usize = 450;
 const MOST_LISTED: usize = 40;
 const LONGEST_URL: usize = 2000;
 const MOST_PICTURES: usize = 4;
+/// As base64. Clients drop a message of more than 10 MB.
+const PICTURE_BYTES: usize = 5 << 20;
 /// Files that the index has yet to read stay `pending` after this.
 const READING_TIME: Duration = Duration::from_secs(10);
 
@@ -123,6 +125,9 @@ pub struct Link {
     title: Option<String>,
     #[serde(skip_serializing_if = "is_false")]
     missing: bool,
+    /// The url is cut short. The content has all of it
+    #[serde(skip_serializing_if = "is_false")]
+    truncated: bool,
 }
 
 fn run(context: &Context, args: Args) -> Result<Output> {
@@ -314,8 +319,18 @@ fn add_picture(context: &Context, attachment: &Attachment) -> Result<Option<usiz
         attachment.kind(),
         AttachmentKind::Image | AttachmentKind::Drawing
     );
-    if !is_picture || pictures.len() == MOST_PICTURES {
+    let leave_out = || {
+        context.warn(format!(
+            "The picture {:?} is left out. get-attachment gives it, by the id {}.",
+            attachment.name, attachment.id
+        ));
+        Ok(None)
+    };
+    if !is_picture {
         return Ok(None);
+    }
+    if pictures.len() == MOST_PICTURES {
+        return leave_out();
     }
     let Some((path, _)) = extractor.locate(&attachment.files) else {
         return Ok(None);
@@ -323,6 +338,14 @@ fn add_picture(context: &Context, attachment: &Attachment) -> Result<Option<usiz
     let Ok(picture) = extractor.picture(attachment.kind(), &path, 1)? else {
         return Ok(None);
     };
+    let bytes: usize = pictures
+        .iter()
+        .chain([&picture])
+        .map(|picture| picture.base64.len())
+        .sum();
+    if bytes > PICTURE_BYTES {
+        return leave_out();
+    }
     pictures.push(picture);
     Ok(Some(pictures.len()))
 }
@@ -344,9 +367,11 @@ impl Link {
                 ..missing
             },
             links::Link::Elsewhere(LinkTarget::Url(mut url)) => {
+                let truncated = url.len() > LONGEST_URL;
                 url.truncate(url.floor_char_boundary(LONGEST_URL));
                 Self {
                     url: Some(url),
+                    truncated,
                     ..Self::default()
                 }
             }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::library::Place;
+use crate::text::case;
 use crate::tools::shared::filters::PlaceArgs;
 use crate::tools::shared::page::PageArgs;
 use crate::tools::{Context, Group, Needs, Tool};
@@ -47,7 +48,7 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     let uses = view
         .notes()
         .flat_map(|(_, record)| &record.tags)
-        .into_group_map_by(|tag| tag.to_lowercase());
+        .into_group_map_by(|tag| case::key(tag));
     let mut tags = uses
         .values()
         .map(|uses| Tag {

@@ -197,11 +197,10 @@ impl<'a> Reader<'a> {
             needs_heading,
         } = section.clone();
         if let Some(attachment) = self.record().attachment_of(&first) {
-            let page = if first.page > 0 {
-                format!(", page {}", first.page)
-            } else {
-                String::new()
-            };
+            let name = attachment.kind.page_name().filter(|_| first.page > 0);
+            let page = name
+                .map(|name| format!(", {} {}", name.to_lowercase(), first.page))
+                .unwrap_or_default();
             let source = if needs_heading {
                 format!("[{}{page}]\n", attachment.name)
             } else {

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::is_false;
 use crate::index::Record;
-use crate::note::{Header, escape_markdown};
+use crate::note::{AttachmentKind, Header, escape_markdown};
 use crate::store::is_script_id;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -79,7 +79,10 @@ pub fn citation(note: &Header) -> String {
 pub struct InAttachment {
     pub id: String,
     pub name: String,
+    /// From 1. It also counts slides and sheets
     pub page: Option<u32>,
+    pub slide: Option<u32>,
+    pub sheet: Option<String>,
 }
 
 impl InAttachment {
@@ -88,6 +91,8 @@ impl InAttachment {
             id: attachment.id.clone(),
             name: attachment.name.clone(),
             page,
+            slide: page.filter(|_| attachment.kind == AttachmentKind::Presentation),
+            sheet: page.and_then(|page| attachment.sheets.get(page as usize - 1).cloned()),
         }
     }
 }

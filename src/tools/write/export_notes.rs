@@ -1,9 +1,12 @@
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::Result;
+use crate::base::error::{Code, Error, Result};
+use crate::export::{Mirror, PageFormat};
+use crate::index::View;
 use crate::library::{Progress, Stage};
 use crate::tools::shared::filters::FilterArgs;
 use crate::tools::{Context, Group, Needs, Tool};
@@ -12,8 +15,8 @@ use crate::{config, export};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "export-notes",
     title: "Export notes",
-    description: "Export notes into the user's save folders: a folder of Markdown with attachments \
-        that opens in Obsidian, or one JSON file. Overwrites nothing but its own earlier export.",
+    description: "Export notes into the user's save folders: Markdown for Obsidian or web pages, with \
+        attachments, or one JSON file. Run again, it updates its own files and touches no others.",
     group: Group::Write { repeatable: true },
     needs: Needs::Text,
     run,
@@ -28,6 +31,10 @@ pub struct Args {
     /// The default is markdown
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
+    /// Remove the files of notes since deleted, locked or excluded
+    #[arg(long)]
+    #[serde(default)]
+    prune: bool,
     #[serde(flatten)]
     #[command(flatten)]
     filters: FilterArgs,
@@ -38,6 +45,7 @@ pub struct Args {
 enum Format {
     Markdown,
     Json,
+    Html,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -48,10 +56,24 @@ pub struct Output {
     pub attachments: usize,
     pub skipped: Vec<export::Skipped>,
     pub skipped_total: usize,
+    /// Files that followed their renamed or moved note
+    pub moved: usize,
+    /// Files of notes that are gone, which stay
+    pub stale: usize,
+    pub pruned: usize,
 }
 
 fn run(context: &Context, args: Args) -> Result<Output> {
+    let whole = context.view()?;
     let view = args.filters.view(context)?;
+    let live = live_ids(context, &whole, &view);
+    if args.prune && live.is_none() {
+        return Err(Error::new(
+            Code::NotAllowed,
+            "Not every note can be seen, so it is not known which files are stale.",
+            "Export without prune, or without read folders and once status shows no warning.",
+        ));
+    }
     let path = destination(context, Path::new(&args.path))?;
     let notes = context.library.read_all(&view)?;
     let progress = |done: usize| {
@@ -66,13 +88,25 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     } else {
         Format::Markdown
     };
+    let mirror = |format| Mirror {
+        extractor: context.library.extractor(),
+        format,
+        live,
+        prunes: args.prune,
+    };
     let report = match args.format.unwrap_or(by_name) {
         Format::Json => export::json(&notes, &path, &progress)?,
-        Format::Markdown => {
-            export::markdown(&notes, context.library.extractor(), &path, &progress)?
-        }
+        Format::Markdown => mirror(PageFormat::Markdown).run(&notes, &path, &progress)?,
+        Format::Html => mirror(PageFormat::Html).run(&notes, &path, &progress)?,
     };
+    context.warn_all(&report.warnings[..report.warnings.len().min(MOST_SKIPPED_LISTED)]);
+    if report.stale > 0 {
+        context.warn(format!("Files of notes since deleted, locked or excluded are still in the export: {}. prune removes them.", report.stale));
+    }
     Ok(Output {
+        moved: report.moved,
+        stale: report.stale,
+        pruned: report.pruned,
         path: Path::new(&report.path).display().to_string(),
         notes: report.notes,
         attachments: report.attachments,
@@ -83,6 +117,24 @@ fn run(context: &Context, args: Args) -> Result<Output> {
             .take(MOST_SKIPPED_LISTED)
             .collect(),
     })
+}
+
+/// The notes and attachments that may keep their files, unless some notes are out of sight.
+fn live_ids<'a>(context: &Context, whole: &'a View, exported: &View) -> Option<HashSet<&'a str>> {
+    let mut ids = HashSet::new();
+    for (_, record) in whole.notes() {
+        let header = &record.header;
+        if !header.locked && (!header.trashed || exported.number_of(&header.id).is_some()) {
+            ids.insert(header.id.as_str());
+            ids.extend(
+                record
+                    .attachments
+                    .iter()
+                    .map(|attachment| attachment.id.as_str()),
+            );
+        }
+    }
+    (context.library.scope().is_whole() && whole.warnings.is_empty()).then_some(ids)
 }
 
 /// A person may write anywhere, and a program only inside the save folders.

@@ -101,12 +101,13 @@ export function noteLink({ id }, ...children) {
  * @param {string[]} [words]
  */
 export function row(note, about = day(note.modified), words = note.matched) {
-  const file = note.attachment && [note.attachment.name, note.attachment.page && `page ${note.attachment.page}`];
+  const { name, page, slide, sheet } = note.attachment ?? {};
+  const file = [name, sheet ? `sheet ${sheet}` : slide ? `slide ${slide}` : page && `page ${page}`];
   const link = noteLink(
     note,
     element("strong", { dir: "auto" }, ...highlighted(note.title || "Untitled", words)),
     element("p", { dir: "auto" }, ...highlighted(note.locked ? "Locked" : note.snippet.replaceAll("\n", " · "), words)),
-    element("small", {}, [note.folder, about, ...(file ?? [])].filter(Boolean).join(" · ")),
+    element("small", {}, [note.folder, about, ...file].filter(Boolean).join(" · ")),
   );
   link.className = "row";
   return link;
