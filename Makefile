@@ -3,17 +3,18 @@ export CARGO_TARGET_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/applenotes-bui
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
 DEMO := $(CARGO_TARGET_DIR)/debug/applenotes --demo
-VENV := $(CARGO_TARGET_DIR)/../venv
+CACHE := $(abspath $(CARGO_TARGET_DIR)/..)
+VENV := $(CACHE)/venv
 PYTHON := $(VENV)/bin/python
 # The evaluation sets and their tools, which are not part of this repository. See CONTRIBUTING.md.
 SHARED ?= ../shared
-WORK ?= $(CARGO_TARGET_DIR)/../bench
+WORK ?= $(CACHE)/bench
 BENCH := PYTHONPATH=$(SHARED)/tools $(PYTHON)
 BINARY := $(CARGO_TARGET_DIR)/release/applenotes
-CLIENT_TOOLS := $(CARGO_TARGET_DIR)/../client-tools
+CLIENT_TOOLS := $(CACHE)/client-tools
 
 .PHONY: demo test install tools build release generate screenshot lint-python lint-javascript
-.PHONY: bench-embedding bench-speed bench-discover relevance check-pdf check-sdk check-web check-writes check-clients check-install
+.PHONY: bench-embedding bench-speed bench-discover relevance check-pdf check-documents check-sdk check-web check-writes check-clients check-install
 
 demo: build
 	$(DEMO) index
@@ -65,6 +66,7 @@ lint-python: $(VENV)/ready
 
 bench-embedding: release $(VENV)/ready
 	$(BENCH) benches/embedding.py $(BINARY) $(SHARED) $(WORK)
+	$(BENCH) benches/reranking.py $(BINARY) $(SHARED) $(WORK)
 
 bench-speed: release $(VENV)/ready
 	$(BENCH) benches/speed.py $(BINARY) $(SHARED) $(WORK)
@@ -79,6 +81,9 @@ relevance: release $(VENV)/ready
 
 check-pdf: release $(VENV)/ready
 	$(BENCH) benches/pdf_text.py $(BINARY) $(SHARED) $(WORK)
+
+check-documents: build $(VENV)/ready
+	$(BENCH) benches/documents.py $(CARGO_TARGET_DIR)/debug/applenotes $(SHARED) $(WORK)
 
 check-sdk: build $(VENV)/ready
 	$(BENCH) benches/sdk_client.py $(CARGO_TARGET_DIR)/debug/applenotes $(SHARED) $(WORK)

@@ -2,6 +2,7 @@
 
 import random
 import re
+import shutil
 import subprocess
 from collections import Counter
 from email.message import EmailMessage
@@ -16,6 +17,7 @@ from pptx.util import Inches
 
 FOREIGN = ["会议在下午三点开始", "東京で桜を見ました", "내일 서울에 갑니다", "Grüße aus Köln", "Счёт оплачен"]
 FOLDER = empty_folder("documents")
+ATTACHMENT, MEDIA = 5, 11
 
 
 class Writer:
@@ -102,6 +104,18 @@ def words(text: str) -> Counter[str]:
     return Counter(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", text))
 
 
+def attach(store: notestore.Store, title: str, path: Path) -> None:
+    """Add a note that has the file."""
+    note = store.add(title, title, "")
+    media = store.insert(MEDIA, ZIDENTIFIER=f"media-{title}", ZFILENAME=path.name)
+    store.insert(ATTACHMENT, ZIDENTIFIER=f"file-{title}", ZNOTE=note, ZMEDIA=media, ZTYPEUTI="public.data")
+    query = "SELECT ZIDENTIFIER FROM ZICCLOUDSYNCINGOBJECT WHERE Z_PK = ?"
+    (account,) = store.db.execute(query, [notestore.ACCOUNT_ROW]).fetchone()
+    folder = FOLDER / "Accounts" / account / "Media" / f"media-{title}"
+    folder.mkdir(parents=True)
+    shutil.copy(path, folder)
+
+
 def main() -> None:
     files = []
     for name, producer, write, conversions in [
@@ -119,7 +133,7 @@ def main() -> None:
 
     store = notestore.Store(FOLDER)
     for number, (_, path, _) in enumerate(files):
-        store.add(str(number), str(number), "", files=[path])
+        attach(store, str(number), path)
     store.commit()
     with program(FOLDER).mcp() as server:
         for number, (producer, path, wanted) in enumerate(files):

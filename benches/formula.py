@@ -1,27 +1,24 @@
-"""What each part of the formula is worth: the top hits are scored again from `explain`, with one part left out.
+"""What each part of the first stage is worth: the top hits are scored again from `explain`, with one part left out.
 
 It uses the indexes that ranking.py has built.
 """
 
-import json
 from functools import partial
 from statistics import mean
 from typing import Any
 
-import notestore
-import relevance
-from common import SHARED, WORK, print_row, program
-from ranking import SETS
+from common import print_row
+from ranking import PUBLIC_SETS, SAMPLE_SETS, STEP, answers, ndcg, questions, serving
 
-PARTS = ["nothing", "trust", "share", "credence", "trust, share and credence", "title boost", "period", "tier"]
-DEPTH = 100
+PARTS = ["nothing", "trust", "share", "damping", "title boost", "recency", "period", "tier"]
+DEPTH = 40
 
 
 def score_without(part: str, hit: dict[str, Any]) -> float:
     explain = hit["explain"]
 
     def kept(name: str, value: float) -> float:
-        return 1 if name in part else value
+        return 1 if name == part else value
 
     def vote(name: str) -> float:
         if name not in explain:
@@ -31,26 +28,26 @@ def score_without(part: str, hit: dict[str, Any]) -> float:
         plain = listed["vote"] / (listed["weight"] * listed["trust"])
         return plain * weight * kept("trust", listed["trust"])
 
-    fused = kept("credence", explain["credence"]) * vote("keyword") + vote("semantic")
-    boosts = kept("title boost", explain["titleBoost"]) * kept("period", explain["periodBoost"]) * explain["recency"]
+    fused = kept("damping", explain["credence"]) * vote("keyword") + vote("semantic")
+    boosts = kept("title boost", explain["titleBoost"]) * kept("period", explain["periodBoost"])
     tier = 0 if part == "tier" else int(hit["score"])
-    return tier + fused * boosts
+    return tier + fused * boosts * kept("recency", explain["recency"])
 
 
 def scores(name: str) -> list[str]:
-    gains: dict[str, list[float]] = {part: [] for part in PARTS}
-    lines = (SHARED / "eval" / name / "queries.jsonl").read_text("utf-8").splitlines()
-    with program(WORK / "english" / name).mcp() as server:
-        for query in map(json.loads, lines):
-            relevant = {notestore.identifier(id): grade for id, grade in query["relevant"].items()}
-            hits = server.call("search-notes", query=query["text"], limit=DEPTH, explain=True)["results"]
-            for part in PARTS:
-                ranked = sorted(hits, key=partial(score_without, part), reverse=True)
-                gains[part].append(relevance.ndcg([hit["id"] for hit in ranked], relevant))
-    return [f"{mean(gains[part]):.3f}" for part in PARTS]
+    asked = questions(name)
+    asked = asked[::STEP] if len(asked) > 500 else asked
+    with serving(name) as server:
+        found = answers(server, asked, limit=DEPTH, explain=True, rerank=False)
+
+    def gain(part: str) -> float:
+        ranked = (sorted(answer["results"], key=partial(score_without, part), reverse=True) for answer in found)
+        return mean(map(ndcg, ranked, asked))
+
+    return [f"{gain(part):.3f}" for part in PARTS]
 
 
 if __name__ == "__main__":
-    print_row("Without", *SETS)
-    for row in zip(PARTS, *map(scores, SETS), strict=True):
-        print_row(*row)
+    print_row("Set, without", *PARTS)
+    for name in SAMPLE_SETS + PUBLIC_SETS:
+        print_row(name, *scores(name))

@@ -26,7 +26,7 @@ def main(step: int = 1) -> None:
     if not (folder / "NoteStore.sqlite").exists():
         notes = [{**own[0], "text": "\n\n".join(each["text"] for each in own)} for own in articles.values()]
         notestore.build(folder, notes).db.close()
-    program(folder).run("index")
+    program(folder).index()
 
     found, sizes, searches, reads = [], [], [], []
     lines = (SHARED / "eval/squad/queries.jsonl").read_text("utf-8").splitlines()

@@ -10,7 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::config::{Flags, Settings};
 use crate::index::Rows;
 use crate::library::Library;
-use crate::model::BatchPlan;
+use crate::model::{BatchPlan, Manifest};
 use crate::sync::Document;
 
 /// `arguments` are a job, a store, a data folder and perhaps a settings file.
@@ -29,6 +29,7 @@ pub fn run(arguments: &[String]) -> Result<Value, String> {
         match job.as_str() {
             "chunks" => Ok(json!(chunks(&library)?)),
             "embed" => embed(&library),
+            "rerank" => rerank(&library),
             "decode" => decode(&library),
             "complete" => complete(&library),
             "fill" => fill(&library, (0..200_000).collect()),
@@ -76,6 +77,26 @@ fn embed(library: &Library) -> Result<Value> {
     Ok(
         json!({ "seconds": started.elapsed().as_secs_f64(), "first": embedder.embed(&texts[..1])?[0] }),
     )
+}
+
+/// Forty searches' worth of reading, each a query with eight chunks.
+fn rerank(library: &Library) -> Result<Value> {
+    const QUERY: &str = "how do I undo my last commit?";
+    library.models().download(Manifest::reranker())?;
+    let reranker = library.reranker()?;
+    let mut searches = Vec::new();
+    for passages in chunks(library)?.chunks(8).take(40) {
+        let started = Instant::now();
+        let pairs = passages.iter().map(|passage| reranker.pair(QUERY, passage));
+        reranker.logits(&pairs.collect::<Result<Vec<_>>>()?)?;
+        let seconds = started.elapsed().as_secs_f64();
+        let texts: Vec<String> = passages
+            .iter()
+            .map(|passage| format!("{QUERY} [SEP] {passage}"))
+            .collect();
+        searches.push(json!({ "seconds": seconds, "texts": texts }));
+    }
+    Ok(json!(searches))
 }
 
 fn decode(library: &Library) -> Result<Value> {

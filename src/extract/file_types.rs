@@ -1,7 +1,7 @@
 //! The types of attached file that we know, and how the text of each is read.
 //!
 //! To read a new type, write a file like `plain_text.rs`, add its `FILE_TYPE` at the end of
-//! `FILE_TYPES`, and raise `VERSION`.
+//! `FILE_TYPES`, and raise `chunker::VERSION`.
 
 use std::path::Path;
 

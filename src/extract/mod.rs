@@ -27,7 +27,7 @@ use crate::base::files::{self, Identity};
 use crate::base::limits::{ATTACHMENT_BYTES, ATTACHMENT_TEXT_BYTES};
 use crate::note::{Attachment, AttachmentKind, FileState};
 
-/// Raise it when the same file would give other text, or a new type is read. It is part of the
+/// Raise it when the same file would give other text. It is part of the
 /// cache's file names and of `StoredNote::fingerprint`, so an index then reads its files again.
 pub const VERSION: u32 = 1;
 

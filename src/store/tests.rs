@@ -341,23 +341,7 @@ fn a_file_name_cannot_lead_outside_the_notes_folder() {
 #[test]
 fn mail_accounts_join_the_library_and_fail_alone() {
     let mut world = World::with(&["Cloud"]);
-    let mail = rusqlite::Connection::open(world.path("NotesV7.storedata")).unwrap();
-    mail.execute_batch(
-        "CREATE TABLE Z_METADATA (Z_UUID); INSERT INTO Z_METADATA VALUES ('M');
-         CREATE TABLE Z_PRIMARYKEY (Z_ENT, Z_NAME); INSERT INTO Z_PRIMARYKEY VALUES (1, 'IMAPAccount'), (2, 'IMAPFolder'), (3, 'IMAPNote');
-         CREATE TABLE ZACCOUNT (Z_PK, Z_ENT, ZACCOUNTDESCRIPTION, ZEMAILADDRESS, ZENABLED); INSERT INTO ZACCOUNT VALUES (1, 1, 'Gmail', NULL, 1);
-         CREATE TABLE ZFOLDER (Z_PK, Z_ENT, ZNAME, ZPARENT, ZACCOUNT, ZTRASHACCOUNT);
-         INSERT INTO ZFOLDER VALUES (1, 2, 'RootFolder', NULL, 1, NULL), (2, 2, 'Notes', 1, NULL, NULL), (3, 2, 'Old', 2, NULL, NULL);
-         CREATE TABLE ZNOTE (Z_PK, Z_ENT, ZTITLE, ZDATECREATED, ZDATEEDITED, ZFOLDER, ZBODY); INSERT INTO ZNOTE VALUES (7, 3, 'Mailed', 1, 2, 3, 1);
-         CREATE TABLE ZNOTEBODY (Z_PK, ZHTMLSTRING);
-         INSERT INTO ZNOTEBODY VALUES (1, '<style>p{}</style><div>Mailed</div><ol><li><b>fish</b> &amp chips</li></ol><table><tr><td>a</td><td>b</td></tr></table>');",
-    )
-    .unwrap();
-    world.configure(&format!(
-        "mail_store = {:?}",
-        world.path("NotesV7.storedata")
-    ));
-    world.restart();
+    let mail = world.add_mail_account();
     world.index();
     let note = world.call(
         "get-note",

@@ -188,3 +188,18 @@ fn a_long_pdf_does_not_crowd_out_short_notes() {
         ["Boiler", "Manual"]
     );
 }
+
+#[test]
+fn a_pdf_that_timed_out_is_read_again_only_with_more_time() {
+    let home = Home::with(&["Files\n@slow"]);
+    home.configure("pdf_timeout_seconds = 1");
+    attach(&home, "Files", "slow", &endless_pdf());
+    home.text(&["index"]);
+    let state = || home.json(&["get", "Files"])["attachments"][0]["state"].take();
+    assert_eq!(state(), "too-large");
+
+    home.configure("pdf_timeout_seconds = 2");
+    assert_eq!(state(), "pending");
+    home.text(&["index"]);
+    assert_eq!(state(), "too-large");
+}

@@ -27,6 +27,7 @@ mod attachments;
 mod bridge;
 mod cli;
 mod deadline;
+mod documents;
 mod harness;
 mod http;
 mod jobs;

@@ -44,6 +44,15 @@ type Reply = (u16, &'static str);
 /// Points the world at a model that answers each request with `reply`, or never if there is none.
 /// It returns what the model is sent.
 fn use_model(world: &mut World, reply: Option<Reply>) -> Receiver<String> {
+    let seconds = if reply.is_some() { 60 } else { 1 };
+    use_endpoint(world, seconds, move |_| reply)
+}
+
+fn use_endpoint(
+    world: &mut World,
+    seconds: u32,
+    reply_to: impl Fn(&str) -> Option<Reply> + Send + 'static,
+) -> Receiver<String> {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();
     let (sent, requests) = channel();
@@ -51,14 +60,15 @@ fn use_model(world: &mut World, reply: Option<Reply>) -> Receiver<String> {
         // To close a connection would be an answer.
         let mut open = Vec::new();
         for mut stream in listener.incoming().flatten() {
-            let _ = sent.send(read_request(&stream));
+            let request = read_request(&stream);
+            let reply = reply_to(&request);
+            let _ = sent.send(request);
             if let Some(reply) = reply {
                 write_reply(&mut stream, reply);
             }
             open.push(stream);
         }
     });
-    let seconds = if reply.is_some() { 60 } else { 1 };
     world.configure(&format!(
         "llm_url = 'http://{address}'\nllm_timeout_seconds = {seconds}"
     ));
@@ -82,7 +92,11 @@ fn read_request(stream: &TcpStream) -> String {
 }
 
 fn write_reply(stream: &mut TcpStream, (status, content): Reply) {
-    let body = json!({ "choices": [{ "message": { "content": content } }] }).to_string();
+    let body = match status {
+        200 => json!({ "choices": [{ "message": { "content": content } }] }),
+        _ => json!({ "error": { "message": content } }),
+    };
+    let body = body.to_string();
     let length = body.len();
     let head = format!("HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {length}");
     write!(stream, "{head}\r\n\r\n{body}").unwrap();
@@ -110,6 +124,7 @@ fn sources_survive_a_failing_model() {
     let without_model = ask(&world);
     for (reply, cause) in [
         (Some((500, "")), "answered 500"),
+        (Some((429, "Your quota is spent")), "Your quota is spent"),
         (Some((200, " ")), "empty"),
         (None, "in time"),
     ] {
@@ -143,4 +158,18 @@ fn the_model_is_sent_the_sources_and_nothing_else() {
     assert!(!rewording.contains("lonely"));
     assert!(answer.contains("lonely"));
     assert!(!answer.contains("eggs") && !answer.contains("authorization"));
+}
+
+#[test]
+fn a_model_that_refuses_the_usual_limits_is_asked_without_them() {
+    let mut world = opinions();
+    use_endpoint(&mut world, 60, |request| {
+        let is_refused = request.contains("\"max_tokens\"") || request.contains("temperature");
+        Some(if is_refused {
+            (400, "Unsupported parameter: 'max_tokens'")
+        } else {
+            HALF_TRUE
+        })
+    });
+    assert_eq!(ask(&world)["answer"], HALF_TRUE.1);
 }

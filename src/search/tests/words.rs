@@ -80,3 +80,19 @@ fn typos_and_beginnings_are_matched_and_reported() {
         assert_eq!(world.by_keyword(query), [""; 0], "{query}");
     }
 }
+
+#[test]
+fn a_part_of_an_identifier_is_found_and_the_whole_ranks_first() {
+    let world = World::with(&[
+        "Code\ncall refreshThumbnails twice",
+        "Prose\nrefresh the thumbnails",
+    ]);
+    assert_eq!(world.by_keyword("thumbnails").len(), 2);
+    assert_eq!(world.by_keyword("refreshThumbnails")[0], "Code");
+}
+
+#[test]
+fn a_word_after_an_emoji_is_found() {
+    let world = World::with(&["Trains\nℹ️timetable"]);
+    assert_eq!(world.by_keyword("timetable"), ["Trains"]);
+}

@@ -103,3 +103,25 @@ fn with_an_exclusion_the_trash_shows_only_notes_seen_elsewhere() {
     move_to(&world, "Seen", "Recently Deleted");
     assert_eq!(trashed(), ["Seen"]);
 }
+
+#[test]
+fn an_erase_that_fails_after_a_command_is_a_warning_and_stays_owed() {
+    let world = World::with(&["Secret\nquokka", "Other"]).indexed();
+    let command = Library::for_command(world.library.settings().clone());
+    world.store.lock("Secret", "locked", "").unwrap();
+    command.sync_text().unwrap();
+
+    let log = fs::File::create(world.path("log")).unwrap();
+    let logger = tracing_subscriber::fmt().with_writer(log).finish();
+    crash::AFTER.set(Some(0));
+    tracing::subscriber::with_default(logger, || command.finish_call());
+    crash::AFTER.set(None);
+    assert!(
+        fs::read_to_string(world.path("log"))
+            .unwrap()
+            .contains("could not be erased")
+    );
+
+    command.finish_call();
+    assert_forgotten(&world, "quokka");
+}

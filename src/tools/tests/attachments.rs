@@ -173,3 +173,65 @@ fn every_page_of_a_scan_is_shown_saved_and_exported() {
             .contains("Attachment%20page%202.png")
     );
 }
+
+#[test]
+fn a_scan_has_its_pages_in_the_gallerys_order_and_no_deleted_one() {
+    let world = World::with(&["Scan\n@scan"]);
+    for (file, width) in world.scan("Scan", "scan").iter().zip([10, 20]) {
+        fs::write(file, fixture::png(width, 10)).unwrap();
+    }
+    let first_page = |order: &[&str]| {
+        world
+            .store
+            .set("scan", &[("ZMERGEABLEDATA1", &fixture::gallery(order))])
+            .unwrap();
+        world.call("get-attachment", json!({ "id": "scan", "format": "image" }))
+    };
+    let reordered = first_page(&["second", "first"]);
+    assert_eq!([&reordered["width"], &reordered["pageCount"]], [20, 2]);
+    let alone = first_page(&["second"]);
+    assert!(alone["width"] == 20 && alone["pageCount"].is_null());
+}
+
+#[test]
+fn a_recording_is_read_take_by_take() {
+    let world = World::with(&["Memo\n@sound"]);
+    world
+        .store
+        .attach("Memo", "sound", "com.apple.m4a-audio", "a.m4a")
+        .unwrap();
+    world
+        .store
+        .set_transcript("sound", "one two three\nfour five")
+        .unwrap();
+    let read = world.call("get-attachment", json!({ "id": "sound" }));
+    assert_eq!(
+        read["content"].as_str().unwrap().trim(),
+        "one two three four five"
+    );
+}
+
+#[test]
+fn noisy_pictures_keep_to_a_budget_and_the_rest_are_named() {
+    let world = World::with(&["Album\n@0\n@1\n@2\n@3\n@4\n@5"]);
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise = image::RgbImage::from_fn(1500, 1500, |_, _| {
+        image::Rgb([(); 3].map(|()| random.u8(..)))
+    });
+    noise.save(world.path("noise.png")).unwrap();
+    for id in 0..6 {
+        let file = world
+            .store
+            .attach("Album", &id.to_string(), "public.png", "noise.png");
+        fs::copy(world.path("noise.png"), file.unwrap()).unwrap();
+    }
+    let arguments = json!({ "id": "Album", "includeAttachments": true });
+    let reply = Toolbox::everything()
+        .call(&world.library, Caller::PROGRAM, "get-note", arguments)
+        .unwrap();
+
+    let shown = reply.pictures.len();
+    let json = reply.to_json().unwrap();
+    assert!(shown > 0 && json.to_string().len() < 6 << 20);
+    assert_eq!(shown + json["warnings"].as_array().unwrap().len(), 6);
+}

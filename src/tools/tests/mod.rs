@@ -3,6 +3,7 @@ mod attachments;
 mod detail;
 mod export;
 mod generated;
+mod mirror;
 mod notes;
 mod pages;
 mod passages;

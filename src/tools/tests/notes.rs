@@ -136,3 +136,34 @@ fn naming_the_trash_folder_gives_its_notes() {
         ["Binned"]
     );
 }
+
+#[test]
+fn a_link_too_long_for_the_list_is_flagged_and_whole_in_the_content() {
+    let url = format!("https://example.org/{}", "a".repeat(3000));
+    let note =
+        World::with(&[&format!("Long\n[here]({url})")]).call("get-note", json!({ "id": "Long" }));
+    assert_eq!(note["links"][0]["truncated"], true);
+    assert!(note["content"].as_str().unwrap().contains(&url));
+}
+
+#[test]
+fn words_titles_tags_and_folders_fold_their_case_alike() {
+    let world = World::new();
+    world.add("İşler", "2024-01-01", "İskele\nSu ılık {#İzmir}");
+    for query in ["iskele", "ILIK"] {
+        assert_eq!(
+            world.call("find-notes", json!({ "query": query }))["total"],
+            1,
+            "{query}"
+        );
+        assert_eq!(world.by_keyword(query), ["İskele"]);
+    }
+    assert_eq!(
+        world.call("list-notes", json!({ "folder": "işler", "tag": "izmir" }))["total"],
+        1
+    );
+    assert_eq!(
+        world.call("get-note", json!({ "title": "iskele" }))["id"],
+        "İskele"
+    );
+}

@@ -81,3 +81,30 @@ fn notes_folders_and_accounts_are_shown() {
         );
     }
 }
+
+#[test]
+fn nothing_in_a_mail_account_is_changed() {
+    let mut world = World::with(&["Cloud"]);
+    world.add_mail_account();
+    let notes = super::StandIn::of(&mut world);
+    for (tool, arguments) in [
+        (
+            "append-note",
+            json!({ "title": "Mailed", "content": "more" }),
+        ),
+        (
+            "create-note",
+            json!({ "title": "New", "account": "Gmail", "folder": "Notes/Old" }),
+        ),
+        (
+            "create-folder",
+            json!({ "folder": "New", "account": "Gmail" }),
+        ),
+    ] {
+        assert!(
+            world.refusal(tool, arguments).cause.contains("IMAP"),
+            "{tool}"
+        );
+    }
+    assert_eq!(notes.changes().len(), 0);
+}
