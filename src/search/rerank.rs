@@ -16,6 +16,8 @@ const MOST_HITS: usize = 20;
 const MOST_TOKENS: usize = 1100;
 /// A hit with less than this share of the best score is out of the second look's reach.
 const LEAST_SHARE_OF_BEST: f32 = 0.25;
+/// Beside a far better answer, a passable one is weak.
+const LEAST_SHARE_IF_STRONG: f32 = 0.1;
 /// These are always read, and with their other passage too.
 const VERY_BEST: usize = 3;
 /// The passages of the library on which `strong_from` was set, and the most that raise it further.
@@ -174,6 +176,10 @@ fn judge(hits: &mut [Hit], view: &View, query: &Query, thresholds: &Thresholds) 
     let strong_from = thresholds.strong_from + (passages.clamp(few, many) / few).ln();
     let is_keywords =
         !words::all(&query.topic).any(|word| Language::ENGLISH.is_stop_word(&word.text));
+    let best = hits
+        .iter()
+        .map(|hit| hit.explanation.product())
+        .fold(0.0, f32::max);
     let mut has_found_one = false;
     for hit in hits.iter_mut() {
         let Some(logit) = logit_of(hit) else { continue };
@@ -182,7 +188,9 @@ fn judge(hits: &mut [Hit], view: &View, query: &Query, thresholds: &Thresholds) 
         let certainty = logit + thresholds.cosine_in_verdict * cosine_of(hit)
             - thresholds.share_in_verdict * share;
         let has_every_keyword = is_keywords && share > 0.99;
-        hit.is_strong = hit.tier > 0 || has_every_keyword || certainty >= strong_from;
+        let is_near_best = hit.explanation.product() >= LEAST_SHARE_IF_STRONG * best;
+        let answers = certainty >= strong_from && is_near_best;
+        hit.is_strong = hit.tier > 0 || has_every_keyword || answers;
         has_found_one |= hit.is_strong;
     }
     for hit in hits.iter_mut().filter(|hit| logit_of(hit).is_none()) {
