@@ -1,5 +1,6 @@
 """The share of a document's words that are read, for files that LibreOffice and the Python libraries write."""
 
+import gzip
 import random
 import re
 import shutil
@@ -106,7 +107,11 @@ def words(text: str) -> Counter[str]:
 
 def attach(store: notestore.Store, title: str, path: Path) -> None:
     """Add a note that has the file."""
-    note = store.add(title, title, "")
+    note, field = store.add(title, title, ""), notestore.field
+    reference = field(12, field(1, f"file-{title}".encode()) + field(2, b"public.data"))
+    text = field(2, "\ufffc".encode()) + field(5, field(1, 1) + reference)
+    body = gzip.compress(field(2, field(3, text)))
+    store.db.execute("UPDATE ZICNOTEDATA SET ZDATA = ? WHERE ZNOTE = ?", (body, note))
     media = store.insert(MEDIA, ZIDENTIFIER=f"media-{title}", ZFILENAME=path.name)
     store.insert(ATTACHMENT, ZIDENTIFIER=f"file-{title}", ZNOTE=note, ZMEDIA=media, ZTYPEUTI="public.data")
     query = "SELECT ZIDENTIFIER FROM ZICCLOUDSYNCINGOBJECT WHERE Z_PK = ?"

@@ -41,7 +41,8 @@ class Bert:
         return x @ self.weights[f"{name}.weight"].T + self.weights[f"{name}.bias"]
 
     def norm(self, x: Array, name: str) -> Array:
-        standardised = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + self.config["layer_norm_eps"])
+        spread = np.sqrt(x.var(-1, keepdims=True) + self.config["layer_norm_eps"])
+        standardised = (x - x.mean(-1, keepdims=True)) / spread
         return standardised * self.weights[f"{name}.weight"] + self.weights[f"{name}.bias"]
 
     def layer(self, x: Array, name: str) -> Array:

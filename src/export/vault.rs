@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File, FileTimes};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
@@ -247,9 +249,11 @@ impl LedgerEntry {
 }
 
 fn times_of(note: &Header) -> FileTimes {
-    let times = FileTimes::new().set_modified(note.modified.into());
+    let system_time =
+        |time: Timestamp| SystemTime::try_from(time).unwrap_or(SystemTime::UNIX_EPOCH);
+    let times = FileTimes::new().set_modified(system_time(note.modified));
     #[cfg(target_os = "macos")]
-    let times = std::os::macos::fs::FileTimesExt::set_created(times, note.created.into());
+    let times = std::os::macos::fs::FileTimesExt::set_created(times, system_time(note.created));
     times
 }
 

@@ -10,7 +10,7 @@ use super::progress_view;
 use crate::tools::{AnyTool, Group, ObjectSchema, Toolbox};
 
 /// Arguments whose name, type and choices say enough.
-const PLAIN_ARGUMENTS: [&str; 14] = [
+const PLAIN_ARGUMENTS: [&str; 17] = [
     "account",
     "limit",
     "tag",
@@ -25,10 +25,13 @@ const PLAIN_ARGUMENTS: [&str; 14] = [
     "sort",
     "separately",
     "entity",
+    "explain",
+    "ascending",
+    "bench",
 ];
 
 /// Fields that few results have, or that no caller acts on. The schemas are open, so they may still come.
-const MINOR_FIELDS: [&str; 29] = [
+const MINOR_FIELDS: [&str; 28] = [
     "locked",
     "pinned",
     "shared",
@@ -40,7 +43,6 @@ const MINOR_FIELDS: [&str; 29] = [
     "width",
     "height",
     "page",
-    "size",
     "url",
     "uti",
     "embeddedChunks",

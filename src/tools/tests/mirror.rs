@@ -204,7 +204,10 @@ fn a_title_that_notes_cut_short_is_found_whole_and_names_its_file() {
 #[test]
 fn an_export_that_was_cut_short_leaves_no_strays() {
     let world = exporting(&["First", "Second", "Third"]);
-    let stop_before_the_last = |progress: crate::library::Progress| assert!(progress.done < 2);
+    let stop_before_the_last = |progress: crate::library::Progress| {
+        assert!(progress.done < 2);
+        true
+    };
     let caller = Caller {
         progress: &stop_before_the_last,
         ..Caller::PROGRAM

@@ -27,7 +27,7 @@
 
 /** @typedef {{ id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean, score: number, match: Strength, outsidePeriod?: boolean, at: number, citation: string, matched?: Array<string>, attachment?: InAttachment, explain?: Explanation }} SearchHit */
 /** @typedef {"strong" | "weak"} Strength */
-/** @typedef {{ id: string, name: string, page?: number }} InAttachment */
+/** @typedef {{ id: string, name: string, page?: number, slide?: number, sheet?: string }} InAttachment */
 /** @typedef {{ keyword?: ListRank, semantic?: ListRank, credence: number, fused: number, titleBoost: number, recency: number, periodBoost: number, exact?: Array<string>, wordShare: number, rerank?: Reranked, rerankBoost?: number }} Explanation */
 /** @typedef {{ rank: number, score: number, trust: number, weight: number, vote: number }} ListRank */
 /** @typedef {{ logit: number, firstStageRank: number }} Reranked */
@@ -39,8 +39,8 @@
 /** @typedef {"ready" | "embedding" | "keyword-only"} Readiness */
 /** @typedef {{ id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean, count: number, matched: Array<string>, at: number, citation: string, attachment?: InAttachment }} FoundNote */
 /** @typedef {{ id: string, name: string, type: AttachmentKind, uti: string, state: string, size?: number, pageCount?: number, url?: string, created?: string, modified?: string, text?: string, more?: string, picture?: number }} NoteAttachment */
-/** @typedef {"pdf" | "image" | "drawing" | "audio" | "video" | "text" | "link" | "other"} AttachmentKind */
-/** @typedef {{ url?: string, id?: string, title?: string, missing?: boolean }} Link */
+/** @typedef {"pdf" | "image" | "drawing" | "audio" | "video" | "text" | "link" | "other" | "document" | "spreadsheet" | "presentation"} AttachmentKind */
+/** @typedef {{ url?: string, id?: string, title?: string, missing?: boolean, truncated?: boolean }} Link */
 /** @typedef {{ id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean, content: string, nextCursor?: string, revision: string, citation: string, attachments?: Array<NoteAttachment> }} OneOfSeveral */
 /** @typedef {{ id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean, group?: number }} ListedNote */
 /** @typedef {{ id: string, name: string, type: string, count: number, defaultFolder?: string }} AccountSummary */
