@@ -5,7 +5,7 @@ mod hit;
 pub mod literal;
 mod present;
 mod request;
-mod rerank;
+pub mod rerank;
 mod retrieve;
 pub mod todos;
 mod understand;

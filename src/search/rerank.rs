@@ -15,10 +15,8 @@ const MOST_HITS: usize = 20;
 /// What one search may read. A limit on time would make two pages of one search disagree.
 const MOST_TOKENS: usize = 1100;
 /// A hit with less than this share of the best score is out of the second look's reach.
-const LEAST_SHARE_OF_BEST: f32 = 0.25;
-/// Beside a far better answer, a passable one is weak.
-const LEAST_SHARE_IF_STRONG: f32 = 0.1;
-/// These are always read, and with their other passage too.
+const LEAST_SHARE_OF_BEST: f32 = 0.4;
+/// These are read before the others, and with their other passage too.
 const VERY_BEST: usize = 3;
 /// The passages of the library on which `strong_from` was set, and the most that raise it further.
 const CALIBRATED_PASSAGES: (f32, f32) = (90.0, 5000.0);
@@ -128,14 +126,15 @@ fn reading_order(hits: &[Hit], view: &View, query: &Query, sort: Sort) -> Vec<us
     let best = hits[0].explanation.product();
     let is_within_reach = |at: &usize| {
         let hit = &hits[*at];
-        hit.is_strong || hit.explanation.product() >= LEAST_SHARE_OF_BEST * best
+        *at == 0 || hit.is_strong || hit.explanation.product() >= LEAST_SHARE_OF_BEST * best
     };
     let as_shown = present::order(hits, view, query, sort)
         .into_iter()
         .take(MOST_HITS);
     let very_best = 0..hits.len().min(VERY_BEST);
     very_best
-        .chain(as_shown.filter(is_within_reach))
+        .chain(as_shown)
+        .filter(is_within_reach)
         .unique()
         .collect()
 }
@@ -167,19 +166,10 @@ fn boost(hits: &mut [Hit], view: &View, thresholds: &Thresholds) {
 
 /// A hit that was not read keeps the first stage's verdict, unless none that was read is strong.
 fn judge(hits: &mut [Hit], view: &View, query: &Query, thresholds: &Thresholds) {
-    let (few, many) = CALIBRATED_PASSAGES;
-    let passages = view
-        .notes()
-        .map(|(_, record)| record.passages.len())
-        .sum::<usize>() as f32;
-    // Among more passages, one comes close by chance more easily.
-    let strong_from = thresholds.strong_from + (passages.clamp(few, many) / few).ln();
+    let strong_from = strong_from(view, thresholds);
     let is_keywords =
         !words::all(&query.topic).any(|word| Language::ENGLISH.is_stop_word(&word.text));
-    let best = hits
-        .iter()
-        .map(|hit| hit.explanation.product())
-        .fold(0.0, f32::max);
+
     let mut has_found_one = false;
     for hit in hits.iter_mut() {
         let Some(logit) = logit_of(hit) else { continue };
@@ -188,12 +178,17 @@ fn judge(hits: &mut [Hit], view: &View, query: &Query, thresholds: &Thresholds) 
         let certainty = logit + thresholds.cosine_in_verdict * cosine_of(hit)
             - thresholds.share_in_verdict * share;
         let has_every_keyword = is_keywords && share > 0.99;
-        let is_near_best = hit.explanation.product() >= LEAST_SHARE_IF_STRONG * best;
-        let answers = certainty >= strong_from && is_near_best;
-        hit.is_strong = hit.tier > 0 || has_every_keyword || answers;
+        hit.is_strong = hit.tier > 0 || has_every_keyword || certainty >= strong_from;
         has_found_one |= hit.is_strong;
     }
     for hit in hits.iter_mut().filter(|hit| logit_of(hit).is_none()) {
         hit.is_strong &= has_found_one || hit.tier > 0;
     }
+}
+
+/// Among more passages, one comes close by chance more easily.
+pub fn strong_from(view: &View, thresholds: &Thresholds) -> f32 {
+    let (few, many) = CALIBRATED_PASSAGES;
+    let passages: usize = view.notes().map(|(_, record)| record.passages.len()).sum();
+    thresholds.strong_from + ((passages as f32).clamp(few, many) / few).ln()
 }

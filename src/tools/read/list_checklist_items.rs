@@ -26,6 +26,8 @@ pub const TOOL: Tool<Args, Output> = Tool {
 
 /// A list of short items seldom convinces the second stage. Below this, the best hit is unrelated.
 const LEAST_EVIDENCE: f32 = 0.2;
+/// A list that scores less is about something else, and only shares a word.
+const LEAST_SHARE_OF_BEST: f32 = 0.1;
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Args {
@@ -198,7 +200,11 @@ fn hits(context: &Context, view: &View, query: &str) -> Result<Vec<String>> {
     };
     let mut hits = search::search(view, &request)?.hits;
     if hits.iter().any(|hit| hit.is_strong) {
-        hits.retain(|hit| hit.is_strong);
+        let best = hits
+            .iter()
+            .map(|hit| hit.explanation.product())
+            .fold(0.0, f32::max);
+        hits.retain(|hit| hit.is_strong && hit.explanation.product() >= LEAST_SHARE_OF_BEST * best);
     } else {
         hits.truncate(1);
         hits.retain(|hit| hit.evidence >= LEAST_EVIDENCE);
