@@ -1,5 +1,6 @@
 # One build folder for every checkout: a cold build is slow.
 export CARGO_TARGET_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/applenotes-build/target
+# Apple's make 3.81 does not look a plain command up in this PATH, so recipes go through env.
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
 DEMO := $(CARGO_TARGET_DIR)/debug/applenotes --demo
@@ -14,7 +15,7 @@ BINARY := $(CARGO_TARGET_DIR)/release/applenotes
 CLIENT_TOOLS := $(CACHE)/client-tools
 
 .PHONY: demo test install tools build release generate screenshot lint-python lint-javascript
-.PHONY: bench-embedding bench-speed bench-discover relevance check-pdf check-documents check-sdk check-web check-writes check-clients check-install
+.PHONY: bench-embedding bench-speed bench-discover relevance check-pdf check-documents check-sdk check-web check-llm check-writes check-clients check-install
 
 demo: build
 	$(DEMO) index
@@ -22,19 +23,19 @@ demo: build
 
 test:
 	@scripts/install-tools node python3
-	cargo test --locked
+	env cargo test --locked
 
 install: tools
-	cargo install --locked --path .
+	env cargo install --locked --path .
 
 tools:
 	@scripts/install-tools
 
 build: tools
-	cargo build --locked
+	env cargo build --locked
 
 release: tools
-	cargo build --locked --release --features bench --bins --examples
+	env cargo build --locked --release --features bench --bins --examples
 
 generate: tools
 	APPLENOTES_GENERATE=1 cargo test --locked --lib generated
@@ -73,6 +74,7 @@ bench-speed: release $(VENV)/ready
 
 bench-discover: release $(VENV)/ready
 	$(BENCH) benches/discover.py $(BINARY) $(SHARED) $(WORK)
+	$(BENCH) benches/people.py $(BINARY) $(SHARED) $(WORK)
 
 relevance: release $(VENV)/ready
 	$(BENCH) benches/ranking.py $(BINARY) $(SHARED) $(WORK)
@@ -89,18 +91,21 @@ check-sdk: build $(VENV)/ready
 	$(BENCH) benches/sdk_client.py $(CARGO_TARGET_DIR)/debug/applenotes $(SHARED) $(WORK)
 
 check-writes: tools
-	cargo test --locked --test it -- --ignored --nocapture random_writes::
+	env cargo test --locked --test it -- --ignored --nocapture random_writes::
+
+check-llm: tools
+	env cargo test --locked --test it -- --ignored --nocapture llm::
 
 check-web: node_modules/ready
-	@scripts/install-tools chromium
-	cargo test --locked --test it -- --ignored --nocapture web::
+	@scripts/install-tools chromium python3
+	env cargo test --locked --test it -- --ignored --nocapture web::
 
 $(CLIENT_TOOLS)/bin/actionlint:
 	micromamba create -q -y -p $(CLIENT_TOOLS) -c conda-forge "nodejs>=22.19" actionlint
 
 check-clients: export PATH := $(CLIENT_TOOLS)/bin:$(PATH)
 check-clients: build $(VENV)/ready $(CLIENT_TOOLS)/bin/actionlint
-	npm install --prefix tests/clients --no-package-lock --no-audit --no-fund
+	env npm install --prefix tests/clients --no-package-lock --no-audit --no-fund
 	BINARY=$(CARGO_TARGET_DIR)/debug/applenotes PYTHON=$(PYTHON) node --test tests/clients/clients.test.js
 
 check-install: tools

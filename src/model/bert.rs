@@ -5,7 +5,7 @@ use tokenizers::Tokenizer;
 
 use super::device::{DeviceInUse, Opener, guarded};
 use super::download::ModelFiles;
-use super::gpu::GpuBert;
+use super::gpu::{GpuBert, in_pool};
 use super::tokens::Tokens;
 use super::weights::Weights;
 use super::{Manifest, cpu};
@@ -63,7 +63,7 @@ impl Bert {
     /// Moves batches to a device, if it opens and `agrees` finds the reference values there.
     pub fn try_device(&self, open: Opener, agrees: impl Fn(Forward) -> Result<bool>) {
         let checked = guarded(|| {
-            let gpu = GpuBert::new(&self.weights, open()?)?;
+            let gpu = in_pool(|| GpuBert::new(&self.weights, open()?))?;
             if agrees(&|inputs| gpu.forward(self.model, &self.weights, inputs))? {
                 Ok(gpu)
             } else {

@@ -11,6 +11,13 @@ use crate::base::error::{Error, Result};
 /// Finite, because Metal's fast math makes no promise about infinities.
 const MASKED: f32 = -1e4;
 
+/// Nothing else drains Metal's autorelease pool, so its objects would live as long as the thread.
+pub fn in_pool<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_os = "macos")]
+    let work = || objc2::rc::autoreleasepool(|_| work());
+    work()
+}
+
 pub struct GpuBert {
     device: Device,
     encoder: Encoder<Tensor>,
@@ -51,11 +58,7 @@ impl GpuBert {
         weights: &Weights,
         texts: &[Tokens],
     ) -> Result<Vec<Vec<f32>>> {
-        let run = || self.run(model, weights, texts).map_err(Error::internal);
-        // Nothing else drains the pool, so memory would grow with each batch.
-        #[cfg(target_os = "macos")]
-        let run = || objc2::rc::autoreleasepool(|_| run());
-        run()
+        in_pool(|| self.run(model, weights, texts).map_err(Error::internal))
     }
 
     fn run(

@@ -19,6 +19,7 @@ pub enum Client {
     Zed,
     Antigravity,
     Hermes,
+    Devin,
 }
 
 pub struct Places {
@@ -51,6 +52,7 @@ impl Client {
             Self::Zed => "Zed",
             Self::Antigravity => "Antigravity",
             Self::Hermes => "Hermes",
+            Self::Devin => "Devin",
         }
     }
 
@@ -82,7 +84,12 @@ impl Client {
             Self::Vscode => settings.join("Code/User"),
             Self::Windsurf => home.join(".codeium/windsurf"),
             Self::Zed => home.join(".config/zed"),
+            // Version 2 ignores the older folder once it has this one.
+            Self::Antigravity if home.join(".gemini/config").exists() => {
+                home.join(".gemini/config")
+            }
             Self::Antigravity => home.join(".gemini/antigravity"),
+            Self::Devin => home.join(".config/devin"),
             Self::Hermes => home.join(".hermes"),
         }
     }
@@ -138,10 +145,10 @@ impl Client {
             ),
             (Self::Zed, false) => (own.join("settings.json"), None),
             (Self::Zed, true) => (here(".zed/settings.json"), None),
-            (Self::Antigravity, false) => (own.join("mcp_config.json"), None),
+            (Self::Antigravity | Self::Devin, false) => (own.join("mcp_config.json"), None),
             (Self::Antigravity, true) => (here(".agents/mcp_config.json"), None),
             (Self::Hermes, false) => (own.join("config.yaml"), None),
-            (Self::ClaudeDesktop | Self::Windsurf | Self::Hermes, true) => {
+            (Self::ClaudeDesktop | Self::Windsurf | Self::Hermes | Self::Devin, true) => {
                 return Err(Error::argument(
                     format!("{} has no servers for one project.", self.title()),
                     "Leave out --project.",

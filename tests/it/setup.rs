@@ -271,3 +271,14 @@ fn every_manifest_has_the_crates_version() {
         );
     }
 }
+
+#[test]
+fn newer_versions_of_antigravity_and_windsurf_get_their_own_files() {
+    let home = Home::with(&[]);
+    let set_up = |client| crate::harness::output(&mut home.isolated(&["setup", client]));
+    assert!(set_up("antigravity").contains(".gemini/antigravity/mcp_config.json"));
+    std::fs::create_dir_all(home.path("home/.gemini/config")).unwrap();
+    assert!(set_up("antigravity").contains(".gemini/config/mcp_config.json"));
+    set_up("devin");
+    assert!(home.path("home/.config/devin/mcp_config.json").is_file());
+}
