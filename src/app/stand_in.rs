@@ -109,6 +109,13 @@ impl StandIn {
         list(&note["lines"]).map(text).join("\n")
     }
 
+    /// As its user would.
+    pub fn lock(&self, id: &str) {
+        let mut user = Command::new(self.folder.join("user"));
+        user.args(["lock", id]);
+        run(user);
+    }
+
     pub fn save(&self) {
         run(Command::new(self.folder.join("save")));
     }

@@ -156,7 +156,11 @@ pub enum Command {
     /// List the backups that were made before changes
     Backups,
     /// Try every way of changing notes, on notes of its own in a scratch folder
-    SelfTest,
+    SelfTest {
+        /// Instead, ask you to lock a scratch note, and check that its text leaves the index
+        #[arg(long)]
+        lock: bool,
+    },
     /// Remove the index. Your notes are not touched
     Purge {
         /// Also remove the indexes of other stores in the data folder

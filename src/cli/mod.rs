@@ -1,6 +1,7 @@
 //! The command line. Most commands are a tool, shown for a person.
 
 mod commands;
+mod first_run;
 mod numbered;
 mod printout;
 mod progress;
@@ -29,6 +30,12 @@ use crate::tools::{Caller, ErrorReply, Toolbox};
 use crate::{doctor, fixture, mcp, self_test, setup, web, write};
 
 pub fn run() -> ExitCode {
+    if let Some(library) = first_run::due() {
+        return first_run::run(&library).map_or_else(
+            |error| fail(error, Style::ForPeople),
+            |printout| printout.print(),
+        );
+    }
     let matches = CommandLine::command().get_matches();
     let line = CommandLine::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let style = match line.command {
@@ -117,8 +124,9 @@ fn execute(line: CommandLine, matches: &ArgMatches, style: Style) -> Result<Prin
             let purged = upkeep::purge(&*for_command(settings)?, all, backups)?;
             style.render(&purged, show::upkeep::purged)
         }
-        Command::SelfTest => {
-            let report = self_test::run(&*for_command(settings)?)?;
+        Command::SelfTest { lock } => {
+            let prompt: &dyn Fn(&str) = &|step| eprintln!("{step}");
+            let report = self_test::run(&*for_command(settings)?, lock.then_some(prompt))?;
             Ok(style
                 .render(&report, show::self_test)?
                 .failed_unless(report.healthy))
@@ -181,10 +189,11 @@ fn start_log(level: &str) {
         .with_target(false)
         .log_internal_errors(false);
     let level = level.parse().unwrap_or(LevelFilter::WARN);
-    tracing_subscriber::registry()
+    // A first run starts several commands, and the first one's log serves them all.
+    let _ = tracing_subscriber::registry()
         .with(log)
         .with(Targets::new().with_target("applenotes", level))
-        .init();
+        .try_init();
 }
 
 /// Only to a person at a Mac's terminal.

@@ -109,6 +109,7 @@ impl Terminal<'_> {
                 let args = list_entities::Args {
                     query: None,
                     within,
+                    cursor: None,
                 };
                 self.show(&list_entities::TOOL, &args, connections::entities)
             }

@@ -47,6 +47,7 @@ pub struct Token {
     pub is_in_title: bool,
     /// It starts a line and a colon follows, as a speaker's name does.
     pub is_label: bool,
+    pub is_beside_number: bool,
 }
 
 impl Corpus {
@@ -70,6 +71,11 @@ impl Corpus {
         Ok(reader.corpus)
     }
 
+    pub fn tokens(&self, note: NoteNumber) -> &[Token] {
+        let found = self.notes.binary_search_by_key(&note, |(own, _)| *own);
+        found.map_or(&[], |at| &self.notes[at].1)
+    }
+
     pub fn spelling(&self, token: &Token) -> &Spelling {
         &self.spellings[token.spelling as usize]
     }
@@ -91,6 +97,7 @@ impl Reader<'_> {
         let first = tokens.len();
         let mut joint = Joint::Start;
         let mut is_in_backticks = false;
+        let mut follows_number = false;
         let pieces = paragraph
             .split(|letter: char| letter.is_whitespace() || letter == '—')
             .filter(|piece| !piece.is_empty());
@@ -105,7 +112,15 @@ impl Reader<'_> {
                     joint: piece.own_joint(joint),
                     is_in_title,
                     is_label: number == 0 && piece.after == ":",
+                    is_beside_number: follows_number,
                 });
+            }
+            follows_number = text.starts_with(|letter: char| letter.is_ascii_digit());
+            if let Some(last) = tokens
+                .last_mut()
+                .filter(|_| follows_number && joint == Joint::Space)
+            {
+                last.is_beside_number = true;
             }
             joint = piece.next_joint(joint, is_token);
         }

@@ -154,7 +154,7 @@ pub struct Item<'a> {
     pub id: String,
     pub connection: Connection<'a>,
     pub features: Features,
-    /// `arrange` sets these two.
+    /// `rank` sets these two.
     pub score: f32,
     pub vote: i8,
 }
@@ -204,19 +204,30 @@ fn thread<'a>(view: &View, entity: VisibleEntity<'a>) -> Option<Connection<'a>> 
         .unique_by(|note| FolderAndYear::of(view, *note))
         .take(THREAD_NOTES)
         .collect_vec();
-    (notes.len() > 1).then_some(Connection::Thread { entity, notes })
+    // A word that two notes share is no thread. A person is.
+    let fewest_notes = if entity.kind == entities::Kind::Person {
+        2
+    } else {
+        THREAD_NOTES
+    };
+    // URL and ID are in many notes that have nothing else in common.
+    let is_acronym =
+        !entity.name().contains(char::is_lowercase) && entity.kind == entities::Kind::Name;
+    (notes.len() >= fewest_notes && !is_acronym).then_some(Connection::Thread { entity, notes })
 }
 
-/// The best first, as far as the rules of variety allow. The stream ends when they allow nothing more.
-pub fn arrange<'a>(mut items: Vec<Item<'a>>, votes: &Votes) -> Vec<Item<'a>> {
+/// Gives each item its score and its vote, and puts the best first.
+pub fn rank(items: &mut [Item], votes: &Votes) {
     let ranker = votes.ranker();
-    for item in &mut items {
+    for item in items.iter_mut() {
         item.score = ranker.score(&item.features);
         item.vote = votes.on(&item.id);
     }
-    items.retain(|item| item.vote >= 0);
     items.sort_by(|a, b| b.score.total_cmp(&a.score));
+}
 
+/// Keeps the order of `rank` as far as the rules of variety allow. The stream ends when they allow nothing more.
+pub fn arrange(mut items: Vec<Item<'_>>) -> Vec<Item<'_>> {
     let mut stream = Vec::new();
     while let Some(next) = first_that_may_follow(&stream, &items) {
         stream.push(items.remove(next));
@@ -224,7 +235,7 @@ pub fn arrange<'a>(mut items: Vec<Item<'a>>, votes: &Votes) -> Vec<Item<'a>> {
     stream
 }
 
-/// The rules of variety: no kind comes three times in a row, and no note too often on a page.
+/// The rules of variety: no note comes too often on a page, and no kind three times in a row while there is another.
 fn first_that_may_follow(stream: &[Item], candidates: &[Item]) -> Option<usize> {
     let page = &stream[stream.len().saturating_sub(PAGE - 1)..];
     let uses = page
@@ -236,7 +247,9 @@ fn first_that_may_follow(stream: &[Item], candidates: &[Item]) -> Option<usize> 
         let last_two = page.last_chunk::<2>();
         last_two.is_some_and(|items| items.iter().all(|item| item.connection.kind() == kind))
     };
-    candidates.iter().position(|Item { connection, .. }| {
-        !repeats_kind(connection.kind()) && !connection.notes().iter().any(is_overused)
-    })
+    let is_fresh = |item: &Item| !item.connection.notes().iter().any(is_overused);
+    let of_another_kind = candidates
+        .iter()
+        .position(|item| is_fresh(item) && !repeats_kind(item.connection.kind()));
+    of_another_kind.or_else(|| candidates.iter().position(is_fresh))
 }

@@ -1,4 +1,4 @@
-//! Labels for groups of notes: the words that many notes of a group have, and few others do.
+//! The words of groups of notes: those that many notes of a group have, and few others do.
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -107,7 +107,7 @@ impl<'a> Labeller<'a> {
     fn label(&self, notes: &[NoteNumber], tally: Tally) -> Vec<LabelWord> {
         let stem = prose::main_language(&self.view.languages).stemmer();
         let candidates = self.candidates(notes, tally).into_iter();
-        let mut chosen = Vec::from_iter(main_folder(self.view, notes));
+        let mut chosen: Vec<LabelWord> = Vec::new();
         for candidate in candidates.unique_by(|candidate| stem(self.text(candidate.word))) {
             let text = self.text(candidate.word);
             let is_repeat = chosen.iter().any(|(other, _)| overlaps(other, text));
@@ -188,28 +188,4 @@ fn overlaps(phrase: &str, word: &str) -> bool {
     others
         .iter()
         .any(|other| other.starts_with(word) || word.starts_with(other))
-}
-
-/// The user's own name for these notes: that of a folder that has most of them, and few of the others.
-fn main_folder(view: &View, notes: &[NoteNumber]) -> Option<LabelWord> {
-    let folder_id = |note: &NoteNumber| &view.record(*note).header.folder_id;
-    let counts = notes.iter().map(folder_id).counts();
-    let (id, notes_of_group) = counts.into_iter().max_by_key(|(_, count)| *count)?;
-    let folders = &view.outline.folders;
-    let folder = folders
-        .iter()
-        .find(|folder| folder.id == *id && !folder.default)?;
-    let folder_size = view
-        .notes()
-        .filter(|(note, _)| folder_id(note) == id)
-        .count();
-
-    let has_most_of_group = 2 * notes_of_group > notes.len();
-    let is_most_of_library = 2 * folder_size > view.notes().count();
-    if !has_most_of_group || is_most_of_library {
-        return None;
-    }
-    let name = folder.path.0.last()?.clone();
-    let witness = notes.iter().find(|note| folder_id(note) == id)?;
-    Some((name, Slot::of(*witness)))
 }

@@ -14,19 +14,26 @@ pub mod related;
 mod space;
 pub mod support;
 pub mod synthesis;
+mod topic_names;
 pub mod topics;
 pub mod votes;
+
+pub use prose::place_of;
 
 use itertools::Itertools;
 use jiff::tz::TimeZone;
 
 use crate::index::{NoteNumber, Record, View};
+use crate::library::review;
 
-/// The notes that take part: a locked note has nothing to show.
+/// The notes that take part: a locked or blank note has nothing to show.
 pub fn readable(view: &View) -> View {
-    view.narrowed(|record| {
-        !record.header.locked && !record.header.trashed && !record.passages.is_empty()
-    })
+    view.narrowed(|record| !record.header.locked && !record.header.trashed && !is_blank(record))
+}
+
+/// It has nothing but a title such as "New Note". A longer line is content.
+fn is_blank(record: &Record) -> bool {
+    record.passages.is_empty() || (review::is_empty(record) && record.title_words <= 2)
 }
 
 /// Why there can be no connections among these notes, if that is so.

@@ -148,3 +148,16 @@ pub fn quote(text: &str) -> String {
     let whole_words = most.rsplit_once(' ').map_or(most, |(words, _)| words);
     format!("{whole_words}…")
 }
+
+/// Where a quotation starts in its text, or 0. It is found by its first words, since `quote` changes the rest.
+pub fn place_of(quotation: &str, text: &str) -> usize {
+    const WORDS: usize = 6;
+    let wanted = words::all(quotation)
+        .take(WORDS)
+        .map(|word| word.text)
+        .collect_vec();
+    let all = words::all(&text[..text.floor_char_boundary(READ_BYTES)]).collect_vec();
+    let mut runs = all.windows(wanted.len().max(1));
+    let found = runs.find(|run| run.iter().map(|word| &word.text).eq(&wanted));
+    found.map_or(0, |run| run[0].span.start)
+}

@@ -10,7 +10,7 @@ use crate::note::Header;
 use crate::text::case::same_name;
 
 /// Below this, meaning alone relates nothing.
-const SIMILAR: f32 = 0.2;
+const SIMILAR: f32 = 0.4;
 /// What a tag that only these two notes have, or a link, adds to their cosine.
 const TAG_WORTH: f32 = 0.25;
 const LINK_WORTH: f32 = 0.3;

@@ -14,8 +14,14 @@ use crate::text::words;
 /// The share of a sentence's telling words that its sources must have.
 const ENOUGH: f32 = 0.5;
 
+/// As in [1], [1, 2] and [1-3].
 static CITATION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\s*\[(\d{1,4}(?:\s*,\s*\d{1,4})*)\]").unwrap());
+    LazyLock::new(|| Regex::new(r"\s*\[(\d{1,2}(?:\s*[,;–-]\s*\d{1,2})*)\]").unwrap());
+
+/// What leads a line and claims nothing: a list's marker, a heading, or a label such as **Summary:**.
+static LEAD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:[-*•]\s+|\d+[.)]\s+)?(?:#+\s[^\[]*$|\*\*[^*\[]{1,60}(?::\*\*|\*\*:|\*\*$)|[^\[]{1,60}:$)?").unwrap()
+});
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Sentence {
@@ -29,22 +35,24 @@ pub struct Sentence {
 pub fn check(answer: &str, sources: &[String], languages: &[Language]) -> Vec<Sentence> {
     // Models put a citation on either side of the full stop.
     static LATE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"([.!?。])((?:[ \t]*\[[\d, ]+\])+)\.?").unwrap());
+        LazyLock::new(|| Regex::new(r"([.!?。])((?:[ \t]*\[[\d,;– -]+\])+)\.?").unwrap());
     let answer = LATE.replace_all(answer, "$2$1");
     let sentences = answer
         .lines()
         .flat_map(prose::split)
         .filter(|sentence| sentence.contains(char::is_alphabetic));
     let checked = |text: &str| {
-        let numbers = CITATION
+        let citations = CITATION
             .captures_iter(text)
-            .flat_map(|found| words::of(&found[1]));
-        let citations: Vec<usize> = numbers
-            .filter_map(|number| number.parse().ok())
+            .flat_map(|found| numbers_in(&found[1]))
             .unique()
-            .collect();
-        let claim = CITATION.replace_all(text, "");
-        let problem = problem(&claim, &citations, sources, languages);
+            .collect_vec();
+        let claim = LEAD.replace(text, "");
+        let claim = CITATION.replace_all(&claim, "");
+        let claims_something = claim.contains(char::is_alphanumeric);
+        let problem = claims_something
+            .then(|| problem(&claim, &citations, sources, languages))
+            .flatten();
         Sentence {
             text: text.to_owned(),
             citations,
@@ -53,6 +61,19 @@ pub fn check(answer: &str, sources: &[String], languages: &[Language]) -> Vec<Se
         }
     };
     sentences.map(checked).collect()
+}
+
+/// "1, 3-5" gives 1, 3, 4 and 5.
+fn numbers_in(list: &str) -> Vec<usize> {
+    let range = |text: &str| {
+        let ends = text
+            .split(['-', '–'])
+            .filter_map(|end| end.trim().parse::<usize>().ok());
+        ends.minmax()
+            .into_option()
+            .map(|(first, last)| first..=last)
+    };
+    list.split([',', ';']).filter_map(range).flatten().collect()
 }
 
 fn problem(

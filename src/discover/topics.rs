@@ -2,17 +2,16 @@
 
 use std::cmp::Reverse;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 
 use super::kmeans;
 use super::labels::{self, LabelWord};
 use super::space::Space;
+use super::topic_names::{self, Name};
 use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
 use crate::library::{Served, Slot};
-
-const WORDS_IN_LABEL: usize = 3;
 
 #[derive(Serialize, Deserialize)]
 pub struct Topics {
@@ -28,6 +27,7 @@ struct Topic {
     notes: Vec<Slot>,
     /// The best first.
     words: Vec<LabelWord>,
+    name: Name,
 }
 
 pub fn find(view: &View, wanted: Option<usize>) -> Result<Topics> {
@@ -42,7 +42,9 @@ pub fn find(view: &View, wanted: Option<usize>) -> Result<Topics> {
     // Labelling needs much memory of its own.
     drop(space);
     let labels = labels::of(view, &groups)?;
-    let topics = groups.into_iter().zip(labels).map(|(notes, words)| Topic {
+    let names = topic_names::of(view, &groups, &labels);
+    let topics = izip!(groups, labels, names).map(|(notes, words, name)| Topic {
+        name,
         notes: notes.into_iter().map(Slot::of).collect(),
         words,
     });
@@ -78,15 +80,17 @@ pub struct VisibleTopic<'a> {
     pub notes: Vec<NoteNumber>,
     /// The best first.
     pub words: Vec<&'a str>,
+    name: Option<&'a str>,
 }
 
 impl VisibleTopic<'_> {
-    /// Its best words or, if it has none, the title of its most typical note.
+    /// Its name, or else its best word, or else the title of its most typical note.
     pub fn label(&self, view: &View) -> String {
-        if self.words.is_empty() {
-            return view.record(self.notes[0]).header.title.clone();
-        }
-        self.words.iter().take(WORDS_IN_LABEL).join(", ")
+        let title = &view.record(self.notes[0]).header.title;
+        self.name
+            .or(self.words.first().copied())
+            .unwrap_or(title)
+            .to_owned()
     }
 }
 
@@ -97,7 +101,12 @@ pub fn visible(served: &Served<Topics>) -> Vec<VisibleTopic<'_>> {
         let notes = notes.collect_vec();
         if !notes.is_empty() {
             let words = served.witnessed(&topic.words);
-            topics.push(VisibleTopic { notes, words });
+            let Name { text, witnesses } = &topic.name;
+            let still_holds = witnesses
+                .iter()
+                .all(|slot| served.unchanged(*slot).is_some());
+            let name = (still_holds && !text.is_empty()).then_some(text.as_str());
+            topics.push(VisibleTopic { notes, words, name });
         }
     }
     topics

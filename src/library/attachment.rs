@@ -79,10 +79,16 @@ pub fn text(attachment: &Attachment, content: &Content, pages: Option<&Pages>) -
         }
         parts.push(page_mark(attachment.kind(), page) + text);
     }
-    // Notes does not say on which page it recognised a text.
+    // Only for an older scan does Notes say on which page it recognised a text.
     let has_own_pages = content.state == FileState::Ready && !content.pages.is_empty();
     if pages.is_none() || !has_own_pages {
-        parts.push(attachment.recognised.trim().to_owned());
+        let is_wanted =
+            |page: u32| page == 0 || pages.is_none_or(|pages| pages.contains(page as usize));
+        let recognised = attachment
+            .recognised_by_page()
+            .into_iter()
+            .filter(|(_, page)| is_wanted(*page));
+        parts.extend(recognised.map(|(text, _)| text.to_owned()));
     }
     parts.extend(attachment.url.clone());
     parts.retain(|part| !part.is_empty());

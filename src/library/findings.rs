@@ -2,9 +2,9 @@
 //! serves the last one, less the notes that the caller may no longer see, while one job refreshes it.
 
 use std::any::Any;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use itertools::Itertools;
 use parking_lot::Mutex;
@@ -13,10 +13,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::digest;
 use crate::base::error::Result;
-use crate::index::{NoteNumber, View};
+use crate::index::{NoteNumber, Record, View};
 
 /// Raise it when the same notes would give another result.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const MOST_IN_MEMORY: usize = 10;
 
 /// How a kept result names a note: by its number in the view that the result was computed from.
@@ -44,21 +44,49 @@ impl<T: Serialize + DeserializeOwned + Send + Sync + 'static> Finding for T {}
 #[derive(Serialize, Deserialize)]
 struct Kept<T> {
     state: State,
-    /// The id of each note, in the order of the slots.
-    notes: Vec<(Slot, String)>,
+    /// In the order of the slots.
+    notes: Vec<KeptNote>,
     value: T,
 }
 
+#[derive(Serialize, Deserialize)]
+struct KeptNote {
+    slot: Slot,
+    id: String,
+    version: u64,
+}
+
+/// A kept note, as a view has it now.
+#[derive(Clone, Copy)]
+struct Resolved {
+    note: NoteNumber,
+    is_unchanged: bool,
+}
+
 impl<T> Kept<T> {
-    /// By slot, the number that each note has in `view`.
-    fn numbers_in(&self, view: &View) -> Vec<Option<NoteNumber>> {
-        let slots = self.notes.last().map_or(0, |(slot, _)| slot.index() + 1);
-        let mut numbers = vec![None; slots];
-        for (slot, id) in &self.notes {
-            numbers[slot.index()] = view.number_of(id);
+    /// By slot.
+    fn resolved_in(&self, view: &View) -> Vec<Option<Resolved>> {
+        let slots = self.notes.last().map_or(0, |kept| kept.slot.index() + 1);
+        let mut resolved = vec![None; slots];
+        for kept in &self.notes {
+            resolved[kept.slot.index()] = view.number_of(&kept.id).map(|note| Resolved {
+                note,
+                is_unchanged: version_of(view.record(note)) == kept.version,
+            });
         }
-        numbers
+        resolved
     }
+}
+
+/// It changes with the note's text, that of its files included.
+fn version_of(record: &Record) -> u64 {
+    let mut hasher = rustc_hash::FxBuildHasher.build_hasher();
+    record.fingerprint.hash(&mut hasher);
+    record
+        .passages
+        .iter()
+        .for_each(|passage| passage.key.hash(&mut hasher));
+    hasher.finish()
 }
 
 /// A result is fresh while this stays the same.
@@ -72,12 +100,7 @@ struct State {
 impl State {
     fn of(view: &View) -> Self {
         let notes = view.notes().fold(0, |so_far, (_, record)| {
-            rustc_hash::FxBuildHasher.hash_one((
-                so_far,
-                &record.header.id,
-                record.fingerprint,
-                record.passages.len(),
-            ))
+            rustc_hash::FxBuildHasher.hash_one((so_far, &record.header.id, version_of(record)))
         });
         Self {
             notes,
@@ -89,7 +112,7 @@ impl State {
 /// A kept result, with its slots resolved for one view.
 pub struct Served<T> {
     kept: Arc<Kept<T>>,
-    notes: Vec<Option<NoteNumber>>,
+    notes: Vec<Option<Resolved>>,
     pub is_stale: bool,
 }
 
@@ -100,20 +123,30 @@ impl<T> Served<T> {
 
     /// `None` for a note that has left the view since.
     pub fn note(&self, slot: Slot) -> Option<NoteNumber> {
+        Some(self.resolved(slot)?.note)
+    }
+
+    /// As `note`, but `None` too if it has changed since, so that no erased text is quoted.
+    pub fn unchanged(&self, slot: Slot) -> Option<NoteNumber> {
+        let resolved = self.resolved(slot)?;
+        resolved.is_unchanged.then_some(resolved.note)
+    }
+
+    fn resolved(&self, slot: Slot) -> Option<Resolved> {
         self.notes.get(slot.index()).copied().flatten()
     }
 
-    /// `None` if any of the notes has left the view.
+    /// `None` if any of the notes has changed or left the view.
     pub fn all<const N: usize>(&self, slots: [Slot; N]) -> Option<[NoteNumber; N]> {
-        let notes = slots.into_iter().map_while(|slot| self.note(slot));
+        let notes = slots.into_iter().map_while(|slot| self.unchanged(slot));
         notes.collect_array()
     }
 
-    /// Each text comes with a note that has it, and is shown only while that note may be.
+    /// Each text comes with a note that has it, and is shown only while that note is as it was.
     pub fn witnessed<'a>(&self, texts: &'a [(String, Slot)]) -> Vec<&'a str> {
         texts
             .iter()
-            .filter(|(_, witness)| self.note(*witness).is_some())
+            .filter(|(_, witness)| self.unchanged(*witness).is_some())
             .map(|(text, _)| text.as_str())
             .collect()
     }
@@ -126,6 +159,7 @@ pub struct Findings {
     /// One computation at a time bounds the memory.
     computing: Mutex<()>,
     refreshing: Mutex<()>,
+    refreshes: AtomicUsize,
     in_background: AtomicBool,
 }
 
@@ -133,6 +167,11 @@ impl Findings {
     /// For a server. A command ends too soon for that, so it waits for the new result.
     pub fn refresh_in_background(&self) {
         self.in_background.store(true, Relaxed);
+    }
+
+    /// How many results have been refreshed in the background.
+    pub fn refreshes(&self) -> usize {
+        self.refreshes.load(Relaxed)
     }
 
     /// `subject` names the kind of result and the notes that `view` holds.
@@ -154,11 +193,15 @@ impl Findings {
             Some(kept) if may_serve_stale(&kept) => {
                 let (findings, view) = (self.clone(), view.clone());
                 std::thread::spawn(move || {
-                    let Some(_only_job) = findings.refreshing.try_lock() else {
+                    let Some(only_job) = findings.refreshing.try_lock() else {
                         return;
                     };
-                    if let Err(error) = findings.compute(&view, &name, state, compute) {
-                        tracing::warn!("{error}");
+                    let outcome = findings.compute(&view, &name, state, compute);
+                    // Whoever sees the count rise may start the next job.
+                    drop(only_job);
+                    match outcome {
+                        Ok(_) => _ = findings.refreshes.fetch_add(1, Relaxed),
+                        Err(error) => tracing::warn!("{error}"),
                     }
                 });
                 kept
@@ -167,7 +210,7 @@ impl Findings {
         };
         Ok(Served {
             is_stale: kept.state != state,
-            notes: kept.numbers_in(view),
+            notes: kept.resolved_in(view),
             kept,
         })
     }
@@ -193,7 +236,11 @@ impl Findings {
         }
         let notes = view
             .notes()
-            .map(|(note, record)| (Slot::of(note), record.header.id.clone()))
+            .map(|(note, record)| KeptNote {
+                slot: Slot::of(note),
+                id: record.header.id.clone(),
+                version: version_of(record),
+            })
             .collect();
         let kept = Arc::new(Kept {
             state,

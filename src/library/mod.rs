@@ -12,6 +12,7 @@ mod pending;
 mod place;
 mod purge;
 pub mod review;
+mod revision;
 mod rows;
 mod scope;
 mod syncing;

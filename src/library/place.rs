@@ -11,7 +11,7 @@ use crate::text::case::{self, same_name};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Place {
-    /// A path, or one name anywhere in a path.
+    /// A path, one name anywhere in a path, or a folder's id.
     pub folder: Option<String>,
     /// A name, or the start of only one.
     pub account: Option<String>,
@@ -46,6 +46,12 @@ impl Place {
         let mut found = matching(&|own| path.0.len() > 1 && own.is_within(&path));
         if found.is_empty() {
             found = matching(&|own| own.passes_through(&path) || own.passes_through(&one_name));
+        }
+        if found.is_empty()
+            && let Some(chosen) = all.iter().find(|folder| folder.id == *name)
+        {
+            found = matching(&|own| own.is_within(&chosen.path));
+            found.retain(|folder| folder.account == chosen.account);
         }
         // Its own name depends on the system's language.
         if found.is_empty() && same_name(name, "Recently Deleted") {

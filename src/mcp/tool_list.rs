@@ -31,7 +31,7 @@ const PLAIN_ARGUMENTS: [&str; 17] = [
 ];
 
 /// Fields that few results have, or that no caller acts on. The schemas are open, so they may still come.
-const MINOR_FIELDS: [&str; 28] = [
+const MINOR_FIELDS: [&str; 30] = [
     "locked",
     "pinned",
     "shared",
@@ -60,6 +60,8 @@ const MINOR_FIELDS: [&str; 28] = [
     "laterPages",
     "rerankUnavailable",
     "became",
+    "totalHits",
+    "end",
 ];
 
 pub fn of(toolbox: &Toolbox) -> Vec<Tool> {

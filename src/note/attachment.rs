@@ -22,6 +22,8 @@ pub struct Attachment {
     pub later_pages: Vec<Vec<PathBuf>>,
     /// What Notes itself read in it: text in pictures, handwriting, a transcript, labels.
     pub recognised: String,
+    /// For such a scan, where the text of each page ends in `recognised`.
+    pub page_ends: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -53,6 +55,18 @@ impl AttachmentKind {
 }
 
 impl Attachment {
+    /// What Notes read, with the number of its page, or 0 where that is not known.
+    pub fn recognised_by_page(&self) -> Vec<(&str, u32)> {
+        let mut pages = Vec::new();
+        let mut start = 0;
+        for (end, number) in self.page_ends.iter().zip(1..) {
+            pages.push((self.recognised[start..*end].trim(), number));
+            start = *end;
+        }
+        pages.push((self.recognised[start..].trim(), 0));
+        pages
+    }
+
     /// Where each of its files may be.
     pub fn each_file(&self) -> impl Iterator<Item = &[PathBuf]> {
         std::iter::once(&self.files)

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 use html_escape::{encode_double_quoted_attribute as attribute, encode_text};
 use regex::Regex;
 
-use super::{Address, Addresses, Block, Body, Paragraph, Role, Span, Style, Table, is_safe_link};
+use super::{
+    Address, Addresses, Alignment, Block, Body, Paragraph, Role, Span, Style, Table, is_safe_link,
+};
 
 impl Body {
     pub fn to_html(&self) -> String {
@@ -20,9 +22,11 @@ impl Body {
             open: Vec::new(),
             addresses,
         };
-        for block in &self.blocks {
+        for (number, block) in self.blocks.iter().enumerate() {
             match block {
-                Block::Paragraph(paragraph) => page.paragraph(paragraph),
+                Block::Paragraph(paragraph) => {
+                    page.paragraph(paragraph, self.alignments.get(&number))
+                }
                 Block::Table(table) => page.table(table),
             }
         }
@@ -55,7 +59,7 @@ impl Page<'_> {
         }
     }
 
-    fn paragraph(&mut self, paragraph: &Paragraph) {
+    fn paragraph(&mut self, paragraph: &Paragraph, alignment: Option<&Alignment>) {
         let mut around = vec!["blockquote"; paragraph.quote as usize];
         match paragraph.style {
             Style::Code => around.push("pre"),
@@ -81,6 +85,7 @@ impl Page<'_> {
             Style::Code => spans_html(&paragraph.spans, self.addresses),
             _ => inline(&paragraph.spans, self.addresses),
         };
+        let layout = layout(paragraph, alignment);
         let _ = match (paragraph.style, paragraph.style.heading_level()) {
             (Style::Code, _) => writeln!(self.html, "{text}"),
             (Style::Numbered(number), _) => {
@@ -93,10 +98,11 @@ impl Page<'_> {
                     r#"<li><input type="checkbox" disabled{tick}> {text}</li>"#
                 )
             }
-            (Style::Bullet | Style::Dash, _) => writeln!(self.html, "<li>{text}</li>"),
+            (Style::Bullet, _) => writeln!(self.html, "<li>{text}</li>"),
+            (Style::Dash, _) => writeln!(self.html, r#"<li class="dash">{text}</li>"#),
             _ if text.is_empty() => writeln!(self.html, "<div><br></div>"),
-            (_, Some(level)) => writeln!(self.html, "<h{level}>{text}</h{level}>"),
-            (_, None) => writeln!(self.html, "<div>{text}</div>"),
+            (_, Some(level)) => writeln!(self.html, "<h{level}{layout}>{text}</h{level}>"),
+            (_, None) => writeln!(self.html, "<div{layout}>{text}</div>"),
         };
     }
 
@@ -116,6 +122,20 @@ impl Page<'_> {
             self.html.push_str("</tr>\n");
         }
         self.html.push_str("</table>\n");
+    }
+}
+
+/// The attributes for a line's indent and alignment.
+fn layout(paragraph: &Paragraph, alignment: Option<&Alignment>) -> String {
+    let aligned = match alignment {
+        Some(Alignment::Centre) => r#" align="center""#,
+        Some(Alignment::Right) => r#" align="right""#,
+        Some(Alignment::Justified) => r#" align="justify""#,
+        None => "",
+    };
+    match paragraph.indent {
+        0 => aligned.to_owned(),
+        depth => format!(r#"{aligned} data-indent="{depth}""#),
     }
 }
 

@@ -20,6 +20,8 @@ pub use text::{PlainText, Tick};
 pub use todos::{ChecklistItem, may_have_typed_items};
 pub use typed::LinkTarget;
 
+use std::collections::BTreeMap;
+
 use itertools::{Either, Itertools};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -73,6 +75,8 @@ pub struct Body {
     /// Those of the unknown objects whose row is not in the store.
     pub missing_objects: usize,
     pub has_other_styling: bool,
+    /// By the number of its block, each paragraph that does not start at the margin. It is only shown.
+    pub alignments: BTreeMap<usize, Alignment>,
     /// Some heading is one by Notes' own style, and not only by its size.
     pub has_heading_styles: bool,
 }
@@ -200,6 +204,13 @@ pub struct Marks {
     pub highlight: bool,
     pub superscript: bool,
     pub subscript: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Alignment {
+    Centre,
+    Right,
+    Justified,
 }
 
 pub type Cell = Vec<Span>;

@@ -119,3 +119,15 @@ fn folder_paths_keep_slashes_and_match_from_the_root() {
     assert!(path.is_within(&FolderPath::parse("WORK")));
     assert!(!FolderPath::parse("Private/Work").is_within(&FolderPath::parse("Work")));
 }
+
+#[test]
+fn html_keeps_dashes_indents_and_alignment() {
+    let html = body("T\n- dashed\n    deep\n^ middle").to_html();
+    for line in [
+        r#"<li class="dash">dashed"#,
+        r#"<div data-indent="2">deep"#,
+        r#"<div align="center">middle"#,
+    ] {
+        assert!(html.contains(line), "{html}");
+    }
+}

@@ -1,6 +1,8 @@
 //! Runs each operation for real, on notes that it makes in a scratch folder.
 
-use std::time::{Duration, Instant};
+mod saves;
+
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -8,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use crate::base::error::{Error, Result};
 use crate::doctor::{Check, Status};
-use crate::library::{Library, note_by_id};
+use crate::library::Library;
 use crate::search::Mode;
 use crate::tools::read::{get_note, get_selected_notes, search_notes, show_in_notes};
 
@@ -25,8 +27,6 @@ const AWKWARD: &str = "\"quotes\" \\ $(echo) `tick` <script> & -dash 🎉 שלו
 /// Notes stalls when it is sent scripts too fast.
 const PAUSE: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 700 });
 
-const SAVING_TIME: Duration = Duration::from_secs(if cfg!(test) { 0 } else { 20 });
-
 #[derive(Serialize)]
 pub struct Report {
     pub healthy: bool,
@@ -35,7 +35,8 @@ pub struct Report {
 }
 
 /// It stops at the first step that fails, since each builds on the one before.
-pub fn run(library: &Library) -> Result<Report> {
+/// With `ask_to_lock`, it tests only a lock, which takes the user's help.
+pub fn run(library: &Library, ask_to_lock: Option<&dyn Fn(&str)>) -> Result<Report> {
     library.app().probe()?;
     let folder = format!("applenotes self-test {:04x}", fastrand::u16(..));
     let mut run = Run {
@@ -44,9 +45,12 @@ pub fn run(library: &Library) -> Result<Report> {
         inner_folder: format!("{folder}/Inner"),
         folder,
     };
-    let healthy = run.all().is_some();
-    let advice = match healthy {
-        true => "The test's notes are in Recently Deleted, and `applenotes backups` lists their backups.".into(),
+    let outcome = match ask_to_lock {
+        Some(prompt) => run.create_folders().and_then(|()| run.check_lock(prompt)),
+        None => run.all(),
+    };
+    let healthy = outcome.is_some();
+    let advice = match healthy && ask_to_lock.is_none() { true => "The test's notes are in Recently Deleted, and `applenotes backups` lists their backups.".into(),
         false => format!("Delete the folder \"{}\" in Notes.app when you have looked at it.", run.folder),
     };
     Ok(Report {
@@ -69,6 +73,7 @@ impl Run<'_> {
         self.show(&id)?;
         self.change(&id)?;
         self.edit(&id)?;
+        self.check_save("numbat")?;
         self.use_shortcut(&id)?;
         self.move_and_delete(&id)?;
         self.step(
@@ -86,14 +91,19 @@ impl Run<'_> {
         Some(())
     }
 
-    /// Returns the new note's id.
-    fn create(&mut self) -> Option<String> {
+    fn create_folders(&mut self) -> Option<()> {
         self.step(
             "Create folders",
             &create_folder::TOOL,
             place(&self.inner_folder),
             |reply| reply.output.created,
-        )?;
+        )
+        .map(drop)
+    }
+
+    /// Returns the new note's id.
+    fn create(&mut self) -> Option<String> {
+        self.create_folders()?;
         let args = create_note::Args {
             title: self.folder.clone(),
             content: AWKWARD.into(),
@@ -177,7 +187,7 @@ impl Run<'_> {
                 ..Default::default()
             };
             self.step(name, &edit_note::TOOL, args, any)?;
-            self.wait_for_save(id);
+            self.wait_for_save();
         }
         self.read_as(
             "Read the edited text",
@@ -185,22 +195,6 @@ impl Run<'_> {
             Format::Markdown,
             "## Animals\nnumbat",
         )
-    }
-
-    fn wait_for_save(&self, id: &str) {
-        let is_saved = || {
-            let view = self.library.view().ok()?;
-            Some(
-                self.library
-                    .stored(&view, note_by_id(&view, id)?)
-                    .ok()?
-                    .is_as_saved(),
-            )
-        };
-        let deadline = Instant::now() + SAVING_TIME;
-        while is_saved() != Some(true) && Instant::now() < deadline {
-            std::thread::sleep(PAUSE);
-        }
     }
 
     fn use_shortcut(&mut self, id: &str) -> Option<()> {
@@ -266,7 +260,7 @@ impl Run<'_> {
             |reply| !reply.output.note.trashed,
         )?;
         self.delete("Delete again", id, 0)?;
-        Some(())
+        self.check_delete("numbat")
     }
 
     fn delete(&mut self, name: &str, id: &str, failures: usize) -> Option<Batch> {

@@ -1,12 +1,14 @@
 //! A note's blob, and the rows that it refers to, to a `Body`.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::embedded::Embedded;
 use super::proto::{self, Damage, ParagraphStyle, Run, Text, style};
 use super::{table, transcript};
 use crate::base::limits::INDENT;
-use crate::note::{Attachment, Block, Body, Cell, Marks, Paragraph, Role, Span, Style, Table};
+use crate::note::{
+    Alignment, Attachment, Block, Body, Cell, Marks, Paragraph, Role, Span, Style, Table,
+};
 
 /// Stands in the text for each attachment, table and tag.
 const PLACEHOLDER: char = '\u{fffc}';
@@ -25,16 +27,13 @@ pub fn decode(blob: &[u8], embedded: &[(String, Embedded)]) -> Result<Body, Dama
         missing_objects: 0,
     };
     let text: Text = proto::unpack(blob)?;
-    let blocks = decoder.blocks(&text);
-    let is_aligned = |run: &Run| {
-        run.paragraph
-            .as_ref()
-            .is_some_and(|style| matches!(style.alignment, 1..=3))
-    };
+    let Lines {
+        blocks, alignments, ..
+    } = decoder.lines(&text);
     let has_other_styling = text.runs.iter().any(|run| {
         (run.font.is_some() && heading_by_size(run).is_none())
             || run.colour.is_some()
-            || is_aligned(run)
+            || alignment(run).is_some()
     });
     Ok(Body {
         blocks,
@@ -42,6 +41,7 @@ pub fn decode(blob: &[u8], embedded: &[(String, Embedded)]) -> Result<Body, Dama
         unknown_objects: decoder.unknown_objects,
         missing_objects: decoder.missing_objects,
         has_other_styling,
+        alignments,
         has_heading_styles: text
             .runs
             .iter()
@@ -60,7 +60,7 @@ struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
-    fn blocks(&mut self, text: &Text) -> Vec<Block> {
+    fn lines(&mut self, text: &Text) -> Lines {
         let string = String::from_utf8_lossy(&text.string);
         let mut lines = Lines::default();
         // Text past the last run is kept, unstyled.
@@ -154,7 +154,7 @@ impl Decoder<'_> {
 
     fn cell(&mut self, text: &Text) -> Cell {
         let mut spans = Cell::new();
-        for (index, block) in self.blocks(text).into_iter().enumerate() {
+        for (index, block) in self.lines(text).blocks.into_iter().enumerate() {
             if let Block::Paragraph(paragraph) = block {
                 spans.extend((index > 0).then(|| Span::plain("\n")));
                 spans.extend(paragraph.spans);
@@ -169,6 +169,7 @@ impl Decoder<'_> {
 #[derive(Default)]
 struct Lines {
     blocks: Vec<Block>,
+    alignments: BTreeMap<usize, Alignment>,
     current: Option<Paragraph>,
     /// The line break after a table only ends the table's own line.
     after_table: bool,
@@ -245,14 +246,17 @@ impl Lines {
         self.blocks.extend(paragraph.map(Block::Paragraph));
     }
 
-    fn finish(mut self) -> Vec<Block> {
+    fn finish(mut self) -> Self {
         let line = self.take_line();
         self.blocks.extend(line.map(Block::Paragraph));
-        self.blocks
+        self
     }
 
     /// The run on a paragraph's first character gives its style.
     fn start(&mut self, run: &Run) -> Paragraph {
+        let number = self.blocks.len();
+        self.alignments
+            .extend(alignment(run).map(|alignment| (number, alignment)));
         let body_text = ParagraphStyle::default();
         let stored = run.paragraph.as_deref().unwrap_or(&body_text);
         let indent = stored.indent.clamp(0, INDENT as i32) as usize;
@@ -284,6 +288,15 @@ impl Lines {
             quote: stored.quote.min(INDENT),
             spans: Vec::new(),
         }
+    }
+}
+
+fn alignment(run: &Run) -> Option<Alignment> {
+    match run.paragraph.as_ref()?.alignment {
+        1 => Some(Alignment::Centre),
+        2 => Some(Alignment::Right),
+        3 => Some(Alignment::Justified),
+        _ => None,
     }
 }
 

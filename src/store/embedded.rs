@@ -194,6 +194,7 @@ impl AttachmentRow<'_> {
             created: date(self.0, Self::column("ZCREATIONDATE")),
             modified: date(self.0, Self::column("ZMODIFICATIONDATE")),
             recognised: self.recognised(),
+            page_ends: Vec::new(),
             id,
             uti,
             files,
@@ -305,6 +306,9 @@ fn adopt(parent: &mut Attachment, blob: &[u8], mut children: Vec<Attachment>) {
     }
     for child in children {
         parent.recognised.push_str(&child.recognised);
+        if is_scan {
+            parent.page_ends.push(parent.recognised.len());
+        }
         if is_scan && !parent.files.is_empty() {
             parent.later_pages.push(child.files);
         } else {

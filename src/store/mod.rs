@@ -183,6 +183,11 @@ impl Store {
         }
     }
 
+    /// Whether, at the last pass, Notes had saved all of our writes.
+    pub fn has_caught_up(&self) -> bool {
+        self.journal.is_empty()
+    }
+
     /// Shows a change that Notes has made and may not have saved yet.
     pub fn remember(&self, write: Write) {
         // The change itself is done, and must not be reported as failed.

@@ -77,6 +77,10 @@ impl Journal {
         paths
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.paths().is_empty()
+    }
+
     pub fn version(&self) -> u64 {
         digest::of(&self.paths())
     }

@@ -128,7 +128,7 @@ impl Document {
                 pages.push((text.trim(), number));
             }
         }
-        pages.push((attachment.recognised.trim(), 0));
+        pages.extend(attachment.recognised_by_page());
         pages.retain(|(text, _)| !text.is_empty());
         self.add_pages(&attachment.name, &pages);
     }

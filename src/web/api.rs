@@ -3,17 +3,19 @@
 use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Response};
-use axum::routing::post;
+use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde_json::Value;
 
 use crate::base::error::{Error, Result};
 use crate::mcp::Server;
 use crate::tools::discover::feed;
+use crate::tools::read::{get_note, passage};
 use crate::tools::{Caller, ErrorReply, to_json};
 
 pub fn routes(server: Server) -> Router {
     Router::new()
+        .route("/api/events", get(super::events::revisions))
         .route("/api/{tool}", post(call))
         .with_state(server)
 }
@@ -44,6 +46,15 @@ fn run(server: &Server, tool: &str, body: &[u8]) -> Result<Value> {
             &server.library,
             feed::Ballot::parse(arguments)?,
         )?);
+    }
+    if tool == "passage" && server.toolbox.has(get_note::TOOL.name) {
+        let args = serde_json::from_value(arguments).map_err(|error| {
+            Error::argument(
+                format!("That is not a place: {error}."),
+                "Send a note's id, and a hit's at.",
+            )
+        })?;
+        return to_json(&passage::locate(&server.library, args)?);
     }
     server
         .toolbox

@@ -4,6 +4,7 @@ mod access;
 mod api;
 mod assets;
 pub mod bridge;
+mod events;
 mod rendezvous;
 
 use std::io::Write;

@@ -119,9 +119,12 @@ impl Home {
 
     /// A command that sees none of the user's own MCP clients.
     pub fn isolated(&self, arguments: &[&str]) -> Command {
+        self.without_clients(self.command(arguments))
+    }
+
+    pub fn without_clients(&self, mut command: Command) -> Command {
         let project = self.path("home/project");
         std::fs::create_dir_all(&project).unwrap();
-        let mut command = self.command(arguments);
         command
             .env("HOME", self.path("home"))
             .env_remove("XDG_CONFIG_HOME")

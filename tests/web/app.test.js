@@ -1,48 +1,12 @@
-// Drives the web app in Chromium. tests/it/web.rs starts the two servers.
+// Drives the web app in Chromium. tests/it/web.rs starts the servers.
 
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { launch } from "./browser.js";
+import { test } from "node:test";
+import { open, search, settled, visitor } from "./browser.js";
 
 const { SAMPLE_URL, EMPTY_URL } = process.env;
 const VIEWS = ["Search", "Feed", "Map", "Bridges", "Entities", "Synthesize"];
-const browser = await launch();
-after(() => browser.close());
-
-/** A test that also fails on any console error, dialog or outside request. */
-function visit(name, steps, { url = SAMPLE_URL, ...options } = {}) {
-  test(name, async () => {
-    const [page, problems] = [await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options }), []];
-    page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
-    page.on("pageerror", (error) => problems.push(error.message));
-    page.on("dialog", (dialog) => dialog.dismiss().then(() => problems.push("a dialog")));
-    page.on("request", (request) => {
-      const { origin, protocol } = new URL(request.url());
-      if (protocol !== "data:" && origin !== new URL(url).origin) problems.push(request.url());
-    });
-    await page.goto(url);
-    await steps(page);
-    await page.close();
-    assert.deepEqual(problems, []);
-  });
-}
-
-const settled = (page) => page.locator('.results[aria-busy="false"]').waitFor();
-
-async function open(page, view) {
-  await page.getByRole("navigation").getByRole("link", { name: view }).click();
-  await page.locator("nav [aria-current]", { hasText: view }).waitFor();
-  await settled(page);
-}
-
-async function search(page, query, title) {
-  await page.getByRole("searchbox").fill(query);
-  await page.waitForURL((url) => new URLSearchParams(url.hash.split("?")[1]).get("q") === query);
-  await settled(page);
-  assert.match(await page.locator("main .row strong").first().innerText(), new RegExp(title));
-  await page.locator("main .row").first().click();
-  await page.locator("#note h1", { hasText: title }).waitFor();
-}
+const { browser, visit } = await visitor(SAMPLE_URL);
 
 visit("search highlights, filters, and shows the note with its related ones", async (page) => {
   assert.ok(!page.url().includes("token"));
@@ -50,15 +14,15 @@ visit("search highlights, filters, and shows the note with its related ones", as
   await search(page, "rye starter fold", "Sourdough loaf");
   assert.ok(await page.locator("main .row mark").count());
   await page.locator("#note td", { hasText: "Rye flour" }).waitFor();
-  await page.locator("#note section .row", { hasText: "Pizza dough" }).waitFor();
+  await page.locator("#related .row", { hasText: "Pizza dough" }).waitFor();
   assert.match(await page.getByRole("link", { name: "Open in Notes" }).getAttribute("href"), /notes:/);
 
   await search(page, "packing list", "Packing list");
-  assert.equal(await page.locator('#note [aria-checked="true"]').count(), 3);
+  assert.equal(await page.locator('#note .tick.done').count(), 3);
   await search(page, "brake pads", "Bike");
   await page.waitForFunction(() => document.querySelector("#note img")?.naturalWidth === 320);
 
-  await page.getByLabel("folder", { exact: true }).selectOption("Recipes");
+  await page.getByLabel("folder", { exact: true }).selectOption({ label: "Recipes" });
   await settled(page);
   const places = await page.locator("main .row small").allInnerTexts();
   assert.ok(places.length && places.every((place) => place.startsWith("Recipes")), String(places));
@@ -151,7 +115,7 @@ visit(
   async (page) => {
     for (const view of VIEWS) {
       await open(page, view);
-      assert.match(await page.locator(".state").innerText(), /Write|Type/, view);
+      assert.match(await page.locator("main .state").innerText(), /Write|Type/, view);
     }
   },
   { url: EMPTY_URL },

@@ -20,6 +20,7 @@ pub fn related(output: &related_notes::Output) -> Vec<String> {
         );
         vec![name, joined(&related.reasons, ", ")]
     }));
+    lines.extend(output.end.map(dim));
     lines.extend(reasons(&output.reason, output.index.as_ref()));
     lines
 }
@@ -39,6 +40,7 @@ pub fn bridges(output: &bridge_notes::Output) -> Vec<String> {
             lines.push(quoted(&bridge.evidence.c));
         }
     }
+    lines.extend(output.end.map(dim));
     lines.extend(reasons(&output.reason, output.index.as_ref()));
     lines
 }
@@ -90,6 +92,7 @@ pub fn feed(output: &feed::Output) -> Vec<String> {
         );
         lines.push(String::new());
     }
+    lines.extend(output.end.map(dim));
     lines.extend(reasons(&output.reason, output.index.as_ref()));
     lines.extend(more(&output.next_cursor));
     lines

@@ -44,6 +44,9 @@ impl<'a> Reader<'a> {
     /// For each end, the sentence of B that shares the rarest words with it and not with the other end.
     pub fn evidence(&mut self, [a, b, c]: [NoteNumber; 3]) -> Result<Option<[String; 2]>> {
         let text = self.view.text(b)?;
+        if !self.names_both(&text, a, c) {
+            return Ok(None);
+        }
         let ends = [self.stems(a)?, self.stems(c)?];
         let mut best: [Best; 2] = Default::default();
         let sentences = prose::sentences(&text).take(MOST_SENTENCES);
@@ -66,6 +69,21 @@ impl<'a> Reader<'a> {
         }
         let ties_both_ends = best.iter().all(|best| best.score > 0.0);
         Ok(ties_both_ends.then(|| best.map(|best| best.sentence)))
+    }
+
+    /// Whether the text has, for each end, a word that only that end's title has.
+    fn names_both(&self, text: &str, a: NoteNumber, c: NoteNumber) -> bool {
+        let stems = |text: &str| {
+            prose::stems(
+                &text[..text.floor_char_boundary(END_BYTES)],
+                &self.view.languages,
+            )
+        };
+        let [a, c] = [a, c].map(|end| stems(&self.view.record(end).header.title));
+        let own = stems(text);
+        [a.difference(&c), c.difference(&a)]
+            .into_iter()
+            .all(|mut only| only.any(|stem| own.contains(stem)))
     }
 
     fn stems(&self, note: NoteNumber) -> Result<FxHashSet<String>> {

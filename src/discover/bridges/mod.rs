@@ -2,6 +2,7 @@
 
 mod candidates;
 mod evidence;
+mod judge;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,14 +10,16 @@ use serde::{Deserialize, Serialize};
 
 use self::candidates::Candidate;
 use self::evidence::Reader;
+use self::judge::Judge;
 use super::space::Space;
 use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
 use crate::library::{Served, Slot};
+use crate::model::Reranker;
 
-const MOST: usize = 200;
-/// Reading is the slow part, so it stops even if few candidates have evidence.
-const MOST_READINGS: usize = 2 * MOST;
+/// Judging and reading are the slow parts, so each stops even if few candidates pass.
+const MOST_JUDGED: usize = 64;
+const MOST_READINGS: usize = 1000;
 /// How many bridges one note may take part in.
 const MOST_USES: u8 = 2;
 
@@ -47,7 +50,7 @@ fn score([ab, bc, ac]: [f32; 3]) -> f32 {
     ab * bc * (1.0 - ac)
 }
 
-pub fn find(view: &View) -> Result<Bridges> {
+pub fn find(view: &View, reranker: Option<&Reranker>) -> Result<Bridges> {
     let space = Space::of_notes(view)?;
     if let Some(reason) = obstacle(view, &space) {
         return Ok(Bridges {
@@ -56,8 +59,9 @@ pub fn find(view: &View) -> Result<Bridges> {
         });
     }
     let reader = Reader::new(view, space.len());
+    let judge = reranker.map(|reranker| Judge::new(view, reranker));
     Ok(Bridges {
-        bridges: choose(candidates::find(view, &space), reader)?,
+        bridges: choose(candidates::find(view, &space), reader, judge.as_ref())?,
         reason: None,
     })
 }
@@ -69,12 +73,16 @@ fn obstacle(view: &View, space: &Space) -> Option<&'static str> {
     space.too_plain().or(in_one_folder.then_some(ONE_FOLDER))
 }
 
-/// The first candidates that have evidence. No two bridges have a pair of notes in common.
-fn choose(candidates: Vec<Candidate>, mut reader: Reader) -> Result<Vec<Bridge>> {
+/// The first candidates that have evidence, and that the judge accepts. No two bridges have a pair of notes in common.
+fn choose(
+    candidates: Vec<Candidate>,
+    mut reader: Reader,
+    judge: Option<&Judge>,
+) -> Result<Vec<Bridge>> {
     let mut bridges = Vec::new();
     let mut uses = FxHashMap::<NoteNumber, u8>::default();
     let mut used_pairs = FxHashSet::default();
-    let mut readings = 0;
+    let (mut readings, mut judged) = (0, 0);
     for Candidate {
         notes,
         similarities,
@@ -86,7 +94,11 @@ fn choose(candidates: Vec<Candidate>, mut reader: Reader) -> Result<Vec<Bridge>>
         if is_overused || pairs.iter().any(|pair| used_pairs.contains(pair)) {
             continue;
         }
-        if let Some(evidence) = reader.evidence(notes)? {
+        let evidence = reader.evidence(notes)?;
+        judged += usize::from(evidence.is_some());
+        if let Some(evidence) = evidence
+            && judge.map_or(Ok(true), |judge| judge.accepts(notes, &evidence))?
+        {
             for note in notes {
                 *uses.entry(note).or_default() += 1;
             }
@@ -98,7 +110,7 @@ fn choose(candidates: Vec<Candidate>, mut reader: Reader) -> Result<Vec<Bridge>>
             });
         }
         readings += 1;
-        if bridges.len() == MOST || readings == MOST_READINGS {
+        if judged == MOST_JUDGED || readings == MOST_READINGS {
             break;
         }
     }

@@ -79,8 +79,11 @@ fn pair_uses(corpus: &Corpus) -> FxHashMap<Pair, Uses> {
             let uses = pairs.entry(pair).or_default();
             uses.all += 1;
             uses.as_phrase += u32::from(is_noun_phrase(corpus, tokens, at));
-            uses.notes += usize::from(uses.last_note != Some(*note));
-            uses.last_note = Some(*note);
+            // Notes of one series share a title, which makes it no concept.
+            if !first.is_in_title {
+                uses.notes += usize::from(uses.last_note != Some(*note));
+                uses.last_note = Some(*note);
+            }
         }
     }
     pairs
@@ -98,7 +101,9 @@ fn is_noun_phrase(corpus: &Corpus, tokens: &[Token], at: usize) -> bool {
 
 fn is_concept(corpus: &Corpus, word_counts: &[u32], [first, last]: Pair, uses: &Uses) -> bool {
     let fewest_notes = if corpus.notes.len() < 200 { 2 } else { 3 };
-    let recurs = uses.notes >= fewest_notes;
+    // What is in very many notes is a manner of speaking, such as "hard work".
+    let most_notes = (corpus.notes.len() / 20).max(10);
+    let recurs = (fewest_notes..=most_notes).contains(&uses.notes);
     let is_often_a_phrase = uses.as_phrase * 3 >= uses.all;
     let rarer_word_count = word_counts[first as usize].min(word_counts[last as usize]);
     let keeps_together = uses.all * 6 >= rarer_word_count;

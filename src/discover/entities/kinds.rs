@@ -51,6 +51,29 @@ pub fn is_known(name: &str) -> bool {
         .any(|list| is(list, name))
 }
 
+/// A first name that is also an ordinary word.
+pub fn is_word_too(word: &str) -> bool {
+    is("names that are words", word)
+}
+
+/// Only those that are first names too.
+pub fn is_month(word: &str) -> bool {
+    is("months", word)
+}
+
+pub fn opens_date(word: &str) -> bool {
+    is("before a date", word)
+}
+
+/// After a sentence's first word, it shows that to be a verb.
+pub fn follows_verb(word: &str) -> bool {
+    is("after a verb", word)
+}
+
+fn is_first_name(word: &str) -> bool {
+    is("first names", word) || is_word_too(word)
+}
+
 pub fn is_honorific(word: &str) -> bool {
     is("honorifics", word)
 }
@@ -102,8 +125,12 @@ impl Cues {
         };
 
         let follows = |list: &str| is(list, before) || is(list, &two_before);
-        let is_person =
-            is_speaker || is_honorific(before) || follows("before a person") || is_act(after);
+        // "The report says" names no person.
+        let has_article = ["the", "a", "an"].contains(&before);
+        let is_person = is_speaker
+            || is_honorific(before)
+            || follows("before a person")
+            || (is_act(after) && !has_article);
         Self {
             person: usize::from(is_person),
             organisation: usize::from(follows("before an organisation")),
@@ -111,8 +138,12 @@ impl Cues {
         }
     }
 
-    /// Among many notes, a stray cue decides nothing.
-    pub fn kind(self, name: &str, notes: usize) -> Kind {
+    pub fn is_of_a_person(self) -> bool {
+        self.person > 0
+    }
+
+    /// Among many notes, a stray cue decides nothing. `is_acronym` if it is only ever written in capitals.
+    pub fn kind(self, name: &str, notes: usize, is_acronym: bool) -> Kind {
         let words: Vec<&str> = name.split(' ').collect();
         let has = |list: &str| words.len() > 1 && words.iter().any(|word| is(list, word));
         let most = self.person.max(self.organisation).max(self.place);
@@ -128,7 +159,7 @@ impl Cues {
             ),
             (has("in a place"), Kind::Place),
             (
-                wins(self.person) && is_short && !is_known_organisation,
+                wins(self.person) && is_short && !is_known_organisation && !is_acronym,
                 Kind::Person,
             ),
             (is("places", name), Kind::Place),
@@ -136,7 +167,10 @@ impl Cues {
                 is_known_organisation || wins(self.organisation),
                 Kind::Organisation,
             ),
-            (is("first names", words[0]) && is_short, Kind::Person),
+            (
+                is_first_name(words[0]) && is_short && !is_acronym,
+                Kind::Person,
+            ),
             (wins(self.place), Kind::Place),
         ];
         let first = rules.into_iter().find(|(holds, _)| *holds);

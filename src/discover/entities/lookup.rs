@@ -68,28 +68,39 @@ pub fn matching<'a>(
     })
 }
 
-/// The one with this spelling, in any letter case.
+/// The one with this name, or else with this variant, in any letter case.
 pub fn named<'a>(served: &'a Served<Vec<Entity>>, name: &str) -> Option<VisibleEntity<'a>> {
     let wanted = words::of(name);
-    visible(served).find(|entity| {
-        let mut spellings = entity.spellings.iter();
-        spellings.any(|spelling| words::of(spelling) == wanted)
-    })
+    let has_it = |entity: &VisibleEntity| {
+        entity
+            .spellings
+            .iter()
+            .any(|text| words::of(text) == wanted)
+    };
+    visible(served)
+        .filter(has_it)
+        .min_by_key(|entity| words::of(entity.name()) != wanted)
 }
 
-/// Each note with its number of mentions. The entity's own notes come first. The index adds those
-/// that have the very words of `name`: in code, in a longer name, or since the last refresh.
+/// Each note with its number of mentions. A person's come newest first, and others with the most
+/// mentions first. A name that is no entity gets the notes that have its very words.
 pub fn notes_about(
     view: &View,
     name: &str,
     entity: Option<&VisibleEntity>,
 ) -> Result<Vec<(NoteNumber, u32)>> {
-    let own = entity.iter().flat_map(|entity| &entity.notes).copied();
-    let with_the_words = search::phrase_counts(view, &words::of(name))?
-        .into_iter()
-        .sorted_by_key(|&(note, mentions)| (Reverse(mentions), note));
-    let all = own.chain(with_the_words);
-    Ok(all.unique_by(|(note, _)| *note).collect())
+    let mut notes = match entity {
+        Some(entity) => entity.notes.clone(),
+        None => search::phrase_counts(view, &words::of(name))?
+            .into_iter()
+            .collect(),
+    };
+    if entity.is_some_and(|entity| entity.kind == Kind::Person) {
+        notes.sort_by_key(|&(note, _)| Reverse(view.record(note).header.modified));
+    } else {
+        notes.sort_by_key(|&(note, mentions)| (Reverse(mentions), note));
+    }
+    Ok(notes)
 }
 
 /// A sentence of the note that has one of the spellings: one that says something, if there is one.
@@ -97,8 +108,14 @@ pub fn mention(view: &View, note: NoteNumber, spellings: &[&str]) -> Result<Opti
     let text = view.text(note)?;
     let title = &view.record(note).header.title;
     let names = spellings.iter().map(|name| words::of(name)).collect_vec();
+    // "Mark" is not "a mark".
+    let is_spelled_so = |text: &str| spellings.iter().any(|name| text.contains(name));
+    let must_be_spelled_so = is_spelled_so(&text);
     let mut first = None;
     for sentence in prose::sentences(&text) {
+        if must_be_spelled_so && !is_spelled_so(sentence) {
+            continue;
+        }
         let words = words::of(sentence);
         if !names.iter().any(|name| has_phrase(&words, name)) {
             continue;

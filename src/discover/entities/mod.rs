@@ -1,16 +1,18 @@
 //! People, organisations, places and recurring concepts, found by how the library writes them.
 
 mod concepts;
+mod first_names;
 mod kinds;
 mod lookup;
 mod names;
+mod namesakes;
 mod variants;
 
 pub use kinds::Kind;
 pub use lookup::{VisibleEntity, matching, mention, named, notes_about, visible};
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -40,6 +42,10 @@ struct Tally {
     /// With the number of mentions.
     notes: BTreeMap<NoteNumber, u32>,
     cues: Cues,
+    /// It labels the turns of a conversation.
+    speaks: bool,
+    /// The folded names of those who say it in one.
+    said_by: BTreeSet<String>,
 }
 
 /// Of one spelling.
@@ -60,7 +66,30 @@ impl Tally {
 
     /// `name` is its folded words.
     fn kind(&self, name: &str) -> Kind {
-        self.cues.kind(name, self.notes.len())
+        let is_capitals = |text: &String| !text.contains(char::is_lowercase);
+        let is_acronym = !self.speaks && self.spellings.keys().all(is_capitals);
+        self.cues.kind(name, self.notes.len(), is_acronym)
+    }
+
+    /// Its mentions in one note turn out to be of another name.
+    fn give_note(&mut self, note: NoteNumber, other: &mut Self) {
+        let mentions = self.notes.remove(&note).unwrap_or(0);
+        *other.notes.entry(note).or_default() += mentions;
+        other.cues += self.cues;
+        for (text, usage) in &mut self.spellings {
+            other.spellings.entry(text.clone()).or_insert(Usage {
+                count: mentions,
+                first_note: note,
+            });
+            if let Some(kept) = self
+                .notes
+                .keys()
+                .next()
+                .filter(|_| usage.first_note == note)
+            {
+                usage.first_note = *kept;
+            }
+        }
     }
 
     fn into_entity(self, kind: Kind) -> Entity {
@@ -99,7 +128,9 @@ fn weight<Note>(kind: Kind, notes: &[(Note, u32)]) -> f32 {
 /// The heaviest first.
 pub fn find(view: &View) -> Result<Vec<Entity>> {
     let corpus = Corpus::of(view)?;
-    let names = variants::merged(names::find(&corpus));
+    let mut names = names::find(&corpus);
+    first_names::join(&corpus, &mut names);
+    let names = variants::merged(names);
     let mut concepts = concepts::find(&corpus);
     concepts.retain(|words, _| !names.contains_key(words));
 

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::Tally;
 use super::kinds::{self, Cues};
+use super::namesakes::Namesakes;
 use crate::discover::corpus::{Corpus, Joint, Token};
 
 const LONGEST: usize = 5;
@@ -35,7 +36,9 @@ pub fn find(corpus: &Corpus) -> BTreeMap<String, Tally> {
     let mut names = BTreeMap::<String, Tally>::new();
     for (note, tokens) in &corpus.notes {
         let speakers = speakers(tokens);
-        for run in reader.runs(tokens) {
+        let namesakes = Namesakes::in_note(corpus, tokens, &speakers);
+        let mut speaker = String::new();
+        for run in reader.runs(tokens, &namesakes) {
             let own = &tokens[run.clone()];
             let folded = own.iter().map(|token| &corpus.word(token).text).join(" ");
             let spelling = own
@@ -43,18 +46,16 @@ pub fn find(corpus: &Corpus) -> BTreeMap<String, Tally> {
                 .map(|token| &corpus.spelling(token).text)
                 .join(" ");
             let is_speaker = own[0].is_label && speakers.contains(&own[0].spelling);
+            if is_speaker {
+                speaker.clone_from(&folded);
+            }
             let tally = names.entry(folded).or_default();
+            tally.speaks |= is_speaker;
+            if !speaker.is_empty() && !tally.said_by.contains(&speaker) {
+                tally.said_by.insert(speaker.clone());
+            }
             tally.count(spelling, *note);
             tally.cues += Cues::around(corpus, tokens, run, is_speaker);
-        }
-    }
-    // People often type a name that they know well in small letters.
-    for (note, tokens) in &corpus.notes {
-        for token in tokens {
-            let is_small_name = !corpus.spelling(token).has_capital && reader.is_name(token);
-            if is_small_name && let Some(tally) = names.get_mut(&corpus.word(token).text) {
-                *tally.notes.entry(*note).or_default() += 1;
-            }
         }
     }
     names
@@ -112,17 +113,23 @@ impl Reader<'_> {
     }
 
     /// The spans of the tokens that are names.
-    fn runs(&self, tokens: &[Token]) -> Vec<Range<usize>> {
+    fn runs(&self, tokens: &[Token], namesakes: &Namesakes) -> Vec<Range<usize>> {
         let mut runs = Vec::new();
         let mut start = 0;
         while start < tokens.len() {
-            if !self.opens_name(tokens, start) {
+            let is_word_too = kinds::is_word_too(self.text(&tokens[start]));
+            let opens_name = if is_word_too {
+                namesakes.is_name(start)
+            } else {
+                self.opens_name(tokens, start)
+            };
+            if !opens_name {
                 start += 1;
                 continue;
             }
             let end = self.end_of_name(tokens, start);
             let is_name = match end - start {
-                1 => self.stands_alone(&tokens[start]),
+                1 => is_word_too || self.stands_alone(&tokens[start]),
                 length => length <= LONGEST,
             };
             if is_name {

@@ -93,9 +93,8 @@ fn variants<'a>(names: &'a Names, name: Name) -> Vec<Name<'a>> {
         [ref company @ .., last] if kinds::is_legal_form(last) => {
             variants.extend(get(names, &company.join(" ")));
         }
-        [first, .., last] => {
-            variants.extend(part(names, name, first));
-            variants.extend(part(names, name, last));
+        [_, .., last] => {
+            variants.extend(surname(names, name, last));
             variants.extend(initials(names, name));
         }
     }
@@ -109,11 +108,13 @@ fn plural<'a>(names: &'a Names, name: Name) -> Option<Name<'a>> {
     (is_rarer && plural.kind() != Kind::Person).then_some(plural)
 }
 
-/// "Mel" for "Melanie".
+/// "Mel" for "Melanie", if only others say it in her conversations. One writer keeps to one name, so Dan and Daniela are two.
 fn nicknames<'a>(names: &'a Names, name: Name) -> Vec<Name<'a>> {
     let ends = name.words.char_indices().skip(2).map(|(end, _)| end);
     ends.filter_map(|end| get(names, &name.words[..end]))
-        .filter(|short| short.note_count() <= name.note_count())
+        .filter(|short| {
+            name.tally.speaks && !short.tally.speaks && !short.tally.said_by.contains(name.words)
+        })
         .filter(|short| short.share_with(name) >= NICKNAME_TOGETHER)
         .collect()
 }
@@ -131,15 +132,17 @@ fn without_suffix<'a>(names: &'a Names, name: Name) -> Option<Name<'a>> {
     name.tally.spellings.keys().any(has_suffix).then_some(short)
 }
 
-/// "Maria" or "Rossi" for "Maria Rossi".
-fn part<'a>(names: &'a Names, name: Name, word: &str) -> Option<Name<'a>> {
+/// "Rossi" for "Maria Rossi".
+fn surname<'a>(names: &'a Names, name: Name, word: &str) -> Option<Name<'a>> {
     let part = get(names, word)?;
     let is_person = match name.kind() {
         Kind::Person => true,
         Kind::Name => part.kind() == Kind::Person,
         _ => false,
     };
-    (is_person && !part.is_much_commoner_than(name)).then_some(part)
+    // "Thomas" may be someone else than "Anna Thomas".
+    let is_another = part.tally.speaks || kinds::is_known(word);
+    (is_person && !is_another && !part.is_much_commoner_than(name)).then_some(part)
 }
 
 /// "WHO" for "World Health Organization".

@@ -60,3 +60,10 @@ fn ends_in_one_folder_need_no_bridge() {
         .unwrap();
     assert_eq!(bridges(&world), json!([]));
 }
+
+#[test]
+fn a_shared_word_alone_makes_no_bridge() {
+    let bridges = bridges(&super::sample());
+    let middles = items(&bridges).iter().map(|bridge| &bridge["b"]["title"]);
+    assert_eq!(middles.collect::<Vec<_>>(), ["New Year"]);
+}

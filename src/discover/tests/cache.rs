@@ -71,3 +71,25 @@ fn results_are_kept_apart_by_scope() {
     let result = call(&scoped, "bridge-notes", json!({})).unwrap();
     assert!(result["bridges"] == json!([]) && result["warnings"].is_null());
 }
+
+#[test]
+fn no_kept_result_quotes_words_that_were_edited_away() {
+    let world = warm_server();
+    let feed = || world.call("feed", json!({})).to_string();
+    assert!(feed().contains("rye"));
+    world
+        .store
+        .rewrite("Baking log", "Baking log\nNothing this week.")
+        .unwrap();
+    assert!(!feed().contains("rye"));
+}
+
+#[test]
+fn the_revision_follows_only_what_the_caller_may_see() {
+    let world = bakery();
+    let scoped = world.open("data", &["Kitchen"]);
+    let before = [&world.library, &scoped].map(|library| library.revision());
+    lock(&world, "Tyres");
+    assert_ne!(world.library.revision(), before[0]);
+    assert_eq!(scoped.revision(), before[1]);
+}

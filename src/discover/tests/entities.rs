@@ -33,7 +33,7 @@ fn entities_are_typed_and_merged_and_greetings_are_none() {
             "Initech Ltd organisation 2",
             "Lisbon place 1",
             "Melanie person 1",
-            "Mercedes Okafor person 3",
+            "Mercedes Okafor person 2",
             "NHS organisation 1",
             "PostgreSQL name 2",
             "World Health Organization organisation 1",
@@ -47,7 +47,7 @@ fn any_variant_of_a_name_finds_its_entity() {
     let world = notes_with_names();
     let mut titles = field(&about(&world, "MERCEDES OKAFOR")["results"], "title");
     titles.sort();
-    assert_eq!(titles, ["Call", "Lunch", "Reminder"]);
+    assert_eq!(titles, ["Call", "Lunch"]);
     assert_eq!(about(&world, "mel")["entity"]["name"], "Melanie");
 }
 

@@ -23,7 +23,8 @@ fn the_feed_is_varied_in_kinds_and_in_notes() {
     let feed = whole_feed(&sample());
     let kinds = field(&feed, "kind");
     assert_eq!(kinds.iter().unique().count(), 3, "{kinds:?}");
-    let mut runs = kinds.iter().dedup_with_count();
+    // The last kind that is left goes on alone.
+    let mut runs = kinds.iter().rev().dedup_with_count().skip(1);
     assert!(runs.all(|(length, _)| length <= 2), "{kinds:?}");
     for page in items(&feed).chunks(20) {
         let notes = page.iter().flat_map(|item| field(&item["notes"], "id"));
@@ -62,6 +63,11 @@ fn the_feed_learns_from_votes_that_outlive_a_crash_and_the_index() {
     let after = whole_feed(&world);
     let now = |item: &Value| items(&after).iter().find(|other| other["id"] == item["id"]);
     assert!(now(disliked).is_none());
+    let dismissed = world.call("feed", json!({ "dismissed": true }));
+    assert_eq!(
+        field(&dismissed["items"], "id"),
+        [disliked["id"].as_str().unwrap()]
+    );
     assert_eq!(now(liked).unwrap()["vote"], 1);
     assert!(now(like_it).unwrap()["score"].as_f64() > like_it["score"].as_f64());
 }
@@ -76,4 +82,31 @@ fn votes_of_format_one_still_count() {
     )
     .unwrap();
     assert_eq!(Votes::read(folder.path()).unwrap().on("a"), 1);
+}
+
+#[test]
+fn the_feed_goes_on_when_one_kind_is_left_and_two_notes_make_no_thread_of_a_word() {
+    let world = World::new();
+    for (number, name) in ["Anna", "Omar", "Priya", "Thomas"].into_iter().enumerate() {
+        world.add(
+            "Home",
+            "2020-01-01",
+            &format!("Call {number}\nI phoned {name}."),
+        );
+        world.add(
+            "Work",
+            "2024-01-01",
+            &format!("Lunch {number}\n{name} said yes."),
+        );
+    }
+    world.add("Home", "2020-01-01", "Drive\nWe keep it in Dropbox.");
+    world.add("Work", "2024-01-01", "Share\nThe deck is in Dropbox.");
+    let feed = whole_feed(&world.indexed());
+    let threads = items(&feed)
+        .iter()
+        .filter_map(|item| item["entity"]["name"].as_str());
+    assert_eq!(
+        threads.sorted().collect_vec(),
+        ["Anna", "Omar", "Priya", "Thomas"]
+    );
 }

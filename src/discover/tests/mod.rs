@@ -4,6 +4,7 @@ mod bridges;
 mod cache;
 mod entities;
 mod feed;
+mod people;
 mod prose;
 mod related;
 mod space;

@@ -67,3 +67,32 @@ fn streamed_vectors_give_the_same_notes() {
     world.restart();
     assert_eq!(related_to_dog(&world), from_memory);
 }
+
+#[test]
+fn an_empty_note_relates_to_nothing_and_labels_nothing() {
+    let world = World::with(&[
+        "Untitled",
+        "Untitled 2",
+        "Dog\nWalk the puppy.",
+        "Tax\nFile the return.",
+    ])
+    .indexed();
+    assert_eq!(
+        world.call("related-notes", json!({ "title": "Untitled" }))["results"],
+        json!([])
+    );
+    assert!(
+        !world
+            .call("list-topics", json!({}))
+            .to_string()
+            .to_lowercase()
+            .contains("untitled")
+    );
+}
+
+#[test]
+fn a_list_that_stops_short_says_why() {
+    assert!(
+        notes_around_a_dog().call("related-notes", json!({ "title": "Dog" }))["end"].is_string()
+    );
+}

@@ -22,3 +22,15 @@ fn each_kind_of_unsupported_sentence_is_named() {
         assert!(problem.contains(word), "{problem}");
     }
 }
+
+#[test]
+fn ranges_headings_and_labels_are_not_flagged() {
+    let sources = ["Solo costs 12 euros.", "Other.", "Studio costs 29."].map(str::to_owned);
+    let answer = "**Summary:**\n## Prices\n- **In short:** Solo costs 12 euros and Studio 29. [1-3]\n1. Solo costs 12 [1, 2].";
+    let sentences = support::check(answer, &sources, &[]);
+    assert!(
+        sentences.iter().all(|sentence| sentence.supported),
+        "{sentences:?}"
+    );
+    assert_eq!(sentences[2].citations, [1, 2, 3]);
+}

@@ -90,7 +90,7 @@ fn a_topic_is_named_after_its_folder() {
     let topics = sample().call("list-topics", json!({}))["topics"].take();
     let labels = field(&topics, "label");
     assert!(
-        ["Recipes, ", "Health, "]
+        ["Recipes", "Health"]
             .iter()
             .all(|name| labels.iter().any(|label| label.starts_with(name))),
         "{labels:?}"

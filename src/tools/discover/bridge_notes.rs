@@ -21,6 +21,8 @@ const DEFAULT_LIMIT: usize = 20;
 const NONE_FOUND: &str =
     "No note ties two unlike ones together yet. Bridges appear as the notes grow.";
 
+const END: &str = "No other note ties two unlike ones together firmly enough.";
+
 pub type Args = PlaceAndLimit;
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -29,6 +31,8 @@ pub struct Output {
     pub total: Option<usize>,
     /// Why there are none
     pub reason: Option<String>,
+    /// Why there are no more
+    pub end: Option<&'static str>,
     pub index: Option<IndexState>,
 }
 
@@ -55,6 +59,8 @@ pub struct BridgeSimilarity {
 pub struct BridgeEvidence {
     pub a: String,
     pub c: String,
+    /// Where the two lie in b
+    pub at: Vec<usize>,
 }
 
 fn run(context: &Context, args: Args) -> Result<Output> {
@@ -67,26 +73,41 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     }
     let found = selection.bridges()?;
     let visible = bridges::visible(&found);
-    let shown = visible.iter().take(args.limit.unwrap_or(DEFAULT_LIMIT));
+    let limit = args.limit.unwrap_or(DEFAULT_LIMIT);
+    let shown = visible.iter().take(limit);
     let why_none = found.value().reason.as_deref().unwrap_or(NONE_FOUND);
     Ok(Output {
-        bridges: shown.map(|bridge| describe(&selection, bridge)).collect(),
+        bridges: shown
+            .map(|bridge| describe(&selection, bridge))
+            .collect::<Result<_>>()?,
+        end: (1..limit).contains(&visible.len()).then_some(END),
         total: Some(visible.len()),
         reason: visible.is_empty().then(|| why_none.to_owned()),
         index: Some(selection.index_state()),
     })
 }
 
-fn describe(selection: &Selection, VisibleBridge { bridge, notes }: &VisibleBridge) -> Bridge {
+fn describe(
+    selection: &Selection,
+    VisibleBridge { bridge, notes }: &VisibleBridge,
+) -> Result<Bridge> {
     let [a, b, c] = notes.map(|note| selection.reference(note));
     let [ab, bc, ac] = bridge.similarities.map(rounded);
     let [to_a, to_c] = bridge.evidence.clone();
-    Bridge {
+    let at = vec![
+        selection.place_of(&to_a, notes[1])?,
+        selection.place_of(&to_c, notes[1])?,
+    ];
+    Ok(Bridge {
         a,
         b,
         c,
         score: rounded(bridge.score()),
         similarity: BridgeSimilarity { ab, bc, ac },
-        evidence: BridgeEvidence { a: to_a, c: to_c },
-    }
+        evidence: BridgeEvidence {
+            a: to_a,
+            c: to_c,
+            at,
+        },
+    })
 }

@@ -53,6 +53,8 @@ pub struct MentioningNote {
     #[serde(flatten)]
     pub note: Summary,
     pub mentions: u32,
+    /// Where the snippet lies
+    pub at: usize,
     pub citation: String,
 }
 
@@ -74,6 +76,7 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         Ok(args.detail.row(MentioningNote {
             note: Summary::new(&record.header, snippet),
             mentions,
+            at: selection.place_of(snippet, note)?,
             citation: citation(&record.header),
         }))
     };
@@ -81,7 +84,7 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     let mut page = args.page.of(context, &notes, limit, describe)?;
     args.detail.fill(context, view, &mut page.rows)?;
     Ok(Output {
-        entity: entity.as_ref().map(Entity::of),
+        entity: entity.as_ref().map(|entity| Entity::of(entity, view)),
         results: page.rows,
         total: notes.len(),
         next_cursor: page.next_cursor,

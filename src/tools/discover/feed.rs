@@ -25,6 +25,9 @@ pub const TOOL: Tool<Args, Output> = Tool {
 const NONE_FOUND: &str =
     "No connection between folders or years was found yet. They appear as the notes grow.";
 
+const ALL_DISMISSED: &str = "Every connection that was found has been voted down.";
+const END: &str = "No other connection has enough evidence.";
+
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
 pub struct Args {
     #[serde(flatten)]
@@ -33,6 +36,10 @@ pub struct Args {
     #[serde(flatten)]
     #[command(flatten)]
     pub page: PageArgs,
+    /// Only the items voted down
+    #[arg(long)]
+    #[serde(default)]
+    pub dismissed: bool,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -42,6 +49,10 @@ pub struct Output {
     pub next_cursor: Option<String>,
     /// Why there are none
     pub reason: Option<String>,
+    /// Why there are no more
+    pub end: Option<&'static str>,
+    /// How many items were voted down
+    pub dismissed: Option<usize>,
     pub index: Option<IndexState>,
 }
 
@@ -54,7 +65,7 @@ pub struct FeedItem {
     pub notes: Vec<NoteReference>,
     pub evidence: Vec<Quotation>,
     pub entity: Option<Entity>,
-    /// 1 if the user voted it up
+    /// 1 if the user voted it up, and -1 if down
     pub vote: Option<i8>,
 }
 
@@ -63,6 +74,8 @@ pub struct FeedItem {
 pub struct Quotation {
     pub note_id: String,
     pub text: String,
+    /// Where it lies in the note
+    pub at: usize,
 }
 
 fn run(context: &Context, args: Args) -> Result<Output> {
@@ -75,18 +88,33 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     }
     let sources = sources(&selection)?;
     let votes = Votes::read(&context.library.settings().data_dir)?;
-    let stream = feed::arrange(sources.items(&selection.view), &votes);
+    let mut items = sources.items(&selection.view);
+    feed::rank(&mut items, &votes);
+    let (voted_down, others): (Vec<_>, Vec<_>) = items.into_iter().partition(|item| item.vote < 0);
+    let dismissed = (!voted_down.is_empty()).then_some(voted_down.len());
+    let stream = if args.dismissed {
+        voted_down
+    } else {
+        feed::arrange(others)
+    };
     let page = args.page.of(context, &stream, feed::PAGE, |item| {
         describe(&selection, item)
     })?;
-    let why_none = sources
-        .bridges
-        .value()
-        .reason
-        .as_deref()
-        .unwrap_or(NONE_FOUND);
+    let why_none = match (args.dismissed, dismissed) {
+        (true, _) => "Nothing has been voted down.",
+        (false, Some(_)) => ALL_DISMISSED,
+        (false, None) => sources
+            .bridges
+            .value()
+            .reason
+            .as_deref()
+            .unwrap_or(NONE_FOUND),
+    };
+    let has_ended = page.next_cursor.is_none() && !stream.is_empty() && !args.dismissed;
     Ok(Output {
         items: page.rows,
+        end: has_ended.then_some(END),
+        dismissed,
         next_cursor: page.next_cursor,
         reason: stream.is_empty().then(|| why_none.to_owned()),
         index: Some(selection.index_state()),
@@ -105,21 +133,21 @@ fn describe(selection: &Selection, item: &Item) -> Result<FeedItem> {
     let view = &selection.view;
     let connection = &item.connection;
     let notes = connection.notes().iter();
-    let evidence = connection
-        .evidence(view)?
-        .into_iter()
-        .map(|quotation| Quotation {
+    let evidence = connection.evidence(view)?.into_iter().map(|quotation| {
+        Ok(Quotation {
             note_id: view.record(quotation.note).header.id.clone(),
+            at: selection.place_of(&quotation.text, quotation.note)?,
             text: quotation.text,
-        });
+        })
+    });
     Ok(FeedItem {
         id: item.id.clone(),
         kind: connection.kind(),
         title: connection.title(view),
         score: rounded(item.score),
         notes: notes.map(|note| selection.reference(*note)).collect(),
-        evidence: evidence.collect(),
-        entity: connection.entity().map(Entity::of),
+        evidence: evidence.collect::<Result<_>>()?,
+        entity: connection.entity().map(|entity| Entity::of(entity, view)),
         vote: (item.vote != 0).then_some(item.vote),
     })
 }

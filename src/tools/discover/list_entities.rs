@@ -1,4 +1,5 @@
 use itertools::Itertools;
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -6,6 +7,8 @@ use super::selection::Selection;
 use super::{PlaceAndLimit, rounded};
 use crate::base::error::Result;
 use crate::discover::entities::{self, Kind, VisibleEntity};
+use crate::index::View;
+use crate::tools::shared::page::PageArgs;
 use crate::tools::{Context, Group, Needs, Tool};
 
 pub const TOOL: Tool<Args, Output> = Tool {
@@ -26,11 +29,16 @@ pub struct Args {
     pub query: Option<String>,
     #[serde(flatten)]
     pub within: PlaceAndLimit,
+    /// The nextCursor of the result before
+    pub cursor: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Output {
     pub entities: Vec<Entity>,
+    pub total: usize,
+    pub next_cursor: Option<String>,
     /// Why there are none
     pub reason: Option<String>,
 }
@@ -43,13 +51,26 @@ pub struct Entity {
     /// How many notes mention it
     pub count: usize,
     pub weight: f64,
+    /// When the first of those notes was created, and when the last one changed
+    #[schemars(with = "Option<String>")]
+    pub first: Option<Timestamp>,
+    #[schemars(with = "Option<String>")]
+    pub last: Option<Timestamp>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub variants: Vec<String>,
 }
 
 impl Entity {
-    pub(super) fn of(entity: &VisibleEntity) -> Self {
+    pub(super) fn of(entity: &VisibleEntity, view: &View) -> Self {
+        let headers = || {
+            entity
+                .notes
+                .iter()
+                .map(|(note, _)| &view.record(*note).header)
+        };
         Self {
+            first: headers().map(|header| header.created).min(),
+            last: headers().map(|header| header.modified).max(),
             name: entity.name().to_owned(),
             kind: entity.kind,
             count: entity.notes.len(),
@@ -64,17 +85,22 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     let selection = Selection::of(context, place)?;
     if let Some(reason) = selection.too_few() {
         return Ok(Output {
-            entities: Vec::new(),
             reason: Some(reason),
+            ..Output::default()
         });
     }
     let found = selection.entities()?;
-    let entities = entities::matching(&found, &args.query.unwrap_or_default())
-        .take(limit.unwrap_or(context.list_limit()))
-        .map(|entity| Entity::of(&entity))
-        .collect_vec();
+    let entities = entities::matching(&found, &args.query.unwrap_or_default()).collect_vec();
+    let paging = PageArgs {
+        limit,
+        cursor: args.cursor,
+    };
+    let describe = |entity: &VisibleEntity| Ok(Entity::of(entity, &selection.view));
+    let page = paging.of(context, &entities, context.list_limit(), describe)?;
     Ok(Output {
+        entities: page.rows,
+        total: entities.len(),
+        next_cursor: page.next_cursor,
         reason: entities.is_empty().then(|| NONE_FOUND.into()),
-        entities,
     })
 }

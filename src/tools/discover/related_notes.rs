@@ -44,6 +44,8 @@ pub struct Output {
     pub results: Vec<Listed<RelatedNote>>,
     /// Why there are none
     pub reason: Option<String>,
+    /// Why there are no more
+    pub end: Option<&'static str>,
     pub index: Option<IndexState>,
 }
 
@@ -72,7 +74,8 @@ fn run(context: &Context, args: Args) -> Result<Output> {
             ..Output::default()
         });
     };
-    let found = related::to(view, note, args.limit.unwrap_or(DEFAULT_LIMIT))?;
+    let limit = args.limit.unwrap_or(DEFAULT_LIMIT);
+    let found = related::to(view, note, limit)?;
     let mut results: Vec<_> = found
         .iter()
         .map(|other| args.detail.row(describe(view, other)))
@@ -80,6 +83,7 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     args.detail.fill(context, view, &mut results)?;
     Ok(Output {
         results,
+        end: (1..limit).contains(&found.len()).then_some(NONE_FOUND),
         reason: found.is_empty().then(|| NONE_FOUND.into()),
         index: Some(selection.index_state()),
     })

@@ -70,7 +70,18 @@ impl<'a> Selection<'a> {
     }
 
     pub fn bridges(&self) -> Result<Served<Bridges>> {
-        self.cached("bridges", bridges::find)
+        let library = self.context.library;
+        let reranker = library
+            .settings()
+            .rerank
+            .then(|| library.reranker().ok())
+            .flatten();
+        let kind = if reranker.is_some() {
+            "judged bridges"
+        } else {
+            "bridges"
+        };
+        self.cached(kind, move |view| bridges::find(view, reranker.as_deref()))
     }
 
     pub fn echoes(&self) -> Result<Served<Vec<Echo>>> {
@@ -107,6 +118,11 @@ impl<'a> Selection<'a> {
 
     pub fn index_state(&self) -> IndexState {
         IndexState::of(self.context.library, &self.view)
+    }
+
+    /// Where a quotation lies in its note, as a hit's `at` says it.
+    pub fn place_of(&self, quotation: &str, note: NoteNumber) -> Result<usize> {
+        Ok(crate::discover::place_of(quotation, &self.view.text(note)?))
     }
 
     pub fn reference(&self, note: NoteNumber) -> NoteReference {

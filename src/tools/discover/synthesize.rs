@@ -54,6 +54,8 @@ pub struct Source {
     #[serde(flatten)]
     pub note: Summary,
     pub relevance: f64,
+    /// Where the passage lies
+    pub at: usize,
     pub citation: String,
     pub attachment: Option<InAttachment>,
 }
@@ -125,6 +127,7 @@ fn describe(view: &View, source: &synthesis::Source, number: usize) -> Result<So
         n: number,
         note: Summary::new(header, &passage.text),
         relevance: rounded(source.relevance),
+        at: passage.at,
         citation: citation(header),
         attachment,
     })

@@ -69,6 +69,8 @@ pub struct Args {
 #[serde(rename_all = "camelCase")]
 pub struct Output {
     pub results: Vec<Listed<SearchHit>>,
+    /// How many hits there are, strong and weak
+    pub total_hits: usize,
     pub next_cursor: Option<String>,
     /// Absent when the query only asks for a list
     pub confidence: Option<Confidence>,
@@ -186,6 +188,7 @@ fn run(context: &Context, mut args: Args) -> Result<Output> {
     let confidence = confidence(&outcome);
     Ok(Output {
         results: page.rows,
+        total_hits: outcome.hits.len(),
         next_cursor: page.next_cursor.map(|cursor| cursor + pin),
         confidence,
         advice: (confidence == Some(Confidence::Low)).then_some(ADVICE),

@@ -189,6 +189,21 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// How many of the body's letters and digits stand before a place in the indexed text.
+    pub fn letters_before(&self, at: usize) -> usize {
+        let before = self
+            .body
+            .slice(0..self.in_body(at, self.body.searchable().text.len()));
+        let letters = before.spans().flat_map(|span| span.text.chars());
+        letters.filter(|letter| letter.is_alphanumeric()).count()
+    }
+
+    /// The index may add the title or drop empty lines at the top, so places count from the end.
+    fn in_body(&self, at: usize, body_bytes: usize) -> usize {
+        let indexed_bytes = self.record().span_of(|passage| passage.part == 0).end;
+        (at + body_bytes).saturating_sub(indexed_bytes)
+    }
+
     /// `text` is the indexed text, and `body_bytes` the length of the body's searchable text.
     fn render(&self, section: &Section, text: &str, body_bytes: usize) -> String {
         let Section {
@@ -210,9 +225,7 @@ impl<'a> Reader<'a> {
                 .format
                 .render(&Body::of_text(&(source + text[span].trim())));
         }
-        // The index may add the title or drop empty lines at the top, so places count from the end.
-        let indexed_bytes = self.record().span_of(|passage| passage.part == 0).end;
-        let in_body = |at: usize| (at + body_bytes).saturating_sub(indexed_bytes);
+        let in_body = |at: usize| self.in_body(at, body_bytes);
         let mut shown = self.body.slice(in_body(span.start)..in_body(span.end));
         let heading = first.heading();
         if needs_heading && !heading.is_empty() && heading.end <= span.start {

@@ -83,6 +83,11 @@ fn the_web_apps_types_are_current() {
         ObjectSchema::of_input::<discover::feed::Ballot>(),
         generator.subschema_for::<discover::feed::Receipt>(),
     );
+    add_tool(
+        "passage",
+        ObjectSchema::of_input::<read::passage::Args>(),
+        generator.subschema_for::<read::passage::Passage>(),
+    );
     file += " * }} Tools\n */\n\n";
     generator.subschema_for::<shared::summary::Summary>();
     for (name, schema) in generator.definitions() {

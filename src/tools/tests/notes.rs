@@ -167,3 +167,13 @@ fn words_titles_tags_and_folders_fold_their_case_alike() {
         "İskele"
     );
 }
+
+#[test]
+fn a_folders_id_means_that_folder_alone() {
+    let world = World::new();
+    world.add("Work/Plans", "2024-01-01", "New");
+    world.add("Archive/Work", "2024-01-01", "Old");
+    let total =
+        |folder: &str| world.call("list-notes", json!({ "folder": folder }))["total"].take();
+    assert_eq!([total("Work"), total("folder:Work")], [2, 1]);
+}

@@ -1,10 +1,14 @@
-// Shows the view and the note that the address names.
+// Shows the view and the note that the address names, and keeps them level with the library.
 
-import { adoptToken } from "./api.js";
-import { element, failed, find, icon, present, state } from "./dom.js";
-import { showNote } from "./note.js";
-import { followProgress } from "./progress.js";
-import { address, changed, current, go } from "./route.js";
+import { Failure, adoptToken } from "./api.js";
+import { refreshMenus } from "./controls.js";
+import { element, find, icon, present, remark } from "./dom.js";
+import { onKey } from "./keys.js";
+import { followLibrary } from "./live.js";
+import { redrawNote, showNote } from "./reader/note.js";
+import { kept, results } from "./results.js";
+import { NO_NOTE, address, changed, current, go } from "./route.js";
+import { showStatus } from "./status.js";
 import bridges from "./views/bridges.js";
 import entities from "./views/entities.js";
 import feed from "./views/feed.js";
@@ -15,7 +19,7 @@ import synthesize from "./views/synthesize.js";
 const VIEWS = new Map(Object.entries({ search, feed, map, bridges, entities, synthesize }));
 
 /** What is on the page now. */
-const shown = { view: "", results: "", note: "", turn: 0 };
+const shown = { view: "", results: "", note: "" };
 
 function render() {
   if (adoptToken()) shown.view = shown.results = "";
@@ -24,77 +28,78 @@ function render() {
   if (shown.view !== name) {
     shown.view = name;
     document.title = `${view.title} · applenotes`;
-    const results = element("div", { class: "results" }, state("Working it out…", "The first time takes a few seconds."));
-    find("main").replaceChildren(element("div", { class: "top" }, ...view.top()), results);
-    find("main input")?.focus();
+    find(".top").replaceChildren(...present(view.top()));
+    results.place.replaceChildren();
   }
   for (const link of document.querySelectorAll("nav a")) {
     const own = link.getAttribute("data-view") ?? "";
     link.setAttribute("href", address(own, { folder: parameters.folder }));
     link.ariaCurrent = VIEWS.get(own) === view ? "page" : null;
   }
-  for (const control of /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll(".top [name]"))) {
-    // Opening a note leaves a half-typed question alone.
-    if (shown.results !== changed({ note: "" })) control.value = parameters[control.name] ?? "";
+  // Opening a note leaves the results, and a half-typed question, alone.
+  if (shown.results !== changed(NO_NOTE)) {
+    shown.results = changed(NO_NOTE);
+    showResults(view, parameters);
   }
-  if (shown.results !== changed({ note: "" })) load();
-  if (shown.note !== (parameters.note ?? "")) showNote((shown.note = parameters.note ?? ""));
+  const { note = "", at = "" } = parameters;
+  if (shown.note !== `${note} ${at}`) {
+    shown.note = `${note} ${at}`;
+    showNote(note, at);
+  }
   markOpenNote();
 }
 
-async function load() {
-  const { view, parameters } = current();
-  const [turn, results] = [++shown.turn, find(".results")];
-  shown.results = changed({ note: "" });
-  results.ariaBusy = "true";
-  const children = await (VIEWS.get(view) ?? search).results(parameters).catch((error) => [failed(error, load)]);
-  // A slower answer to an earlier question must not replace a later one.
-  if (turn !== shown.turn) return;
-  results.replaceChildren(...present(children));
-  results.ariaBusy = "false";
-  results.scrollTop = 0;
-  markOpenNote();
+/**
+ * @param {import("./dom.js").View} view
+ * @param {import("./route.js").Parameters} parameters
+ */
+function showResults(view, parameters) {
+  for (const control of /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll(".top [name]"))) {
+    control.value = parameters[control.name] ?? "";
+  }
+  refreshMenus();
+  kept.clear();
+  results.show(async () => {
+    const children = await view.results(parameters).catch(dropLostFilter);
+    return [kept.has("lost") && remark(`The chosen ${kept.get("lost")} is gone, so that filter is off.`), ...children];
+  });
+}
+
+/** @param {unknown} error */
+function dropLostFilter(error) {
+  const isLost = (/** @type {string} */ name) => error instanceof Failure && error.message.startsWith(`There is no ${name} `);
+  const name = ["folder", "tag"].find(isLost);
+  if (!name) throw error;
+  go({ [name]: "" }, false);
+  kept.set("lost", name);
+  return [];
 }
 
 function markOpenNote() {
-  for (const link of document.querySelectorAll("[data-note]")) {
-    const id = link.getAttribute("data-note") ?? "";
-    link.setAttribute("href", changed({ note: id }));
-    link.ariaCurrent = id === shown.note ? "true" : null;
+  for (const link of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-note]"))) {
+    const { note = "", at = "" } = link.dataset;
+    link.setAttribute("href", changed({ note, at }));
+    link.ariaCurrent = note === current().parameters.note ? "true" : null;
   }
 }
 
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  const target = /** @type {HTMLElement} */ (event.target);
-  if (event.metaKey || event.ctrlKey || event.altKey || event.defaultPrevented) return;
-  if (event.key === "Escape" && shown.note) {
-    const opener = find("main [aria-current]");
-    go({ note: "" });
-    opener?.focus();
-  } else if (["ArrowDown", "ArrowUp"].includes(event.key) && target.matches("input, main .row")) {
-    const stops = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("main input, main .row")]);
-    const next = stops[stops.indexOf(target) + (event.key === "ArrowDown" ? 1 : -1)];
-    next?.focus();
-    // In a narrow window the note would cover the list.
-    if (next?.dataset.note && matchMedia("(min-width: 981px)").matches) go({ note: next.dataset.note }, !shown.note);
-  } else if (target.matches("input, select")) {
-    return;
-  } else if (event.key === "/") {
-    if (!find("main input")) location.hash = address("search");
-    find("main input")?.focus();
-  } else if (/^[1-6]$/.test(event.key)) {
-    find(`nav a:nth-child(${event.key})`).click();
-  } else {
-    return;
-  }
-  event.preventDefault();
+function redrawAll() {
+  results.redraw();
+  redrawNote();
+  refreshMenus();
+  showStatus();
 }
 
 const links = [...VIEWS].map(([name, view], at) => element("a", { "data-view": name, title: `Key ${at + 1}` }, icon(view.icon), view.title));
 find("nav").append(...links);
+// A click leaves the field ready for typing. A number key must not, or the next one would be typed.
+find("nav").addEventListener("click", ({ detail }) => {
+  if (detail) addEventListener("hashchange", () => find("main input")?.focus(), { once: true });
+});
 addEventListener("hashchange", render);
 addEventListener("keydown", onKey);
+addEventListener("drawn", markOpenNote);
+addEventListener("retry", redrawAll);
 render();
-// A view that was shown before the index was whole may be incomplete. A written answer is not asked for twice.
-followProgress(() => current().view !== "synthesize" && load());
+find("main input")?.focus();
+followLibrary(redrawAll);

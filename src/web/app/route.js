@@ -2,6 +2,9 @@
 
 /** @typedef {Record<string, string>} Parameters */
 
+/** The changes that close the note. */
+export const NO_NOTE = { note: "", at: "" };
+
 export function current() {
   const [path, query] = location.hash.slice(2).split("?");
   return { view: path || "search", /** @type {Parameters} */ parameters: Object.fromEntries(new URLSearchParams(query)) };

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{
- *   "search-notes": { args: { query?: string, folder?: string, account?: string, tag?: string, modifiedAfter?: string, modifiedBefore?: string, createdAfter?: string, createdBefore?: string, pinned?: boolean, shared?: boolean, has?: string, trashed?: boolean, mode?: string, sort?: string, limit?: number, cursor?: string, detail?: string, exclude?: Array<string>, rerank?: boolean, explain?: boolean }, output: { results: Array<SearchHit>, nextCursor?: string, confidence?: Confidence, advice?: string, corrections?: Array<Correction>, reading?: Reading, rerankUnavailable?: string, index: SearchedIndex, warnings?: Array<string> } },
+ *   "search-notes": { args: { query?: string, folder?: string, account?: string, tag?: string, modifiedAfter?: string, modifiedBefore?: string, createdAfter?: string, createdBefore?: string, pinned?: boolean, shared?: boolean, has?: string, trashed?: boolean, mode?: string, sort?: string, limit?: number, cursor?: string, detail?: string, exclude?: Array<string>, rerank?: boolean, explain?: boolean }, output: { results: Array<SearchHit>, totalHits: number, nextCursor?: string, confidence?: Confidence, advice?: string, corrections?: Array<Correction>, reading?: Reading, rerankUnavailable?: string, index: SearchedIndex, warnings?: Array<string> } },
  *   "find-notes": { args: { query: string, folder?: string, account?: string, tag?: string, modifiedAfter?: string, modifiedBefore?: string, createdAfter?: string, createdBefore?: string, pinned?: boolean, shared?: boolean, has?: string, trashed?: boolean, limit?: number, cursor?: string, mentions?: boolean, detail?: string }, output: { results: Array<FoundNote>, total: number, nextCursor?: string, filesPending?: number, filesUnreadable?: number, warnings?: Array<string> } },
  *   "get-note": { args: { id?: string, title?: string, folder?: string, account?: string, ids?: Array<string>, query?: string, at?: number, format?: string, cursor?: string, includeAttachments?: boolean }, output: { id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean, content: string, nextCursor?: string, revision: string, tags: Array<string>, attachments: Array<NoteAttachment>, links: Array<Link>, backlinks: Array<Link>, citation: string, iphoneLink?: string, appleScriptId: string, notes?: Array<OneOfSeveral>, warnings?: Array<string> } },
  *   "list-notes": { args: { folder?: string, account?: string, tag?: string, modifiedAfter?: string, modifiedBefore?: string, createdAfter?: string, createdBefore?: string, pinned?: boolean, shared?: boolean, has?: string, trashed?: boolean, sort?: string, ascending?: boolean, limit?: number, cursor?: string, empty?: boolean, duplicates?: boolean, detail?: string }, output: { notes: Array<ListedNote>, total: number, nextCursor?: string, warnings?: Array<string> } },
@@ -11,17 +11,18 @@
  *   "get-tables": { args: { id?: string, title?: string, folder?: string, account?: string, cursor?: string }, output: { id: string, title: string, locked?: boolean, tables: Array<Table>, nextCursor?: string, warnings?: Array<string> } },
  *   "list-checklist-items": { args: { id?: string, query?: string, folder?: string, account?: string, tag?: string, modifiedAfter?: string, modifiedBefore?: string, createdAfter?: string, createdBefore?: string, pinned?: boolean, shared?: boolean, has?: string, trashed?: boolean, done?: boolean, limit?: number, cursor?: string }, output: { items: Array<ChecklistItem>, total: number, progress: Progress, notes: Array<ChecklistNote>, nextCursor?: string, warnings?: Array<string> } },
  *   "get-attachment": { args: { id: string, format?: string, pages?: string, query?: string, at?: number, cursor?: string }, output: { id: string, name: string, type: AttachmentKind, uti: string, state: string, size?: number, pageCount?: number, url?: string, created?: string, modified?: string, noteId: string, citation: string, content?: string, nextCursor?: string, encoding?: string, width?: number, height?: number, page?: number, warnings?: Array<string> } },
- *   "related-notes": { args: { id?: string, title?: string, folder?: string, account?: string, limit?: number, detail?: string }, output: { results: Array<RelatedNote>, reason?: string, index?: IndexState, warnings?: Array<string> } },
- *   "bridge-notes": { args: { folder?: string, account?: string, limit?: number }, output: { bridges: Array<Bridge>, total?: number, reason?: string, index?: IndexState, warnings?: Array<string> } },
+ *   "related-notes": { args: { id?: string, title?: string, folder?: string, account?: string, limit?: number, detail?: string }, output: { results: Array<RelatedNote>, reason?: string, end?: string, index?: IndexState, warnings?: Array<string> } },
+ *   "bridge-notes": { args: { folder?: string, account?: string, limit?: number }, output: { bridges: Array<Bridge>, total?: number, reason?: string, end?: string, index?: IndexState, warnings?: Array<string> } },
  *   "list-topics": { args: { folder?: string, account?: string, k?: number, limit?: number, map?: boolean }, output: { topics: Array<Topic>, points?: Array<Point>, reason?: string, index?: IndexState, warnings?: Array<string> } },
- *   "list-entities": { args: { query?: string, folder?: string, account?: string, limit?: number }, output: { entities: Array<Entity>, reason?: string, warnings?: Array<string> } },
+ *   "list-entities": { args: { query?: string, folder?: string, account?: string, limit?: number, cursor?: string }, output: { entities: Array<Entity>, total: number, nextCursor?: string, reason?: string, warnings?: Array<string> } },
  *   "entity-notes": { args: { entity: string, folder?: string, account?: string, limit?: number, cursor?: string, detail?: string }, output: { entity?: Entity, results: Array<MentioningNote>, total: number, nextCursor?: string, reason?: string, warnings?: Array<string> } },
- *   "feed": { args: { folder?: string, account?: string, limit?: number, cursor?: string }, output: { items: Array<FeedItem>, nextCursor?: string, reason?: string, index?: IndexState, warnings?: Array<string> } },
+ *   "feed": { args: { folder?: string, account?: string, limit?: number, cursor?: string, dismissed?: boolean }, output: { items: Array<FeedItem>, nextCursor?: string, reason?: string, end?: string, dismissed?: number, index?: IndexState, warnings?: Array<string> } },
  *   "synthesize": { args: { query: string, folder?: string, account?: string }, output: { sources: Array<Source>, confidence: Confidence, reason?: string, index: IndexState, answer?: string, sentences?: Array<Sentence>, unsupported?: number, llmError?: string, warnings?: Array<string> } },
  *   "index-notes": { args: { rebuild?: boolean }, output: { notes: number, skippedTotal: number, skipped: Array<SkippedNote>, state: Readiness, chunks: number, embeddedChunks: number, reason?: string, filesPending?: number, filesUnreadable?: number, embedded: number, rebuilt?: Array<string>, seconds: number, warnings?: Array<string> } },
  *   "index-health": { args: {  }, output: { state: Readiness, chunks: number, embeddedChunks: number, reason?: string, notes: number, skippedTotal: number, skipped: Array<SkippedNote>, filesPending?: number, filesUnreadable?: number, locked?: number, trashed?: number, attachments?: number, accounts?: Array<AccountSummary>, largestFolders?: Array<FolderCount>, changed?: RecentChanges, lastSync?: string, iCloud?: Cloud, languages?: Array<string>, indexBytes?: number, suggestion?: string, pending: PendingChanges, model: Model, store: string, dataDir: string, rebuilt?: Array<string>, device: Device, deviceFallback?: string, warnings?: Array<string> } },
  *   "doctor": { args: { bench?: boolean }, output: { healthy: boolean, version: string, checks: Array<Check>, warnings?: Array<string> } },
  *   "vote": { args: { id: string, vote: number, folder?: string, account?: string }, output: Receipt },
+ *   "passage": { args: { id: string, at: number }, output: Passage },
  * }} Tools
  */
 
@@ -55,16 +56,16 @@
 /** @typedef {{ a: NoteReference, b: NoteReference, c: NoteReference, score: number, similarity: BridgeSimilarity, evidence: BridgeEvidence }} Bridge */
 /** @typedef {{ id: string, title: string, folder: string, created: string, citation: string }} NoteReference */
 /** @typedef {{ ab: number, bc: number, ac: number }} BridgeSimilarity */
-/** @typedef {{ a: string, c: string }} BridgeEvidence */
+/** @typedef {{ a: string, c: string, at: Array<number> }} BridgeEvidence */
 /** @typedef {{ label: string, count: number, words: Array<string>, noteIds: Array<string>, examples: Array<string> }} Topic */
 /** @typedef {{ id: string, title: string, x: number, y: number, topic: number, neighbours: Array<number> }} Point */
-/** @typedef {{ name: string, type: Kind, count: number, weight: number, variants?: Array<string> }} Entity */
+/** @typedef {{ name: string, type: Kind, count: number, weight: number, first?: string, last?: string, variants?: Array<string> }} Entity */
 /** @typedef {"person" | "organisation" | "place" | "name" | "concept"} Kind */
-/** @typedef {{ id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean, mentions: number, citation: string }} MentioningNote */
+/** @typedef {{ id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean, mentions: number, at: number, citation: string }} MentioningNote */
 /** @typedef {{ id: string, kind: Kind2, title: string, score: number, notes: Array<NoteReference>, evidence: Array<Quotation>, entity?: Entity, vote?: number }} FeedItem */
 /** @typedef {"bridge" | "entity" | "pair"} Kind2 */
-/** @typedef {{ noteId: string, text: string }} Quotation */
-/** @typedef {{ n: number, id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean, relevance: number, citation: string, attachment?: InAttachment }} Source */
+/** @typedef {{ noteId: string, text: string, at: number }} Quotation */
+/** @typedef {{ n: number, id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean, relevance: number, at: number, citation: string, attachment?: InAttachment }} Source */
 /** @typedef {{ text: string, citations: Array<number>, supported: boolean, problem?: string }} Sentence */
 /** @typedef {{ id: string, title: string, reason: string }} SkippedNote */
 /** @typedef {{ account: string, path: string, count: number }} FolderCount */
@@ -77,6 +78,7 @@
 /** @typedef {{ name: string, status: Status, detail?: string, fix?: string }} Check */
 /** @typedef {"ok" | "warning" | "failed" | "skipped"} Status */
 /** @typedef {{ id: string, vote: number }} Receipt */
+/** @typedef {{ start: number, end: number, attachment?: InAttachment, text?: string }} Passage */
 /** @typedef {{ id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean }} Summary */
 
 export {};

@@ -6,7 +6,7 @@ use super::world;
 use crate::testing::World;
 
 fn self_test_report(world: &World) -> Value {
-    json!(crate::self_test::run(&world.library).unwrap())
+    json!(crate::self_test::run(&world.library, None).unwrap())
 }
 
 #[test]
@@ -27,4 +27,14 @@ fn the_self_test_notices_a_failure() {
     notes.set("delay", 0);
     notes.set("ignoresDeletes", true);
     assert_eq!(self_test_report(&world)["healthy"], false);
+}
+
+#[test]
+fn the_self_test_sees_a_lock_reach_the_index() {
+    let (world, notes) = world(&["Mine"]);
+    notes.set("delay", 0);
+    let lock_it = |_: &str| notes.lock(notes.newest()["id"].as_str().unwrap());
+    let report = json!(crate::self_test::run(&world.library, Some(&lock_it)).unwrap());
+    assert_eq!(report["healthy"], true, "{report}");
+    assert!(report.to_string().contains("A lock reaches the index"));
 }

@@ -20,6 +20,9 @@ function cheapest(points, cost) {
 /** @param {number[]} values */
 const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
 
+/** @param {number} topic Steps of the golden angle keep any number of hues apart. */
+export const colour = (topic, light = 0.7) => `oklch(${light} 0.14 ${(70 + topic * 137.5) % 360})`;
+
 export class Chart {
   /** @type {Point | undefined} */
   chosen;
@@ -108,6 +111,15 @@ export class Chart {
     if (zoom === 1) this.centre = { x: 0.5, y: 0.5 };
   }
 
+  /** @param {number} topic Most of its notes then fill the canvas. */
+  zoomTo(topic) {
+    const { x, y } = this.topics[topic];
+    const distances = this.points.filter((point) => point.topic === topic).map((point) => Math.hypot(point.x - x, point.y - y));
+    this.zoom = Math.min(MOST_ZOOM / 4, Math.max(1.5, 0.2 / median(distances)));
+    this.centre = { x, y };
+    this.choose(undefined);
+  }
+
   #redraw() {
     cancelAnimationFrame(this.#frame);
     this.#frame = requestAnimationFrame(() => this.#draw());
@@ -122,8 +134,6 @@ export class Chart {
     const [style, project] = [getComputedStyle(canvas), this.#projection()];
     const [paper, ink, soft] = ["--paper", "--ink", "--soft"].map((name) => style.getPropertyValue(name));
     const isDark = matchMedia("(prefers-color-scheme: dark)").matches;
-    // Steps of the golden angle keep any number of hues apart.
-    const colour = (/** @type {number} */ topic, light = 0.7) => `oklch(${light} 0.14 ${(70 + topic * 137.5) % 360})`;
     const near = chosen ? [chosen, ...chosen.neighbours.map((at) => points[at])] : [];
     const isInSight = (/** @type {number[]} */ [x, y]) => x > 0 && y > 0 && x < width && y < height;
     const inSight = points.filter((point) => isInSight(project(point)));

@@ -1,7 +1,10 @@
 import { call } from "../api.js";
-import { element, heading, remarks, state } from "../dom.js";
+import { heading } from "../controls.js";
+import { element, state } from "../dom.js";
+import { kept } from "../results.js";
 import { go } from "../route.js";
-import { Chart } from "./chart.js";
+import { remarks } from "../wording.js";
+import { Chart, colour } from "./chart.js";
 
 const HINT = "Drag to move, scroll or press + and − to zoom. Arrow keys go from note to note, and Return opens one.";
 /** @type {Record<string, [number, number]>} */
@@ -21,7 +24,7 @@ function listen(chart, caption) {
     caption.textContent = point ? `${point.title}, near ${near}` : HINT;
     canvas.style.cursor = point ? "pointer" : "";
   };
-  const open = () => chart.chosen && go({ note: chart.chosen.id });
+  const open = () => chart.chosen && go({ note: chart.chosen.id, at: "" });
   let dragged = 0;
   canvas.addEventListener("pointerdown", (event) => {
     dragged = 0;
@@ -49,6 +52,13 @@ function listen(chart, caption) {
   });
 }
 
+/** @param {number} topic */
+function swatch(topic) {
+  const made = element("span", { class: "swatch" });
+  made.style.background = colour(topic);
+  return made;
+}
+
 /** @type {import("../dom.js").View} */
 export default {
   title: "Map",
@@ -62,10 +72,21 @@ export default {
     const canvas = element("canvas", { tabindex: "0", role: "application", "aria-label": `A map of the topics: ${labels.join("; ")}` });
     const [chart, caption] = [new Chart(canvas, found.points, labels), element("p", { class: "caption", role: "status" }, HINT)];
     listen(chart, caption);
+    const earlier = kept.get("chart");
+    if (earlier) [chart.zoom, chart.centre] = [earlier.zoom, earlier.centre];
+    kept.set("chart", chart);
+    const topics = found.topics.map(({ label, count }, topic) =>
+      element("button", { click: () => chart.zoomTo(topic) }, swatch(topic), label, element("small", {}, String(count))),
+    );
     const buttons = [
       element("button", { "aria-label": "Zoom in", click: () => chart.zoomBy(1.5) }, "+"),
       element("button", { "aria-label": "Zoom out", click: () => chart.zoomBy(1 / 1.5) }, "−"),
     ];
-    return [...remarks(found), element("div", { class: "chart" }, canvas, element("div", { class: "bar" }, ...buttons)), caption];
+    return [
+      ...remarks(found),
+      element("div", { class: "chart" }, canvas, element("div", { class: "bar" }, ...buttons)),
+      caption,
+      element("div", { class: "bar topics", role: "group", "aria-label": "Topics" }, ...topics),
+    ];
   },
 };

@@ -1,5 +1,11 @@
-import { call } from "../api.js";
-import { day, element, field, find, folderMenu, loadedMenu, menu, remark, remarks, row, state } from "../dom.js";
+import { call, pagesOf } from "../api.js";
+import { field, finishTyping, folderMenu, isTyping, menu, tagMenu } from "../controls.js";
+import { day, element, find, remark, state } from "../dom.js";
+import { Stretch } from "../results.js";
+import { row } from "../rows.js";
+import { remarks } from "../wording.js";
+
+/** @typedef {import("../types.js").SearchHit} Hit */
 
 const HAS = [
   ["", "Anything"],
@@ -11,37 +17,53 @@ const HAS = [
 ];
 const DAYS = [["", "Any time"], ["7", "Past week"], ["31", "Past month"], ["365", "Past year"]];
 
+/** @param {Hit} hit */
+const hitRow = (hit) => row(hit, `${day(hit.modified)}${hit.outsidePeriod ? " · outside the period" : ""}`);
+
+/** @param {Hit[]} hits */
+function byStrength(hits) {
+  const [strong, weak] = ["strong", "weak"].map((match) => hits.filter((hit) => hit.match === match).map(hitRow));
+  const title = strong.length ? "Weaker matches" : "No note is a convincing match. These come closest.";
+  return [...strong, weak.length > 0 && element("div", { class: "weak" }, element("h2", {}, title), ...weak)];
+}
+
+/** @param {Hit[]} hits */
+const listing = (hits) => [element("h2", {}, "Last changed"), ...hits.map((hit) => row({ ...hit, at: undefined }))];
+
 /** @type {import("../dom.js").View} */
 export default {
   title: "Search",
   icon: "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14zm5 12 4.5 4.5",
 
   top() {
-    const tags = async () => (await call("list-tags")).tags.map((tag) => tag.name);
+    const input = field("Search your notes, in any words", true);
     /** @param {Event} event */
-    const submit = (event) => {
+    const submit = async (event) => {
       event.preventDefault();
+      await finishTyping(input);
       find("main .row")?.click();
     };
     return [
-      element("form", { class: "bar", role: "search", submit }, field("Search your notes, in any words", true)),
-      element("div", { class: "bar filters" }, folderMenu(), loadedMenu("tag", "Any tag", tags), menu("has", "Content", HAS), menu("days", "Changed", DAYS)),
+      element("form", { class: "bar", role: "search", submit }, input),
+      element("div", { class: "bar filters" }, folderMenu(), tagMenu(), menu("has", "Content", HAS), menu("days", "Changed", DAYS)),
     ];
   },
 
   async results({ q = "", folder, tag, has, days }) {
     const modifiedAfter = Number(days) ? new Date(Date.now() - Number(days) * 86_400_000).toISOString() : undefined;
-    const found = await call("search-notes", { query: q, folder, tag, has, modifiedAfter, limit: 40 });
-    if (!found.results.length) {
+    const search = { query: q, folder, tag, has, modifiedAfter, rerank: isTyping ? false : undefined };
+    const stretch = new Stretch("hits", 40);
+    const pages = await pagesOf((paging) => call("search-notes", { ...search, ...paging }), stretch.length);
+    const [found, hits] = [pages[0], pages.flatMap((page) => page.results)];
+    if (!hits.length) {
       const advice = q || folder || tag || has || days ? "Try other words, or take a filter away." : "Write a note in Notes, then come back.";
       return [...remarks(found), state("No notes found", advice)];
     }
     return [
       ...remarks(found),
       ...(found.corrections ?? []).map(({ from, to }) => remark(`Read “${from}” as “${to}”.`)),
-      found.confidence === "low" && remark("No note is a convincing match. These come closest."),
-      !q && element("h2", {}, "Last changed"),
-      ...found.results.map((note) => row(note, [day(note.modified), note.outsidePeriod ? "outside the period" : q && note.match === "weak" && "weak"].filter(Boolean).join(" · "))),
+      ...(q.trim() ? byStrength(hits) : listing(hits)),
+      stretch.footer(found.totalHits),
     ];
   },
 };

@@ -1,18 +1,65 @@
 import { call } from "../api.js";
-import { day, element, field, heading, noteLink, remark, remarks, row, state } from "../dom.js";
-import { go } from "../route.js";
+import { field, heading } from "../controls.js";
+import { day, element, remark, state } from "../dom.js";
+import { kept, results } from "../results.js";
+import { NO_NOTE, current, go } from "../route.js";
+import { noteLink, row } from "../rows.js";
+import { remarks } from "../wording.js";
+
+/** @typedef {import("../types.js").Source} Source */
+/** @typedef {import("../types.js").Tools["synthesize"]["output"]} Gathered */
+
+const CITATION_OR_BOLD = /(\[\d+(?:\s*[,;–-]\s*\d+)*\]|\*\*[^*]+\*\*)/;
+
+/**
+ * "[1-3, 5]" gives four links.
+ * @param {string} citation
+ * @param {Source[]} sources
+ */
+function links(citation, sources) {
+  return citation.slice(1, -1).split(/[,;]/).flatMap((range) => {
+    const [first, last = first] = range.split(/[–-]/).map(Number);
+    const cited = sources.filter(({ n }) => first <= n && n <= last);
+    return cited.length ? cited.map((source) => /** @type {Node | string} */ (noteLink(source, `[${source.n}]`))) : [`[${range}]`];
+  });
+}
 
 /**
  * A sentence of the answer, with its citations as links.
  * @param {import("../types.js").Sentence} sentence
- * @param {{ id: string }[]} sources
+ * @param {Source[]} sources
  */
 function written({ text, supported, problem }, sources) {
-  const parts = String(text).split(/(\[\d+\])/).map((part, at) => {
-    const source = at % 2 && sources[Number(part.slice(1, -1)) - 1];
-    return source ? noteLink(source, part) : part;
+  const parts = text.replace(/^#+\s(.*)/, "**$1**").split(CITATION_OR_BOLD).flatMap((part, at) => {
+    if (at % 2 === 0) return [part];
+    return part.startsWith("[") ? links(part, sources) : [element("b", {}, part.slice(2, -2))];
   });
   return [element("span", supported ? {} : { class: "unsupported" }, ...parts), problem && element("small", { class: "problem" }, ` ${problem}`), " "];
+}
+
+/** @param {Gathered} gathered */
+async function revisionsOfSources({ sources }) {
+  const read = await call("get-note", { ids: sources.map(({ id }) => id) }).catch(() => undefined);
+  return String(read?.notes?.map(({ id, revision }) => [id, revision]));
+}
+
+/**
+ * A model is slow, and is sent the notes. So a redraw asks it again only if a source has changed.
+ * @param {string} query
+ * @param {string} folder
+ * @returns {Promise<Gathered>}
+ */
+async function gather(query, folder) {
+  const earlier = await kept.get("gathered")?.catch(() => undefined);
+  if (earlier?.revisions && earlier.revisions === (await revisionsOfSources(earlier.gathered))) {
+    return { ...earlier.gathered, index: await call("index-health"), warnings: [] };
+  }
+  const gathering = call("synthesize", { query, folder }).then(async (gathered) => ({
+    gathered,
+    revisions: (gathered.answer || gathered.llmError) && (await revisionsOfSources(gathered)),
+  }));
+  if (current().parameters.q === query) kept.set("gathered", gathering);
+  return (await gathering).gathered;
 }
 
 /** @type {import("../dom.js").View} */
@@ -25,7 +72,10 @@ export default {
     /** @param {Event} event */
     const submit = (event) => {
       event.preventDefault();
-      go({ q: input.value.trim(), note: "" });
+      const q = input.value.trim();
+      if (q !== current().parameters.q) return go({ q, ...NO_NOTE });
+      kept.clear();
+      results.redraw();
     };
     return [
       ...heading("Synthesize", "Everything that you have written on a subject, from any year."),
@@ -35,7 +85,7 @@ export default {
 
   async results({ q, folder }) {
     if (!q) return [state("Ask about a subject", "Type a question above and press Return.")];
-    const found = await call("synthesize", { query: q, folder });
+    const found = await gather(q, folder);
     if (found.reason) return [...remarks(found), state("Nothing found", found.reason)];
     const sentences = found.sentences?.flatMap((sentence) => written(sentence, found.sources));
     const rows = found.sources.map((source) => row({ ...source, title: `[${source.n}] ${source.title}` }, day(source.created)));

@@ -1,0 +1,86 @@
+// A part of the page that is drawn from the server's answers, and drawn again when those may have changed.
+
+import { element, present, state } from "./dom.js";
+import { inPlainWords } from "./wording.js";
+
+/** @typedef {() => Promise<import("./dom.js").Child[]>} Drawing */
+
+/** What is shown may since have been locked, so it does not outstay a slow answer. */
+const PATIENCE_MS = 1000;
+
+export class Pane {
+  /** @type {Drawing} */
+  #draw = async () => [];
+  #latest = Promise.resolve();
+  #turn = 0;
+  #timer = 0;
+  #markup = "";
+  /** @type {number | undefined} Where to scroll once the answer is here. */
+  #scroll;
+
+  /**
+   * @param {HTMLElement} place
+   * @param {HTMLElement} scroller
+   */
+  constructor(place, scroller = place) {
+    this.place = place;
+    this.scroller = scroller;
+  }
+
+  /** @param {Drawing} draw Of something new, so it starts at the top. */
+  show(draw) {
+    this.#draw = draw;
+    this.#scroll = 0;
+    this.#markup = "";
+    return this.redraw();
+  }
+
+  /** Keeps the scroll and the focus. It ends once the page has the latest answer. */
+  redraw() {
+    return (this.#latest = this.#load());
+  }
+
+  /** @returns {Promise<void>} */
+  async #load() {
+    const turn = ++this.#turn;
+    this.place.ariaBusy = "true";
+    this.#timer ||= setTimeout(() => this.#wait(), PATIENCE_MS);
+    const children = await this.#draw().catch((error) => [failed(error)]);
+    // A slower answer to an earlier question must not replace a later one.
+    if (turn !== this.#turn) return this.#latest;
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+    this.#put(element("div", {}, ...children));
+    this.place.ariaBusy = "false";
+  }
+
+  #wait() {
+    this.#scroll ??= this.scroller.scrollTop;
+    this.#markup = "";
+    this.place.replaceChildren(state("Working it out…"));
+  }
+
+  /** @param {HTMLElement} drawn */
+  #put(drawn) {
+    const scroll = this.#scroll ?? this.scroller.scrollTop;
+    this.#scroll = undefined;
+    // What a canvas shows is not in its markup.
+    if (drawn.innerHTML === this.#markup && !drawn.querySelector("canvas")) return;
+    this.#markup = drawn.innerHTML;
+    const stops = () => /** @type {HTMLElement[]} */ ([...this.place.querySelectorAll("a, button, canvas")]);
+    const focused = stops().findIndex((stop) => stop === document.activeElement);
+    this.place.replaceChildren(...present([...drawn.childNodes]));
+    stops()[focused]?.focus({ preventScroll: true });
+    this.scroller.scrollTop = scroll;
+    dispatchEvent(new Event("drawn"));
+  }
+}
+
+/** @param {unknown} error */
+function failed(error) {
+  const { message, nextStep } = inPlainWords(error);
+  const retry = element("button", { click: () => dispatchEvent(new Event("retry")) }, "Try again");
+  const shown = state(message, element("div", {}, nextStep), retry);
+  shown.setAttribute("role", "alert");
+  return shown;
+}

@@ -1,0 +1,32 @@
+// The results of the view, and what the person has done to them.
+
+import { element, find } from "./dom.js";
+import { Pane } from "./pane.js";
+
+export const results = new Pane(find(".results"));
+
+/** @type {Map<string, any>} It outlives a redraw, but not a new question. */
+export const kept = new Map();
+
+/** A long list, shown a stretch at a time. */
+export class Stretch {
+  /**
+   * @param {string} name
+   * @param {number} step
+   */
+  constructor(name, step) {
+    /** @type {number} */
+    this.length = kept.get(name) ?? step;
+    this.lengthen = () => {
+      kept.set(name, this.length + step);
+      results.redraw();
+    };
+  }
+
+  /** @param {number} total */
+  footer(total) {
+    if (total <= this.length) return null;
+    const count = element("small", {}, `${this.length.toLocaleString()} of ${total.toLocaleString()}`);
+    return element("p", { class: "bar more" }, element("button", { click: this.lengthen }, "Show more"), count);
+  }
+}

@@ -1,0 +1,60 @@
+//! `applenotes` alone.
+
+use std::fs::{self, File};
+use std::process::Command;
+
+use crate::deadline;
+use crate::harness::{Home, binary};
+
+/// What it prints in a terminal in which these answers are typed.
+fn in_a_terminal(home: &Home, answers: &str) -> String {
+    fs::write(home.path("answers"), answers).unwrap();
+    let models = std::env::var_os("HF_HOME").map_or_else(
+        || dirs::home_dir().unwrap().join(".cache/huggingface"),
+        Into::into,
+    );
+    let mut python = Command::new("python3");
+    python
+        .args(["-c", "import pty, sys; pty.spawn(sys.argv[1])"])
+        .arg(binary());
+    let mut python = home.without_clients(home.in_environment(python, &[]));
+    python
+        .env("HF_HOME", models)
+        .stdin(File::open(home.path("answers")).unwrap());
+    let printed = File::create(home.path("printed")).unwrap();
+    deadline::finish(python.stdout(printed).spawn().unwrap());
+    fs::read_to_string(home.path("printed")).unwrap()
+}
+
+#[test]
+fn a_first_run_registers_the_chosen_clients_indexes_and_is_not_repeated() {
+    let home = Home::with(&["Bread\nflour"]);
+    for folder in [".cursor", ".codex"] {
+        fs::create_dir_all(home.path("home").join(folder)).unwrap();
+    }
+    let printed = in_a_terminal(&home, "\nno\nY\n\n");
+    assert!(
+        printed.contains("Indexed 1 note") && printed.contains("applenotes search"),
+        "{printed}"
+    );
+    assert!(
+        fs::read_to_string(home.path("home/.cursor/mcp.json"))
+            .unwrap()
+            .contains("write")
+    );
+    assert!(!home.path("home/.codex/config.toml").exists());
+    assert!(in_a_terminal(&home, "").contains("Usage:"));
+}
+
+#[test]
+fn a_first_run_stops_at_a_store_that_it_cannot_read() {
+    let home = Home::with(&[]);
+    fs::remove_file(&home.store.path).unwrap();
+    assert!(in_a_terminal(&home, "").contains("store_missing"));
+}
+
+#[test]
+fn without_a_terminal_it_prints_help() {
+    let output = deadline::run(&mut Home::with(&[]).isolated(&[]));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("Usage:"));
+}

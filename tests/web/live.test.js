@@ -1,0 +1,129 @@
+// The page follows the library, and heals.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { renameSync } from "node:fs";
+import { createServer } from "node:http";
+import { after } from "node:test";
+
+import { open, search, settled, visitor } from "./browser.js";
+import { Server } from "./server.js";
+
+/** The user's language model. It is down while it has no answer. */
+const model = { answer: "", requests: 0 };
+const endpoint = createServer((request, response) => {
+  model.requests += 1;
+  request.resume();
+  response.writeHead(model.answer ? 200 : 503).end(JSON.stringify({ choices: [{ message: { content: model.answer } }] }));
+});
+await once(endpoint.listen(0, "127.0.0.1"), "listening");
+after(() => endpoint.close());
+const SETTINGS = `llm_url = "http://127.0.0.1:${endpoint.address().port}"\n`;
+
+const server = new Server(process.env.LIVE_HOME);
+server.configure(SETTINGS);
+await server.start();
+const { visit } = await visitor(server.url);
+
+const leaves = (page, word) => page.waitForFunction((gone) => !document.body.textContent.includes(gone), word);
+const folderMenu = (page) => page.getByLabel("folder", { exact: true });
+
+for (const [title, word, hide] of [
+  ["Diary", "quokka", () => server.set("Diary", "ZISPASSWORDPROTECTED")],
+  ["Draft", "wombat", () => server.set("Draft", "ZMARKEDFORDELETION")],
+  ["Salary", "numbat", () => server.configure(`${SETTINGS}exclude_folders = ["Private"]`)],
+]) {
+  visit(`the hidden note ${title} leaves the list and the reader`, async (page) => {
+    await search(page, title, title);
+    await page.locator("#note", { hasText: word }).waitFor();
+    hide();
+    const started = Date.now();
+    await leaves(page, word);
+    console.log(`${title} left the page after ${Date.now() - started} ms`);
+    assert.match(await page.locator("#note .state").innerText(), /locked/);
+  });
+}
+
+visit("an edit shows, and the scroll stays", async (page) => {
+  await search(page, "Log", "Log");
+  await page.locator("#note").evaluate((note) => (note.scrollTop = 300));
+  server.edit("Log", "Longer log");
+  await page.locator("#note article", { hasText: "A new last line" }).waitFor();
+  assert.equal(await page.locator("#note").evaluate((note) => note.scrollTop), 300);
+});
+
+visit("the map keeps its zoom, and the remark on a refresh goes by itself", async (page) => {
+  await open(page, "Map");
+  await page.getByLabel("Zoom in").click();
+  await page.evaluate(() => (document.querySelector("canvas").id = "before"));
+  server.set("Spare", "ZMARKEDFORDELETION");
+  await page.locator("#before").waitFor({ state: "detached" });
+  await leaves(page, "being refreshed");
+  assert.equal(await page.evaluate(async () => (await import("/results.js")).kept.get("chart").zoom), 1.5);
+});
+
+visit("a filter on a folder since excluded is dropped, and its menu entry too", async (page) => {
+  await folderMenu(page).selectOption({ label: "Archive/Work" });
+  await page.locator("main .row", { hasText: "Old plan" }).waitFor();
+  server.configure(`${SETTINGS}exclude_folders = ["Archive"]`);
+  await page.getByText("that filter is off").waitFor();
+  await page.locator("main .row", { hasText: "New plan" }).waitFor();
+  await leaves(page, "Archive/Work");
+});
+
+for (const [what, takeAway, bringBack] of [
+  ["store", () => renameSync(server.store, `${server.store}.away`), () => renameSync(`${server.store}.away`, server.store)],
+  ["server", () => server.stop(), () => server.start()],
+]) {
+  visit(
+    `the page heals when the ${what} is back`,
+    async (page) => {
+      await folderMenu(page).selectOption({ label: "Work" });
+      await search(page, "New plan", "New plan");
+      await takeAway();
+      await page.locator("#note").getByRole("alert").waitFor();
+      await page.locator("main").getByRole("button", { name: "Try again" }).click();
+      assert.ok(await page.locator("#progress").innerText());
+      assert.ok(await folderMenu(page).inputValue());
+      await bringBack();
+      await page.locator("#note h1").waitFor();
+      await page.getByText("up to date").waitFor();
+      await folderMenu(page).locator("option:checked", { hasText: /^Work$/ }).waitFor({ state: "attached" });
+    },
+    { losesRequests: true },
+  );
+}
+
+visit("Gather tries again, citations are links, and a locked source leaves the answer", async (page) => {
+  await open(page, "Synthesize");
+  await page.getByRole("searchbox").fill("the allotment");
+  await page.keyboard.press("Enter");
+  await page.getByText("answered 503").waitFor();
+  model.answer = "**Summary:**\nThe allotment needs compost [1, 2]. The allotment needs seeds [1-2].";
+  await page.getByRole("button", { name: "Gather" }).click();
+  await page.locator(".answer b", { hasText: "Summary:" }).waitFor();
+  assert.deepEqual(await page.locator(".answer a").allInnerTexts(), ["[1]", "[2]", "[1]", "[2]"]);
+  assert.equal(await page.locator(".answer .problem").count(), 0);
+
+  const asked = model.requests;
+  const redrawn = page.waitForResponse(/get-note/);
+  server.set("Longer log", "ZMARKEDFORDELETION");
+  await redrawn;
+  await settled(page);
+  assert.equal(model.requests, asked);
+
+  model.answer = "Nothing.";
+  server.set("Compost", "ZISPASSWORDPROTECTED");
+  await leaves(page, "compost");
+});
+
+visit(
+  "a model that cannot be had is told in a person's words",
+  async (page) => {
+    await server.stop();
+    await server.start({ APPLENOTES_MODEL_DIR: server.home });
+    await page.locator(".remark", { hasText: "Only exact words are found" }).waitFor();
+    assert.doesNotMatch(await page.locator("body").innerText(), /:\/\/|model_dir/);
+  },
+  { losesRequests: true },
+);
