@@ -58,7 +58,9 @@ def agreement_with_hidden_folders() -> None:
     counts = [Counter(subject[id] for id in topic["noteIds"]) for topic in topics]
     assert sum(count.total() for count in counts) == len(notes)
     print_row("Purity of eight topics", f"{sum(max(count.values()) for count in counts) / len(notes):.3f}")
-    shares = [sum(subject[hit["id"]] == subject[id] for hit in hits) / len(hits) for id, hits in related.items() if hits]
+    shares = [
+        sum(subject[hit["id"]] == subject[id] for hit in hits) / len(hits) for id, hits in related.items() if hits
+    ]
     print_row("Related notes in the same folder", f"{mean(shares):.3f}")
 
 

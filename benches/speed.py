@@ -53,7 +53,7 @@ def measure(copies: int) -> Iterator[tuple[str, str]]:
         yield "First start to keyword results", milliseconds(time.perf_counter() - started)
         times, started = [], time.perf_counter()
         for query in itertools.takewhile(lambda _: time.perf_counter() - started < INDEXING_SECONDS, queries):
-            times.append(seconds(partial(server.call, "search-notes", query=query)))
+            times.append(seconds(partial(server.call, "search-notes", query=query, rerank=False)))
             time.sleep(0.05)
         assert server.call("index-health")["state"] == "embedding"
         yield "Hybrid search while indexing, 95th percentile", milliseconds(quantiles(times, n=20)[-1])
@@ -64,16 +64,17 @@ def measure(copies: int) -> Iterator[tuple[str, str]]:
     internal("complete", folder)
     command(folder, "index")
     with program(folder).mcp() as server:
-        for name, filters in (("Hybrid search through MCP, median", {}), ("The same with a filter", {"folder": "git"})):
-            times = [seconds(partial(server.call, "search-notes", query=query, **filters)) for query in queries]
+        search = partial(server.call, "search-notes", rerank=False)
+        for name, filters in (("The first stage, median", {}), ("The same with a filter", {"folder": "git"})):
+            times = [seconds(partial(search, query=query, **filters)) for query in queries]
             yield name, milliseconds(median(times))
         syncs = [seconds(partial(server.call, "index-notes")) for _ in range(9)]
         yield "A sync with nothing to do", milliseconds(median(syncs))
         yield "A saved edit to being found", milliseconds(max(edit_until_found(store, server, n) for n in range(3, 6)))
         server.call("index-notes")
         yield "Peak memory, all vectors loaded, serving and indexing", memory_of(server)
-    whole = [seconds(partial(command, folder, "search", query)) for query in queries[:7]]
-    yield "`applenotes search`, whole process", milliseconds(median(whole))
+    whole = [seconds(partial(command, folder, "search", "--fast", query)) for query in queries[:7]]
+    yield "`applenotes search --fast`, whole process", milliseconds(median(whole))
     yield "Export to Markdown", milliseconds(seconds(partial(command, folder, "export", str(folder / "export"))))
 
 
