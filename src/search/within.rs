@@ -7,8 +7,10 @@ use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
 use crate::model::{Embedder, Reranker};
 
-/// What one read may cost. It is less than a search's allowance.
+/// What one read may cost, as much as a search.
 const MOST_TOKENS: usize = 1100;
+/// A passage this far below the best is out of the second stage's reach, so a decisive read costs little.
+const REACH: f32 = 2.5;
 const MEANING_WEIGHT: f32 = 0.5;
 /// Logits are this much wider than standard scores.
 const LOGIT_WEIGHT: f32 = 0.5;
@@ -79,9 +81,9 @@ fn first_stage(
     Ok(scored)
 }
 
-/// Keeps only the passages that there was time to read.
+/// `scored` comes best first. A passage that is not read counts as the worst that is.
 fn add_logits(
-    scored: &mut Vec<Scored>,
+    scored: &mut [Scored],
     view: &View,
     note: NoteNumber,
     query: &str,
@@ -89,7 +91,8 @@ fn add_logits(
 ) -> Result<()> {
     let text = view.text(note)?;
     let (mut pairs, mut tokens) = (Vec::new(), 0);
-    for next in scored.iter() {
+    let best = scored.first().map_or(0.0, |first| first.score);
+    for next in scored.iter().take_while(|next| best - next.score <= REACH) {
         let pair = rerank::pair(view.record(note), &text, next.passage, query, reranker)?;
         tokens += pair.tokens();
         if tokens > MOST_TOKENS {
@@ -97,9 +100,10 @@ fn add_logits(
         }
         pairs.push(pair);
     }
-    scored.truncate(pairs.len());
-    for (next, logit) in scored.iter_mut().zip(reranker.logits(&pairs)?) {
-        next.score += LOGIT_WEIGHT * logit;
+    let logits = reranker.logits(&pairs)?;
+    let worst = logits.iter().copied().reduce(f32::min).unwrap_or(0.0);
+    for (at, next) in scored.iter_mut().enumerate() {
+        next.score += LOGIT_WEIGHT * logits.get(at).unwrap_or(&worst);
     }
     Ok(())
 }
