@@ -23,13 +23,15 @@ export const forgetPages = () => turnedTo.clear();
  */
 export function attachment(id, name, passage) {
   const found = passage?.attachment?.id === id ? passage : undefined;
+  // An attachment's first passage starts with its name.
+  const foundText = found?.text?.replace(`${found.attachment?.name}\n`, "");
   const viewer = element("div", { class: "viewer" });
   const label = element("span", { class: found ? "file found" : "file" }, name);
 
   /** @param {number} page */
   const show = async (page) => {
     turnedTo.set(id, page);
-    const parts = await contents(id, page, found?.text, show).catch((error) => [problem(inPlainWords(error).message)]);
+    const parts = await contents(id, page, foundText, show).catch((error) => [problem(inPlainWords(error).message)]);
     if (turnedTo.get(id) === page) viewer.replaceChildren(...present(parts));
   };
   const watcher = new IntersectionObserver(async (entries) => {
