@@ -73,6 +73,7 @@ impl Run {
                 EXPECTED.iter().any(|code| refusal.starts_with(code)),
                 "{tool}: {refusal}"
             );
+            println!("{tool} was refused: {refusal}");
             return None;
         }
         self.done += 1;
