@@ -116,6 +116,13 @@ impl StandIn {
         run(user);
     }
 
+    /// As its user would.
+    pub fn type_line(&self, id: &str, line: &str) {
+        let mut user = Command::new(self.folder.join("user"));
+        user.args(["type", id, line]);
+        run(user);
+    }
+
     pub fn save(&self) {
         run(Command::new(self.folder.join("save")));
     }

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::guard::{DecodedNote, Losses};
-use super::{Editor, content, html};
+use super::{Editor, content, html, script_date};
 use crate::app::{Failure, LiveNote};
 use crate::base::error::{Code, Error, Result};
 use crate::base::files;
@@ -55,6 +55,9 @@ pub struct Backup {
     pub account: String,
     pub folder_id: String,
     pub folder: FolderPath,
+    /// The note was in Recently Deleted. Where this is missing, only the folder's id can say so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub trashed: bool,
     pub created: Timestamp,
     pub modified: Timestamp,
     /// What the note had that a restore cannot bring back.
@@ -76,6 +79,7 @@ impl Backup {
             account: header.account,
             folder_id: header.folder_id,
             folder: header.folder,
+            trashed: header.trashed,
             created: header.created,
             modified: header.modified,
             not_restorable: losses.all(),
@@ -179,15 +183,19 @@ impl Editor<'_> {
         live: &LiveNote,
         reason: Reason,
     ) -> Result<Backup> {
+        let live_body = || store::html::decode(&live.html).map_err(Error::internal);
         // The raw blob and Notes' HTML still preserve a body that we cannot decode.
-        let body = stored
-            .body()
-            .or_else(|_| store::html::decode(&live.html).map_err(Error::internal))?;
-        let note = DecodedNote {
+        let body = stored.body().or_else(|_| live_body())?;
+        let mut note = DecodedNote {
             stored: stored.clone(),
             losses: Losses::of(&body),
             body,
         };
+        // What the user has typed since Notes last saved is only in the HTML.
+        if live.modified > stored.header.modified.as_second() {
+            note.stored.header.modified = script_date(live.modified);
+            note.body.blocks = live_body()?.blocks;
+        }
         self.back_up_decoded(&note, live, reason)
     }
 

@@ -22,7 +22,9 @@ impl Editor<'_> {
         }
 
         let only_moved = matches!(backup.reason, Reason::Move | Reason::Delete);
-        let needs_move = only_moved || stored.header.trashed;
+        // Undoing a move out of the trash would be a delete, which needs a permission of its own.
+        let stays = only_moved && !stored.header.trashed && self.was_trashed(&backup);
+        let needs_move = (only_moved && !stays) || stored.header.trashed;
         let needs_rewrite = !only_moved && stored.header.modified != backup.modified;
         // Before the move, so that a refusal leaves everything as it was.
         let guarded = if needs_rewrite {
@@ -33,8 +35,10 @@ impl Editor<'_> {
         let in_place = if needs_move {
             self.move_home(stored, &backup)?
         } else {
-            // The store may be behind, and the note not as the backup has it after all.
-            if guarded.is_none() {
+            if stays {
+                self.warn("The note came from Recently Deleted. A restore never deletes, so it stays where it is; delete-notes puts it back.");
+            } else if guarded.is_none() {
+                // The store may be behind, and the note not as the backup has it after all.
                 self.unchanged(&stored)?;
             }
             Changed::new(stored.header, None)
@@ -96,7 +100,6 @@ impl Editor<'_> {
             Some(note) if self.is_within_reach(&note)? => self.store().note(&note.id),
             Some(_) => Err(Backup::missing()),
             None if is_locked => Err(Failure::Locked.of_read()),
-
             None => Ok(None),
         }
     }
@@ -114,28 +117,37 @@ impl Editor<'_> {
         Ok(Backup::all(self.library)?.iter().any(has_it_as_it_is))
     }
 
-    /// The folder that the note was in, under its present name, or made again.
+    fn was_trashed(&self, backup: &Backup) -> bool {
+        backup.trashed || self.folder_of(backup).is_some_and(|folder| folder.trash)
+    }
+
+    fn folder_of(&self, backup: &Backup) -> Option<&Folder> {
+        let folders = &self.view.outline.folders;
+        folders.iter().find(|folder| folder.id == backup.folder_id)
+    }
+
+    /// The folder that the note was in, under its present name, or made again. In place of the
+    /// trash, it is the folder that new notes go to.
     fn home(&self, backup: &Backup) -> Result<Folder> {
-        let outline = &self.view.outline;
-        if let Some(folder) = outline
-            .folders
+        let accounts = &self.view.outline.accounts;
+        let has_account = accounts
             .iter()
-            .find(|folder| folder.id == backup.folder_id)
-        {
+            .any(|account| account.name == backup.account);
+        let account = has_account.then(|| backup.account.clone());
+        if self.was_trashed(backup) {
+            return self.destination(&Place {
+                folder: None,
+                account,
+            });
+        }
+        if let Some(folder) = self.folder_of(backup) {
             self.scope().check_write(&folder.path)?;
             self.check_ordinary(folder)?;
             return Ok(folder.clone());
         }
-        let has_account = outline
-            .accounts
-            .iter()
-            .any(|account| account.name == backup.account);
-        let place = Place {
-            folder: Some(backup.folder.to_string()),
-            account: has_account.then(|| backup.account.clone()),
-        };
-        let (folder, _) = self.create_folder(&place)?;
-        Ok(folder)
+        let folder = Some(backup.folder.to_string());
+        let (made, _) = self.create_folder(&Place { folder, account })?;
+        Ok(made)
     }
 
     fn warn_of_unrestored(&self, backup: &Backup) {

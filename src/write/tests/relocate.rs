@@ -25,6 +25,29 @@ fn a_delete_can_be_undone() {
 }
 
 #[test]
+fn a_backup_from_the_trash_is_restored_to_an_ordinary_folder() {
+    // Until Notes saves, the trash that its first delete makes has no id.
+    for saves in [true, false] {
+        let (world, notes) = world(&["A"]);
+        world.store.folder("Work").unwrap();
+        let delete = || world.call("delete-notes", json!({ "ids": ["A"] }));
+        delete();
+        if saves {
+            notes.save();
+        }
+        let moved = world.call("move-notes", json!({ "ids": ["A"], "folder": "Work" }));
+        let undo = json!({ "backup": moved["results"][0]["backup"] });
+        notes.save();
+
+        let restored = world.call("restore-note", undo.clone());
+        assert_eq!(restored["folder"], "Work");
+        assert!(restored["warnings"].to_string().contains("never deletes"));
+        delete();
+        assert_eq!(world.call("restore-note", undo)["folder"], "Notes");
+    }
+}
+
+#[test]
 fn a_delete_is_never_final() {
     let (world, notes) = world(&["A", "B"]);
     let delete = |ids: Value| world.call("delete-notes", json!({ "ids": ids }));

@@ -130,6 +130,21 @@ fn a_scoped_server_undoes_its_delete() {
 }
 
 #[test]
+fn a_delete_just_after_the_user_typed_keeps_that_line_and_can_be_undone() {
+    let (world, notes) = scoped_world();
+    notes.type_line("Plan", "unsaved");
+    let (_, restored) = delete_and_restore(&world, &notes);
+    assert_eq!(restored["folder"], "Work/Public");
+    let backup = Backup::all(&world.library).unwrap().pop().unwrap();
+    let rebuilt = backup.path(&world.library).join("rebuilt.html");
+    assert!(
+        std::fs::read_to_string(rebuilt)
+            .unwrap()
+            .contains("unsaved")
+    );
+}
+
+#[test]
 fn backups_of_an_excluded_folder_are_hidden_but_can_be_removed() {
     let (mut world, notes) = scoped_world();
     let (backup_id, _) = delete_and_restore(&world, &notes);
