@@ -138,7 +138,7 @@ impl ModelCache {
 
     #[cfg(any(test, feature = "bench"))]
     pub fn download(&self, model: &'static Manifest) -> Result<()> {
-        self.fetch(model, &Arc::default());
+        self.fetch(model, &Received::default());
         self.check(model)
     }
 
@@ -161,7 +161,7 @@ impl ModelCache {
         true
     }
 
-    fn fetch(&self, model: &'static Manifest, received: &Arc<Received>) {
+    fn fetch(&self, model: &'static Manifest, received: &Received) {
         // A panic would leave it running for ever.
         let outcome = catch_unwind(AssertUnwindSafe(|| self.source.download(model, received)));
         let ended = Download::Ended {

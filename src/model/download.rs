@@ -1,16 +1,13 @@
 //! Finds a model's files on this machine, or fetches them once.
 
-use std::fs;
-use std::hash::Hash;
-use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
-use hf_hub::progress::{DownloadEvent, Progress, ProgressEvent, ProgressHandler};
 
 use sha2::{Digest, Sha256};
 
+use super::hub;
 use super::manifest::{Manifest, ModelFile};
 use crate::base::digest;
 use crate::base::error::{Code, Error, Result};
@@ -33,21 +30,6 @@ pub struct Source {
 #[derive(Default)]
 pub struct Received(pub AtomicU64);
 
-impl ProgressHandler for Received {
-    fn on_progress(&self, event: &ProgressEvent) {
-        let bytes = match event {
-            ProgressEvent::Download(DownloadEvent::Progress { files }) => {
-                files.iter().map(|file| file.bytes_completed).sum()
-            }
-            ProgressEvent::Download(DownloadEvent::AggregateProgress {
-                bytes_completed, ..
-            }) => *bytes_completed,
-            _ => 0,
-        };
-        self.0.fetch_max(bytes, Relaxed);
-    }
-}
-
 impl Source {
     /// Never uses the network.
     pub fn local(&self, model: &Manifest) -> Result<ModelFiles> {
@@ -58,65 +40,68 @@ impl Source {
     }
 
     /// Fetches the files that are missing or wrong.
-    pub fn download(&self, model: &Manifest, received: &Arc<Received>) -> Result<()> {
-        for file in [&model.tokenizer, &model.weights] {
-            if self.folder.is_none() && self.checked(model, file).is_err() {
-                let fetch = || {
-                    repository(model)?
-                        .download_file()
-                        .filename(&file.name)
-                        .revision(&model.revision)
-                        .force_download(self.path(model, file).is_some())
-                        .maybe_progress(
-                            std::ptr::eq(file, &model.weights)
-                                .then(|| Progress::from(received.clone())),
-                        )
-                        .send()
-                };
-                fetch().map_err(|error| {
-                    Error::new(
-                        Code::ModelUnavailable,
-                        format!("The model {} could not be downloaded: {error}.", model.title()),
-                        "Run `applenotes index` when online, or set model_dir to a folder that holds the model.").with_source(error)
-                })?;
-            }
+    pub fn download(&self, model: &Manifest, received: &Received) -> Result<()> {
+        if self.folder.is_some() {
+            return Ok(());
+        }
+        let uncounted = &Received::default();
+        for (file, received) in [(&model.tokenizer, uncounted), (&model.weights, received)] {
+            let fetch = || self.fetch(model, file, received);
+            // A connection can drop, so there is a second try.
+            fetch().or_else(|_| fetch()).map_err(|error| {
+                let title = model.title();
+                Error::new(
+                    Code::ModelUnavailable,
+                    format!("The model {title} could not be downloaded: {error}."),
+                    "Run `applenotes index` when online, or set model_dir to a folder that holds the model.",
+                )
+                .with_source(error)
+            })?;
         }
         Ok(())
     }
 
-    fn path(&self, model: &Manifest, file: &ModelFile) -> Option<PathBuf> {
-        if let Some(folder) = &self.folder {
-            // Both models' files have the same names.
-            let subfolder = if model.is_reranker() {
-                model.title()
-            } else {
-                ""
-            };
-            return Some(folder.join(subfolder).join(&file.name));
+    /// The file gets its name only once it is whole and right.
+    fn fetch(&self, model: &Manifest, file: &ModelFile, received: &Received) -> io::Result<()> {
+        if self.checked(model, file).is_ok() {
+            return Ok(());
         }
-        // The hub's client takes longer to start than a search, so its answer is kept as a link.
-        let link = self.mark(&(hf_hub::resolve_cache_dir(), &file.sha256));
-        if link.exists() {
-            return fs::read_link(&link).ok();
+        let path = hub::cached_path(model, file);
+        let folder = path.parent().unwrap_or(&path);
+        fs::create_dir_all(folder)?;
+        // Several clients may start us at once. One downloads, and the others find its file.
+        let turn = File::open(folder)?;
+        turn.lock()?;
+        if self.checked(model, file).is_ok() {
+            return Ok(());
         }
-        let cached = repository(model)
-            .and_then(|repository| {
-                repository
-                    .download_file()
-                    .filename(&file.name)
-                    .revision(&model.revision)
-                    .local_files_only(true)
-                    .send()
-            })
-            .ok()?;
-        // Without the link, the client is only asked again.
-        let _ = fs::remove_file(&link);
-        let _ = files::private_folder(&self.marks).map(|()| symlink(&cached, &link));
-        Some(cached)
+
+        let body = hub::open(model, file).map_err(|error| io::Error::other(error.without_url()))?;
+        // Its name is fixed, so that what a killed process leaves is overwritten.
+        let partial = tempfile::TempPath::try_from_path(path.with_added_extension("incomplete"))?;
+        let mut output = File::create(&partial)?;
+        received.0.store(0, Relaxed);
+        let checksum = sha256(body.take(file.bytes), |block| {
+            received.0.fetch_add(block.len() as u64, Relaxed);
+            output.write_all(block)
+        })?;
+        if checksum != file.sha256 {
+            let problem = format!("{} arrived with the wrong checksum", file.name);
+            return Err(io::Error::other(problem));
+        }
+        output.sync_all()?;
+        Ok(partial.persist(&path)?)
     }
 
-    fn mark(&self, key: &impl Hash) -> PathBuf {
-        self.marks.join(format!("{:016x}", digest::of(key)))
+    fn path(&self, model: &Manifest, file: &ModelFile) -> Option<PathBuf> {
+        match &self.folder {
+            // Both models' files have the same names.
+            Some(folder) if model.is_reranker() => {
+                Some(folder.join(model.title()).join(&file.name))
+            }
+            Some(folder) => Some(folder.join(&file.name)),
+            None => Some(hub::cached_path(model, file)).filter(|path| path.exists()),
+        }
     }
 
     fn checked(&self, model: &Manifest, file: &ModelFile) -> Result<PathBuf> {
@@ -142,9 +127,12 @@ impl Source {
         let path = self.path(model, file).ok_or_else(not_downloaded)?;
         let identity = files::Identity::of(&path)
             .map_err(|_| unavailable(format!("{} is missing.", path.display())))?;
-        let mark = self.mark(&(identity, &file.sha256));
+        let mark = digest::of(&(identity, &file.sha256));
+        let mark = self.marks.join(format!("{mark:016x}"));
         if !mark.exists() {
-            if identity.bytes != file.bytes || sha256(&path)? != file.sha256 {
+            let checksum = || sha256(File::open(&path)?, |_| Ok(()));
+            if identity.bytes != file.bytes || checksum().map_err(Error::io(&path))? != file.sha256
+            {
                 return Err(unavailable(format!(
                     "{} has the wrong checksum.",
                     path.display()
@@ -157,22 +145,16 @@ impl Source {
     }
 }
 
-fn repository(
-    model: &Manifest,
-) -> hf_hub::HFResult<hf_hub::HFRepositorySync<hf_hub::RepoTypeModel>> {
-    let (owner, name) = hf_hub::split_id(&model.repository);
-    let client = hf_hub::HFClient::builder()
-        .retry_max_attempts(2)
-        .build_sync()?;
-    Ok(client.model(owner, name))
-}
-
-fn sha256(path: &Path) -> Result<String> {
-    let mut file = fs::File::open(path).map_err(Error::io(path))?;
+/// `on_block` sees each block as it is read.
+fn sha256(
+    mut input: impl Read,
+    mut on_block: impl FnMut(&[u8]) -> io::Result<()>,
+) -> io::Result<String> {
     let mut hasher = Sha256::new();
     let mut block = vec![0; 1 << 20];
-    while let length @ 1.. = std::io::Read::read(&mut file, &mut block).map_err(Error::io(path))? {
+    while let length @ 1.. = input.read(&mut block)? {
         hasher.update(&block[..length]);
+        on_block(&block[..length])?;
     }
     Ok(hex::encode(hasher.finalize()))
 }

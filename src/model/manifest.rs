@@ -123,7 +123,7 @@ impl Manifest {
     }
 
     pub fn title(&self) -> &str {
-        hf_hub::split_id(&self.repository).1
+        self.repository.rsplit('/').next().unwrap_or_default()
     }
 
     /// Vectors of two models never mix, since each has a folder of this name.

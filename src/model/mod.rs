@@ -7,6 +7,7 @@ mod device;
 mod download;
 mod embedder;
 mod gpu;
+mod hub;
 mod manifest;
 mod reranker;
 mod tokens;
