@@ -39,5 +39,7 @@ pub fn run() -> ExitCode {
     if let Ok(job) = std::env::var(extract::Job::VARIABLE) {
         return extract::serve(&job).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
+    // Learnt now, before an upgrade can replace the file.
+    let _ = base::process::own_program();
     cli::run()
 }

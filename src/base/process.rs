@@ -2,8 +2,9 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
@@ -13,6 +14,13 @@ use wait_timeout::ChildExt;
 use crate::base::error::{Error, Result};
 
 const MEMORY_CHECK_INTERVAL: Duration = Duration::from_millis(25);
+
+/// The path of this binary, as it was at the first call: Linux gives none that works once an
+/// upgrade has replaced the file.
+pub fn own_program() -> Result<&'static Path> {
+    static PATH: LazyLock<std::io::Result<PathBuf>> = LazyLock::new(std::env::current_exe);
+    PATH.as_deref().map_err(Error::internal)
+}
 
 /// What the program reads on its standard input.
 pub enum Input {

@@ -48,7 +48,7 @@ pub fn run<T: DeserializeOwned>(
         ));
     }
     let request = serde_json::to_string(&(job, timeout.as_secs())).map_err(Error::internal)?;
-    let mut command = Command::new(std::env::current_exe().map_err(Error::internal)?);
+    let mut command = Command::new(process::own_program()?);
     command.env(Job::VARIABLE, request);
     let limits = Limits {
         time: timeout,

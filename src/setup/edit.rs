@@ -1,5 +1,6 @@
 //! A planned change to one file.
 
+use std::fs::Permissions;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -64,7 +65,7 @@ impl Edit {
     pub fn apply(&self) -> Result<()> {
         match &self.after {
             _ if self.before == self.after => Ok(()),
-            Some(text) => replace(&self.path, text).map_err(Error::io(&self.path)),
+            Some(text) => replace(&self.path, text.as_bytes(), None).map_err(Error::io(&self.path)),
             None => files::remove(&self.path),
         }
     }
@@ -81,15 +82,21 @@ fn in_style_of(original: &str, mut text: String) -> String {
     text
 }
 
-/// In one step, with the same permissions, and through any link: people keep these files in other places.
-fn replace(path: &Path, text: &str) -> std::io::Result<()> {
+/// In one step, and through any link: people keep these files in other places. Unless
+/// `permissions` are given, the file keeps its own.
+pub fn replace(
+    path: &Path,
+    content: &[u8],
+    permissions: Option<Permissions>,
+) -> std::io::Result<()> {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().unwrap_or(&path);
     std::fs::create_dir_all(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    if let Ok(old) = path.metadata() {
-        file.as_file().set_permissions(old.permissions())?;
+    file.write_all(content)?;
+    let kept = path.metadata().ok().map(|old| old.permissions());
+    if let Some(permissions) = permissions.or(kept) {
+        file.as_file().set_permissions(permissions)?;
     }
     file.as_file().sync_all()?;
     Ok(file.persist(&path).map(drop)?)

@@ -5,6 +5,7 @@ mod clients;
 mod edit;
 mod entry;
 mod guidance;
+mod program;
 mod report;
 
 pub use report::{InstalledClient, Method, Registration, Report};
@@ -17,8 +18,9 @@ use self::clients::{Client, Places};
 use self::edit::Edit;
 use self::entry::{Entry, Registered};
 use self::guidance::Form;
+use self::program::Program;
 use self::report::{ChangedFile, Snippet};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::config::{Flags, Settings};
 
 /// The name under which clients know the server.
@@ -49,17 +51,22 @@ pub fn run(options: &Options, flags: &Flags, settings: &Settings) -> Result<Repo
     let Some(client) = options.client else {
         return Ok(Report::Survey { clients: survey() });
     };
-    let program = std::env::current_exe().map_err(Error::internal)?;
+    let program = Program::find()?;
     let mut job = Job {
         client,
         options,
         entry: Entry {
-            command: program.to_string_lossy().into_owned(),
+            command: program.command(),
             args: arguments::of(flags, options.connect),
         },
         warnings: Vec::new(),
     };
     let places = client.places(options.project)?;
+
+    // First, so that no entry names a file that is not there.
+    if !options.dry_run && !options.remove {
+        program.make_lasting()?;
+    }
 
     let earlier = registered(client, &places.config);
     let is_name_taken = earlier
@@ -77,7 +84,13 @@ pub fn run(options: &Options, flags: &Flags, settings: &Settings) -> Result<Repo
         let warning = "With --connect the permissions of `applenotes serve` apply, so give those flags to it.";
         job.warnings.push(warning.into());
     }
-    let next_steps = job.next_steps(settings);
+    let mut next_steps = job.next_steps(settings);
+    if let Some(copy) = program.copy.filter(|_| !options.remove) {
+        next_steps.push(format!(
+        "This applenotes runs from a cache, so the client gets a copy: {}. Use that path for commands too. To upgrade it, run `setup` from a newer version.",
+        copy.display()
+    ));
+    }
     Ok(Report::Registration(Registration {
         client: client.name(),
         command: job.entry.command,

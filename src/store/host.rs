@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
+use crate::base::files;
 use crate::base::process::{self, Exit, Input, Limits};
 
 pub struct Host {
@@ -21,9 +22,7 @@ pub struct Host {
 impl Host {
     pub fn find() -> Self {
         Self::among(
-            std::env::current_exe()
-                .and_then(std::fs::canonicalize)
-                .unwrap_or_else(|_| "applenotes".into()),
+            process::own_program().map_or("applenotes".into(), files::real_path),
             &ancestors(),
         )
     }

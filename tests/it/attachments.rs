@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::fixture::pdf;
 use crate::harness::Home;
 
-fn attach(home: &Home, note: &str, id: &str, content: &[u8]) {
+pub fn attach(home: &Home, note: &str, id: &str, content: &[u8]) {
     fs::write(
         home.store
             .attach(note, id, "com.adobe.pdf", &format!("{id}.pdf"))
