@@ -12,9 +12,7 @@ use super::vault::{LedgerEntry, Vault};
 use super::{Report, attachment_file_name, page_file, safe_name};
 use crate::base::error::{Error, Result};
 use crate::extract::Extractor;
-use crate::note::{
-    Address, Attachment, AttachmentKind, Block, Body, Header, Paragraph, Role, Span, id_in_link,
-};
+use crate::note::{Address, Attachment, Block, Body, Header, Paragraph, Role, Span, id_in_link};
 use crate::store::StoredNote;
 
 pub struct Mirror<'a> {
@@ -160,10 +158,7 @@ impl Export<'_> {
             .iter()
             .filter(|attachment| !attachment.files.is_empty())
         {
-            let is_picture = matches!(
-                attachment.kind(),
-                AttachmentKind::Image | AttachmentKind::Drawing
-            );
+            let is_picture = attachment.kind().is_picture();
             for (copy, page) in self.copy_pages(note, attachment)?.into_iter().zip(1..) {
                 let Some(copy) = copy else {
                     let reason = format!(

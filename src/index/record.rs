@@ -93,10 +93,13 @@ impl Record {
 
     /// `at` counts bytes of the text.
     pub fn passage_holding(&self, at: usize) -> Option<&Passage> {
-        self.passages.get(
-            self.passages
-                .partition_point(|passage| passage.end as usize <= at),
-        )
+        self.passages.get(self.passages_before(at))
+    }
+
+    /// How many passages end at or before this byte, which is the number of the one that holds it.
+    pub fn passages_before(&self, at: usize) -> usize {
+        self.passages
+            .partition_point(|passage| passage.end as usize <= at)
     }
 
     pub fn attachment_of(&self, passage: &Passage) -> Option<&AttachmentRecord> {

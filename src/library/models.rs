@@ -23,4 +23,9 @@ impl Library {
     pub fn reranker(&self) -> Result<Arc<Reranker>> {
         self.models.reranker(!self.is_command)
     }
+
+    /// For work that does without one in silence.
+    pub fn reranker_if_ready(&self) -> Option<Arc<Reranker>> {
+        self.settings.rerank.then(|| self.reranker().ok())?
+    }
 }

@@ -2,3 +2,4 @@
 
 pub mod matrix;
 pub mod simd;
+pub mod spread;

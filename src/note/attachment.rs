@@ -43,6 +43,10 @@ pub enum AttachmentKind {
 }
 
 impl AttachmentKind {
+    pub fn is_picture(self) -> bool {
+        matches!(self, Self::Image | Self::Drawing)
+    }
+
     /// What one of its pages is called, if its text comes in pages.
     pub fn page_name(self) -> Option<&'static str> {
         match self {

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::{rerank, retrieve};
 use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
+use crate::math::spread::Spread;
 use crate::model::{Embedder, Reranker};
 
 /// What one read may cost, as much as a search.
@@ -110,13 +111,6 @@ fn add_logits(
 
 fn standardised(values: impl Iterator<Item = f32>) -> Vec<f32> {
     let values = values.collect_vec();
-    let count = values.len() as f32;
-    let mean = values.iter().sum::<f32>() / count;
-    let variance = values
-        .iter()
-        .map(|value| (value - mean).powi(2))
-        .sum::<f32>()
-        / count;
-    let spread = variance.sqrt().max(1e-4);
-    values.iter().map(|value| (value - mean) / spread).collect()
+    let spread = Spread::of(&values);
+    values.iter().map(|value| spread.z_score(*value)).collect()
 }

@@ -34,9 +34,7 @@ impl<'a> Judge<'a> {
             let title = &self.view.record(end).header.title;
             if rerank::can_read(self.view, b, title, self.reranker) {
                 let at = prose::place_of(sentence, &text);
-                let passage = record
-                    .passages
-                    .partition_point(|passage| passage.end as usize <= at);
+                let passage = record.passages_before(at);
                 pairs.push(rerank::pair(record, &text, passage, title, self.reranker)?);
             }
         }

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 
 use crate::index::NoteNumber;
+use crate::math::spread::Spread;
 use crate::search::ListRank;
 
 const RRF_CONSTANT: f32 = 60.0;
@@ -37,10 +38,9 @@ pub fn ranks(list: impl Iterator<Item = Scored>) -> Vec<(NoteNumber, ListRank)> 
     }
     list.sort_unstable_by(best_first);
 
-    let field = || (0..FIELD).map(|at| list.get(at).map_or(0.0, |entry| entry.score));
-    let mean = field().sum::<f32>() / FIELD as f32;
-    let variance = field().map(|score| (score - mean).powi(2)).sum::<f32>() / FIELD as f32;
-    let spread = variance.sqrt().max(1e-4);
+    let field: [f32; FIELD] =
+        std::array::from_fn(|at| list.get(at).map_or(0.0, |entry| entry.score));
+    let spread = Spread::of(&field);
 
     let ranked = |&Scored {
                       note,
@@ -49,7 +49,7 @@ pub fn ranks(list: impl Iterator<Item = Scored>) -> Vec<(NoteNumber, ListRank)> 
                   }: &Scored| {
         let rank = 1 + list.partition_point(|other| other.score > score);
         // Plain RRF trusts a list that found nothing as much as one that found the answer.
-        let trust = ((score - mean) / spread).max(LEAST_TRUST);
+        let trust = spread.z_score(score).max(LEAST_TRUST);
         let vote = weight * (trust / (RRF_CONSTANT + rank as f32));
         (
             note,

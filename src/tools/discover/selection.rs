@@ -70,12 +70,7 @@ impl<'a> Selection<'a> {
     }
 
     pub fn bridges(&self) -> Result<Served<Bridges>> {
-        let library = self.context.library;
-        let reranker = library
-            .settings()
-            .rerank
-            .then(|| library.reranker().ok())
-            .flatten();
+        let reranker = self.context.library.reranker_if_ready();
         let kind = if reranker.is_some() {
             "judged bridges"
         } else {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::{Error, Result};
 use crate::index::{NoteNumber, View};
 use crate::library::{Target, attachment, links};
-use crate::note::{Attachment, AttachmentKind, LinkTarget};
+use crate::note::{Attachment, LinkTarget};
 use crate::tools::shared::attachment::AttachmentSummary;
 pub use crate::tools::shared::content::Format;
 use crate::tools::shared::content::{self, Cursor, Portion, Reader};
@@ -315,10 +315,7 @@ fn with_content(
 fn add_picture(context: &Context, attachment: &Attachment) -> Result<Option<usize>> {
     let extractor = context.library.extractor();
     let mut pictures = context.pictures.borrow_mut();
-    let is_picture = matches!(
-        attachment.kind(),
-        AttachmentKind::Image | AttachmentKind::Drawing
-    );
+    let is_picture = attachment.kind().is_picture();
     let leave_out = || {
         context.warn(format!(
             "The picture {:?} is left out. get-attachment gives it, by the id {}.",

@@ -180,10 +180,9 @@ fn checklists(context: &Context, view: &View) -> Result<Vec<Checklist>> {
 /// The ids of the notes that are about the query, best first: the strong hits, or else the best one.
 fn hits(context: &Context, view: &View, query: &str) -> Result<Vec<String>> {
     let library = context.library;
-    let reranks = library.settings().rerank;
-    library.prepare_search(true, reranks)?;
+    library.prepare_search(true, library.settings().rerank)?;
     let embedder = library.embedder(view)?;
-    let reranker = reranks.then(|| library.reranker().ok()).flatten();
+    let reranker = library.reranker_if_ready();
     let trashed = view.notes().any(|(_, record)| record.header.trashed);
     let request = Request {
         query,

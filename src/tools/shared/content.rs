@@ -161,10 +161,9 @@ impl<'a> Reader<'a> {
         part: Option<u32>,
     ) -> Result<Portion> {
         let library = context.library;
-        let reranks = library.settings().rerank;
-        library.prepare_search(true, reranks)?;
+        library.prepare_search(true, library.settings().rerank)?;
         let embedder = library.embedder(self.view)?;
-        let reranker = reranks.then(|| library.reranker().ok()).flatten();
+        let reranker = library.reranker_if_ready();
         let question = Question {
             text: query,
             embedder: embedder.as_deref(),
