@@ -13,8 +13,11 @@ WORK ?= $(CACHE)/bench
 BENCH := PYTHONPATH=$(SHARED)/tools $(PYTHON)
 BINARY := $(CARGO_TARGET_DIR)/release/applenotes
 CLIENT_TOOLS := $(CACHE)/client-tools
+INSTALL_ROOT := $(or $(CARGO_INSTALL_ROOT),$(CARGO_HOME),$(HOME)/.cargo)
+DIST_TOOLS := $(CACHE)/dist-tools
+PACKAGER := env PATH="$(DIST_TOOLS)/bin:$$PATH" python -B
 
-.PHONY: demo test install tools build release generate screenshot lint-python lint-javascript
+.PHONY: demo test install dist tools build release generate screenshot lint-python lint-javascript
 .PHONY: bench-embedding bench-speed bench-discover relevance check-pdf check-documents check-sdk check-web check-llm check-writes check-clients check-install
 
 demo: build
@@ -26,7 +29,18 @@ test:
 	env cargo test --locked
 
 install: tools
-	env cargo install --locked --path .
+	env cargo install --locked --path . --root "$(INSTALL_ROOT)"
+	packaging/sign "$(INSTALL_ROOT)/bin/applenotes"
+
+$(DIST_TOOLS)/ready: packaging/requirements.txt
+	@scripts/install-tools python3 venv
+	python3 -m venv $(DIST_TOOLS)
+	$(DIST_TOOLS)/bin/pip install -q -r packaging/requirements.txt
+	touch $@
+
+dist: $(DIST_TOOLS)/ready
+	@scripts/install-tools node npm
+	$(PACKAGER) packaging/dist.py
 
 tools:
 	@scripts/install-tools
@@ -54,6 +68,7 @@ lint-javascript: node_modules/ready
 	npx eslint .
 	npx tsc -p .
 	npx tsc -p src/app/scripts
+	npx tsc -p packaging/npm
 
 $(VENV)/ready: benches/requirements.txt
 	python3 -m venv $(VENV)
@@ -61,9 +76,9 @@ $(VENV)/ready: benches/requirements.txt
 	touch $@
 
 lint-python: $(VENV)/ready
-	$(VENV)/bin/ruff check benches models tests
-	$(VENV)/bin/ruff format --check benches models tests
-	$(VENV)/bin/mypy benches models
+	$(VENV)/bin/ruff check benches models packaging tests
+	$(VENV)/bin/ruff format --check benches models packaging tests
+	$(VENV)/bin/mypy benches models packaging
 
 bench-embedding: release $(VENV)/ready
 	$(BENCH) benches/embedding.py $(BINARY) $(SHARED) $(WORK)
@@ -108,5 +123,5 @@ check-clients: build $(VENV)/ready $(CLIENT_TOOLS)/bin/actionlint
 	env npm install --prefix tests/clients --no-package-lock --no-audit --no-fund
 	BINARY=$(CARGO_TARGET_DIR)/debug/applenotes PYTHON=$(PYTHON) node --test tests/clients/clients.test.js
 
-check-install: tools
-	scripts/check-install
+check-install: dist
+	$(PACKAGER) packaging/check_install.py $(WAYS)

@@ -7,6 +7,7 @@ export default [
   { ignores: ["target/", "**/node_modules/"] },
   js.configs.recommended,
   { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["packaging/**"], languageOptions: { globals: globals.node } },
   { files: ["src/web/**", "src/mcp/**"], languageOptions: { globals: globals.browser } },
   {
     // Each script is joined to prelude.js, and its one function is called from there.
