@@ -57,7 +57,8 @@ def mcpb(home: Path) -> Command:
 
 
 def git(home: Path) -> Command:
-    install("cargo", "install", "--locked", "--root", home, "--git", ROOT.as_uri(), "applenotes")
+    # The packages have tried the release profile, and its link is too slow to do twice.
+    install("cargo", "install", "--locked", "--debug", "--root", home, "--git", ROOT.as_uri(), "applenotes")
     return [home / "bin/applenotes"]
 
 
