@@ -78,6 +78,19 @@ def measure(copies: int) -> Iterator[tuple[str, str]]:
     yield "Export to Markdown", milliseconds(seconds(partial(command, folder, "export", str(folder / "export"))))
 
 
+def first_index() -> None:
+    """From a server's first start until every note is embedded, with the first stage alone."""
+    folder = empty_folder("first")
+    notestore.build(folder, til_notes(), 1)
+    (folder / "config.toml").write_text("rerank = false")
+    started = time.perf_counter()
+    with program(folder).mcp("--config", str(folder / "config.toml")) as server:
+        while server.call("index-notes")["state"] != "ready":
+            server.call("search-notes", query="how do I undo a commit?")
+        took = f"{time.perf_counter() - started:.0f} s"
+        print_row("A whole first index of 1,871 notes, first stage alone: time, peak memory", took, memory_of(server))
+
+
 def many_vectors() -> None:
     folder = empty_folder("vectors")
     internal("fill", folder)
@@ -108,5 +121,6 @@ def many_edits() -> None:
 if __name__ == "__main__":
     for (name, small), (_, large) in zip(list(measure(1)), measure(10), strict=True):
         print_row(name, small, large)
+    first_index()
     many_vectors()
     many_edits()
