@@ -11,7 +11,7 @@ PYTHON := $(VENV)/bin/python
 SHARED ?= ../shared
 WORK ?= $(CACHE)/bench
 BENCH := PYTHONPATH=$(SHARED)/tools $(PYTHON)
-BINARY := $(CARGO_TARGET_DIR)/release/applenotes
+BINARY := $(CARGO_TARGET_DIR)/dist/applenotes
 CLIENT_TOOLS := $(CACHE)/client-tools
 INSTALL_ROOT := $(or $(CARGO_INSTALL_ROOT),$(CARGO_HOME),$(HOME)/.cargo)
 DIST_TOOLS := $(CACHE)/dist-tools
@@ -29,7 +29,7 @@ test:
 	env cargo test --locked
 
 install: tools
-	env cargo install --locked --path . --root "$(INSTALL_ROOT)"
+	env cargo install --locked --profile dist --path . --root "$(INSTALL_ROOT)"
 	packaging/sign "$(INSTALL_ROOT)/bin/applenotes"
 
 $(DIST_TOOLS)/ready: packaging/requirements.txt
@@ -49,7 +49,7 @@ build: tools
 	env cargo build --locked
 
 release: tools
-	env cargo build --locked --release --features bench --bins --examples
+	env cargo build --locked --profile dist --features bench --bins --examples
 
 generate: tools
 	APPLENOTES_GENERATE=1 cargo test --locked --lib generated

@@ -57,7 +57,7 @@ def mcpb(home: Path) -> Command:
 
 
 def git(home: Path) -> Command:
-    # The packages have tried the release profile, and its link is too slow to do twice.
+    # The packages have tried an optimised build, and a second one would take most of an hour.
     install("cargo", "install", "--locked", "--debug", "--root", home, "--git", ROOT.as_uri(), "applenotes")
     return [home / "bin/applenotes"]
 

@@ -49,7 +49,7 @@ def new_package(folder: Path, program: Path, place: str) -> Path:
 
 def wheel(scratch: Path) -> Path:
     """Gives the binary. maturin builds and packs in one step, so its wheel is opened to sign that."""
-    run("maturin", "build", "--release", "--locked", "--out", scratch)
+    run("maturin", "build", "--profile", "dist", "--locked", "--out", scratch)
     (unsigned,) = scratch.glob("*.whl")
     run("wheel", "unpack", unsigned, "--dest", scratch / "wheel")
     (content,) = (scratch / "wheel").iterdir()
