@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::note_by_id;
 use crate::index::{NoteNumber, View};
 use crate::note::{Body, Header, LinkTarget};
+use crate::text::case::{self, same_spelling};
 
 pub enum Link {
     Note(NoteNumber),
@@ -20,13 +21,19 @@ pub fn from(view: &View, body: &Body) -> Vec<Link> {
     let by_title = view
         .notes()
         .filter(|(_, record)| wants_titles && !record.header.trashed)
-        .map(|(note, record)| (record.header.title.trim().to_lowercase(), note))
+        .map(|(note, record)| (case::key(&record.header.title), note))
         .into_group_map();
+    let titled = |title: &str| {
+        let alike = by_title.get(&case::key(title))?;
+        let is_as_spelled =
+            |note: &&NoteNumber| same_spelling(&view.record(**note).header.title, title);
+        alike.iter().find(is_as_spelled).or(alike.first()).copied()
+    };
     let resolve = |target: LinkTarget| {
         let note = match &target {
             LinkTarget::Url(_) => None,
             LinkTarget::Note(id) => note_by_id(view, id),
-            LinkTarget::Title(title) => by_title.get(&title.to_lowercase()).map(|notes| notes[0]),
+            LinkTarget::Title(title) => titled(title),
         };
         note.map_or(Link::Elsewhere(target), Link::Note)
     };

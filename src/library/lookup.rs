@@ -6,7 +6,7 @@ use super::Place;
 use crate::base::error::{Code, Error, Result, some_of};
 use crate::index::{NoteNumber, View};
 use crate::note::{Header, id_in_link};
-use crate::text::case::same_name;
+use crate::text::case::{self, Compare};
 use crate::text::words;
 
 const MOST_SUGGESTIONS: usize = 5;
@@ -17,7 +17,7 @@ pub enum Target {
     /// An identifier, an `x-coredata://` id or a link.
     Id(String),
     Title(String, Place),
-    /// As spelled, but for letter case and outer spaces.
+    /// As spelled, but for letter case, outer spaces and look-alike signs.
     ExactTitle(String, Place),
     IdOrTitle(String, Place),
     Unnamed,
@@ -79,6 +79,10 @@ fn note_by_title(view: &View, title: &str) -> Result<NoteNumber> {
 }
 
 fn titled(view: &View, title: &str) -> Vec<NoteNumber> {
+    case::closest(|same| with_title(view, title, same))
+}
+
+fn with_title(view: &View, title: &str, same: Compare) -> Vec<NoteNumber> {
     // Notes stores a long first line cut short.
     let has_it_as_first_line = |note: NoteNumber| {
         let start = view
@@ -86,14 +90,14 @@ fn titled(view: &View, title: &str) -> Vec<NoteNumber> {
             .header
             .title
             .strip_suffix('…')
-            .filter(|start| start.len() < title.len());
+            .filter(|start| start.chars().count() < title.chars().count());
         start.is_some()
             && view
                 .text(note)
-                .is_ok_and(|text| same_name(text.lines().next().unwrap_or_default(), title))
+                .is_ok_and(|text| same(text.lines().next().unwrap_or_default(), title))
     };
     let is_it = |note: &NoteNumber| {
-        same_name(&view.record(*note).header.title, title) || has_it_as_first_line(*note)
+        same(&view.record(*note).header.title, title) || has_it_as_first_line(*note)
     };
     view.notes().map(|(note, _)| note).filter(is_it).collect()
 }

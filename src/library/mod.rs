@@ -106,6 +106,7 @@ impl Library {
         self.settings.file.index_settings()
     }
 
+    /// As the settings spell it. Test paths against `current_scope`.
     pub fn scope(&self) -> &Scope {
         &self.scope
     }
@@ -164,11 +165,12 @@ impl Library {
     }
 
     fn view_of(&self, synced: &Synced) -> View {
+        let scope = self.scope.respelled(&synced.commit.state.outline);
         let mut view = View::new(
             self.syncer.index.clone(),
             synced.commit.clone(),
             synced.index_settings.model(),
-            &self.settings.read_folders,
+            &scope.read,
             &synced.withheld,
         );
         if !synced.index_settings.languages.is_empty() {

@@ -27,7 +27,8 @@ impl Library {
             let commit = &synced.as_ref()?.commit;
             Some(&commit.record(commit.number_of(id)?).header)
         };
-        let may_read = |note: &&Header| self.scope.may_read(&note.folder);
+        let scope = self.current_scope();
+        let may_read = |note: &&Header| scope.may_read(&note.folder);
         let coming = plan
             .put
             .iter()

@@ -7,7 +7,7 @@ use super::Filters;
 use crate::base::error::{Code, Error, Result, some_of};
 use crate::index::View;
 use crate::note::{Folder, FolderPath};
-use crate::text::case::{self, same_name};
+use crate::text::case::{self, same_name, same_spelling};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Place {
@@ -43,14 +43,17 @@ impl Place {
                 .filter(|folder| test(&folder.path))
                 .collect_vec()
         };
-        let mut found = matching(&|own| path.0.len() > 1 && own.is_within(&path));
-        if found.is_empty() {
-            found = matching(&|own| own.passes_through(&path) || own.passes_through(&one_name));
-        }
+        let mut found = case::closest(|same| {
+            let from_the_root = matching(&|own| path.0.len() > 1 && own.is_within(&path, same));
+            if !from_the_root.is_empty() {
+                return from_the_root;
+            }
+            matching(&|own| own.passes_through(&path, same) || own.passes_through(&one_name, same))
+        });
         if found.is_empty()
             && let Some(chosen) = all.iter().find(|folder| folder.id == *name)
         {
-            found = matching(&|own| own.is_within(&chosen.path));
+            found = matching(&|own| own.is_within(&chosen.path, same_spelling));
             found.retain(|folder| folder.account == chosen.account);
         }
         // Its own name depends on the system's language.
@@ -83,8 +86,15 @@ impl Place {
             .map(|account| account.name.as_str())
             .unique()
             .collect_vec();
-        if let Some(exact) = names.iter().find(|name| same_name(name, wanted)) {
-            return Ok(Some(exact));
+        let named = case::closest(|same| {
+            let matching = names.iter().filter(|name| same(name, wanted));
+            matching.copied().collect()
+        });
+        // Of "Work" and "work" the first stands for both, but no look-alike stands for another.
+        if let Some(first) = named.first()
+            && named.iter().all(|name| same_spelling(name, first))
+        {
+            return Ok(Some(first));
         }
         let start = case::key(wanted);
         let starting = names

@@ -3,11 +3,13 @@
 use super::Library;
 use crate::base::error::{Code, Error, Result, some_of};
 use crate::config::Settings;
-use crate::note::FolderPath;
+use crate::note::{FolderPath, Outline};
+use crate::text::case::same_spelling;
 
 /// An empty list of folders is the whole library.
+#[derive(Clone)]
 pub struct Scope {
-    read: Vec<FolderPath>,
+    pub(super) read: Vec<FolderPath>,
     write: Vec<FolderPath>,
 }
 
@@ -16,6 +18,19 @@ impl Scope {
         Self {
             read: settings.read_folders.clone(),
             write: settings.write_folders.clone(),
+        }
+    }
+
+    /// With the folders' own quotes and dashes. A folder that is spelled as in the settings is the
+    /// one meant, so its look-alike stays outside.
+    pub(super) fn respelled(&self, outline: &Outline) -> Self {
+        let known: Vec<&FolderPath> = outline.folders.iter().map(|folder| &folder.path).collect();
+        let respelled = |roots: &[FolderPath]| -> Vec<FolderPath> {
+            roots.iter().map(|root| root.respelled(&known)).collect()
+        };
+        Self {
+            read: respelled(&self.read),
+            write: respelled(&self.write),
         }
     }
 
@@ -62,6 +77,15 @@ impl Scope {
 }
 
 impl Library {
+    /// The scope to test paths against. If the store cannot be read, it is as the settings spell it.
+    pub fn current_scope(&self) -> Scope {
+        if self.scope.write_roots().is_empty() {
+            return self.scope.clone();
+        }
+        let outline = self.store().scan(drop).map(|scan| scan.outline);
+        self.scope.respelled(&outline.unwrap_or_default())
+    }
+
     /// Refuses a read folder that does not exist. If the store cannot be read, each call says that instead.
     pub fn check_scope(&self) -> Result<()> {
         if self.scope.is_whole() {
@@ -70,11 +94,13 @@ impl Library {
         let Ok(outline) = self.syncer.outline() else {
             return Ok(());
         };
+        let scope = self.scope.respelled(&outline);
         let existing = outline.folders.iter().map(|folder| &folder.path);
         // A write folder is made when it is first used.
-        let known: Vec<&FolderPath> = existing.chain(&self.scope.write).collect();
-        let is_unknown = |root: &&FolderPath| !known.iter().any(|path| path.is_within(root));
-        let Some(unknown) = self.scope.read.iter().find(is_unknown) else {
+        let known: Vec<&FolderPath> = existing.chain(&scope.write).collect();
+        let is_unknown =
+            |root: &&FolderPath| !known.iter().any(|path| path.is_within(root, same_spelling));
+        let Some(unknown) = scope.read.iter().find(is_unknown) else {
             return Ok(());
         };
         let choices = outline

@@ -5,7 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::text::case::same_name;
+use crate::text::case::{self, Compare, same_spelling};
 
 /// The accounts and folders of a library.
 #[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
@@ -59,38 +59,59 @@ impl FolderPath {
         )
     }
 
-    /// Whether this is `root` or lies below it, in any letter case.
-    pub fn is_within(&self, root: &Self) -> bool {
-        self.0.len() >= root.0.len() && self.0.iter().zip(&root.0).all(|(a, b)| same_name(a, b))
+    /// Whether this is `root` or lies below it.
+    pub fn is_within(&self, root: &Self, same: Compare) -> bool {
+        starts_with(&self.0, &root.0, same)
     }
 
-    /// Whether it is the same path, in any letter case.
-    pub fn is(&self, other: &Self) -> bool {
-        self.0.len() == other.0.len() && self.is_within(other)
+    pub fn is(&self, other: &Self, same: Compare) -> bool {
+        self.0.len() == other.0.len() && self.is_within(other, same)
     }
 
-    pub fn ends_with(&self, end: &Self) -> bool {
-        !end.0.is_empty()
-            && Self(self.0[self.0.len().saturating_sub(end.0.len())..].to_vec()).is(end)
+    pub fn ends_with(&self, end: &Self, same: Compare) -> bool {
+        let last_names = &self.0[self.0.len().saturating_sub(end.0.len())..];
+        !end.0.is_empty() && starts_with(last_names, &end.0, same)
     }
 
-    pub fn is_within_any(&self, roots: &[Self]) -> bool {
-        roots.iter().any(|root| self.is_within(root))
+    pub fn is_within_any(&self, roots: &[Self], same: Compare) -> bool {
+        roots.iter().any(|root| self.is_within(root, same))
     }
 
-    /// An empty scope is the whole library.
+    /// An empty scope is the whole library. A scope lets in no look-alikes, so respell it first.
     pub fn is_in_scope(&self, scope: &[Self]) -> bool {
-        scope.is_empty() || self.is_within_any(scope)
+        scope.is_empty() || self.is_within_any(scope, same_spelling)
     }
 
-    /// Whether `part` is a stretch of this path, in any letter case.
-    pub fn passes_through(&self, part: &Self) -> bool {
-        !part.0.is_empty()
-            && self
-                .0
-                .windows(part.0.len())
-                .any(|names| names.iter().zip(&part.0).all(|(a, b)| same_name(a, b)))
+    /// Whether `part` is a stretch of this path.
+    pub fn passes_through(&self, part: &Self, same: Compare) -> bool {
+        let is_part = |names: &[String]| starts_with(names, &part.0, same);
+        !part.0.is_empty() && self.0.windows(part.0.len()).any(is_part)
     }
+
+    /// With each name spelled as the known paths spell it, where that leaves no doubt.
+    pub fn respelled(&self, known: &[&Self]) -> Self {
+        let mut path = Self::default();
+        for (depth, name) in self.0.iter().enumerate() {
+            let siblings = known
+                .iter()
+                .filter(|other| other.is_within(&path, same_spelling))
+                .filter_map(|other| other.0.get(depth))
+                .collect_vec();
+            let meant = case::closest(|same| {
+                let matching = siblings.iter().filter(|own| same(own, name));
+                matching.copied().collect()
+            });
+            let look_alike = meant.first().copied().filter(|first| {
+                !same_spelling(first, name) && meant.iter().all(|own| same_spelling(own, first))
+            });
+            path.0.push(look_alike.unwrap_or(name).clone());
+        }
+        path
+    }
+}
+
+fn starts_with(names: &[String], start: &[String], same: Compare) -> bool {
+    names.len() >= start.len() && names.iter().zip(start).all(|(a, b)| same(a, b))
 }
 
 impl fmt::Display for FolderPath {

@@ -116,8 +116,8 @@ fn folder_paths_keep_slashes_and_match_from_the_root() {
     let path = FolderPath(vec!["Work".into(), "Q1/Q2".into()]);
     assert_eq!(path.to_string(), r"Work/Q1\/Q2");
     assert_eq!(FolderPath::parse(r"/Work/ Q1\/Q2/"), path);
-    assert!(path.is_within(&FolderPath::parse("WORK")));
-    assert!(!FolderPath::parse("Private/Work").is_within(&FolderPath::parse("Work")));
+    assert!(path.is_in_scope(&[FolderPath::parse("WORK")]));
+    assert!(!FolderPath::parse("Private/Work").is_in_scope(&[FolderPath::parse("Work")]));
 }
 
 #[test]

@@ -59,11 +59,15 @@ fn prose(body: &Body) -> impl Iterator<Item = &str> {
 
 pub fn tags(body: &Body) -> impl Iterator<Item = String> {
     static TAG: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?:^|\s)#([\w][\w-]{0,79})").unwrap());
+        LazyLock::new(|| Regex::new(r"(?:^|\s)#([\w][\w\-\u{2010}\u{2011}]{0,79})").unwrap());
     prose(body)
         .filter(|text| text.contains('#'))
         .flat_map(|text| TAG.captures_iter(text))
-        .map(|found| found[1].trim_end_matches('-').to_owned())
+        .map(|found| {
+            found[1]
+                .trim_end_matches(['-', '\u{2010}', '\u{2011}'])
+                .to_owned()
+        })
         .filter(|tag| tag.contains(char::is_alphabetic) && !is_colour(tag))
 }
 

@@ -14,6 +14,7 @@ use crate::base::limits::FOLDER_DEPTH;
 use crate::config::IndexSettings;
 use crate::index::Index;
 use crate::note::{FolderPath, Outline};
+use crate::text::case::same_name;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Exclusions {
@@ -80,11 +81,12 @@ impl Exclusions {
                 .iter()
                 .find(|entry| entry.to_string().to_lowercase() == *name);
             let path = own.cloned().unwrap_or_else(|| FolderPath::parse(name));
+            // Look-alikes stay out too, since hiding too much is the smaller harm.
             ids.extend(
                 outline
                     .folders
                     .iter()
-                    .filter(|folder| folder.path.is(&path))
+                    .filter(|folder| folder.path.is(&path, same_name))
                     .map(|folder| folder.id.clone()),
             );
             (name.clone(), ids)

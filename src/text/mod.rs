@@ -1,5 +1,6 @@
-//! Words, languages and letter case.
+//! Words, languages, letter case and look-alike signs.
 
 pub mod case;
 pub mod language;
+pub mod signs;
 pub mod words;

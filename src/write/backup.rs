@@ -20,6 +20,7 @@ use crate::index::NoteNumber;
 use crate::library::Library;
 use crate::note::{Attachment, Block, Body, FolderPath, Header};
 use crate::store::{self, StoredNote};
+use crate::text::case::same_name;
 
 const FORMAT: u32 = 1;
 const MANIFEST: &str = "backup.json";
@@ -94,10 +95,11 @@ impl Backup {
     pub fn all(library: &Library) -> Result<Vec<Self>> {
         let excluded = library.index_settings()?.exclude_folders;
         let excluded_ids = library.excluded_folders()?;
+        let scope = library.current_scope();
         let mut all = Self::on_disk(library);
         all.retain(|backup| {
-            library.scope().may_read(&backup.folder)
-                && !backup.folder.is_within_any(&excluded)
+            scope.may_read(&backup.folder)
+                && !backup.folder.is_within_any(&excluded, same_name)
                 && !excluded_ids.contains(&backup.folder_id)
         });
         all.sort_by_key(|backup| std::cmp::Reverse(backup.made));

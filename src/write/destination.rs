@@ -7,6 +7,7 @@ use crate::base::error::{Code, Error, Result, some_of};
 use crate::library::Place;
 use crate::note::{Account, Folder, FolderPath, Outline};
 use crate::store::is_mail_id;
+use crate::text::case::{self, Compare, same_spelling};
 
 impl Editor<'_> {
     /// Every folder that is not excluded. A write folder, and those above it, need not be readable.
@@ -35,9 +36,11 @@ impl Editor<'_> {
                 ));
             }
         };
+        let to_make = self.respelled(&outline, &path, account);
+        let may_make = self.is_write_folder(&to_make, same_spelling);
         let folder = match self.existing(&outline, &path, account) {
-            Err(error) if error.code == Code::NotFound && self.is_write_folder(&path) => {
-                let (made, _) = self.make_folders(&outline, &path, account)?;
+            Err(error) if error.code == Code::NotFound && may_make => {
+                let (made, _) = self.make_folders(&outline, &to_make, account)?;
                 made
             }
             found => found?,
@@ -83,11 +86,18 @@ impl Editor<'_> {
             .filter(|folder| account.is_none_or(|account| folder.account == account.name))
             .filter(|folder| self.may_know_of(&folder.path))
             .collect_vec();
-        let mut found = known.clone();
-        found.retain(|folder| folder.path.is(path));
-        if found.is_empty() && !self.is_write_folder(path) {
-            found.extend(known.iter().filter(|folder| folder.path.ends_with(path)));
-        }
+        let mut found = case::closest(|same| {
+            let mut found = known.clone();
+            found.retain(|folder| folder.path.is(path, same));
+            if found.is_empty() && !self.is_write_folder(path, same) {
+                found.extend(
+                    known
+                        .iter()
+                        .filter(|folder| folder.path.ends_with(path, same)),
+                );
+            }
+            found
+        });
         if found.iter().any(|folder| self.is_writable(folder)) {
             found.retain(|folder| self.is_writable(folder));
         }
@@ -107,16 +117,31 @@ impl Editor<'_> {
         }
     }
 
-    /// Whether the caller may learn that this folder exists.
-    pub(super) fn may_know_of(&self, path: &FolderPath) -> bool {
-        self.scope().may_read(path) || self.is_write_folder(path)
+    /// With the quotes and dashes of the folders that exist, so that none gets a look-alike beside it.
+    pub(super) fn respelled(
+        &self,
+        outline: &Outline,
+        path: &FolderPath,
+        account: Option<&Account>,
+    ) -> FolderPath {
+        let existing = outline
+            .folders
+            .iter()
+            .filter(|folder| account.is_none_or(|account| folder.account == account.name))
+            .map(|folder| &folder.path);
+        path.respelled(&existing.chain(self.scope().write_folders()).collect_vec())
     }
 
-    fn is_write_folder(&self, path: &FolderPath) -> bool {
+    /// Whether the caller may learn that this folder exists.
+    pub(super) fn may_know_of(&self, path: &FolderPath) -> bool {
+        self.scope().may_read(path) || self.is_write_folder(path, same_spelling)
+    }
+
+    fn is_write_folder(&self, path: &FolderPath, same: Compare) -> bool {
         self.scope()
             .write_folders()
             .iter()
-            .any(|root| root.is(path))
+            .any(|root| root.is(path, same))
     }
 
     fn is_writable(&self, folder: &Folder) -> bool {

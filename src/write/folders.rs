@@ -13,12 +13,14 @@ use crate::base::limits::FOLDER_DEPTH;
 use crate::library::Place;
 use crate::note::{Account, Folder, FolderPath, Outline};
 use crate::store::{Write, is_mail_id};
+use crate::text::case::{same_name, same_spelling};
 
 impl Editor<'_> {
     /// The folder, and whether it is new.
     pub fn create_folder(&self, place: &Place) -> Result<(Folder, bool)> {
         let outline = self.outline()?;
-        let path = required_path(place)?;
+        let account = self.named_account(&outline, place)?;
+        let path = self.respelled(&outline, &required_path(place)?, account);
         self.scope().check_write(&path)?;
         // The answer would say whether a hidden folder exists.
         if !self.may_know_of(&path) {
@@ -29,7 +31,7 @@ impl Editor<'_> {
                 format!("It may read: {readable}."),
             ));
         }
-        self.make_folders(&outline, &path, self.named_account(&outline, place)?)
+        self.make_folders(&outline, &path, account)
     }
 
     /// Makes each folder of the path that is missing. Gives the last, and whether it is new.
@@ -48,8 +50,9 @@ impl Editor<'_> {
         let mut is_new = false;
         for name in &path.0 {
             path_so_far.0.push(name.clone());
-            let is_it =
-                |folder: &&Folder| folder.account == account.name && folder.path.is(&path_so_far);
+            let is_it = |folder: &&Folder| {
+                folder.account == account.name && folder.path.is(&path_so_far, same_spelling)
+            };
             let known = outline.folders.iter().find(is_it);
             is_new = known.is_none();
             let folder = match known {
@@ -73,7 +76,7 @@ impl Editor<'_> {
                 format!("Use fewer than {FOLDER_DEPTH} names."),
             ));
         }
-        if path.is_within_any(&self.library.index_settings()?.exclude_folders) {
+        if path.is_within_any(&self.library.index_settings()?.exclude_folders, same_name) {
             return Err(Error::new(
                 Code::NotAllowed,
                 "The settings keep this server out of that folder.",
@@ -151,7 +154,8 @@ impl Editor<'_> {
 
 /// The account that has most of the path already, if only one has.
 fn account_with_most_of<'o>(path: &FolderPath, outline: &'o Outline) -> Option<&'o Account> {
-    let is_on_the_way = |folder: &&Folder| path.is_within(&folder.path) && !is_mail_id(&folder.id);
+    let is_on_the_way =
+        |folder: &&Folder| path.is_within(&folder.path, same_spelling) && !is_mail_id(&folder.id);
     let on_the_way = outline.folders.iter().filter(is_on_the_way);
     let deepest = on_the_way.max_set_by_key(|folder| folder.path.0.len());
     let mut accounts = deepest.iter().map(|folder| &folder.account);

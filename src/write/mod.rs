@@ -50,6 +50,7 @@ pub struct Editor<'a> {
     pub view: View,
     /// What the caller should tell the user.
     pub warnings: &'a RefCell<Vec<String>>,
+    scope: Scope,
     default_account: OnceCell<String>,
     _turn: File,
 }
@@ -65,6 +66,7 @@ impl<'a> Editor<'a> {
             library,
             view,
             warnings,
+            scope: library.current_scope(),
             default_account: OnceCell::new(),
             _turn: turn,
         })
@@ -98,7 +100,7 @@ impl<'a> Editor<'a> {
     }
 
     fn scope(&self) -> &Scope {
-        self.library.scope()
+        &self.scope
     }
 
     /// A note of the view as it is stored now, if it may be changed.

@@ -4,6 +4,7 @@ mod detail;
 mod export;
 mod generated;
 mod mirror;
+mod names;
 mod notes;
 mod pages;
 mod passages;

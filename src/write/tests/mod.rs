@@ -10,6 +10,7 @@ mod folders;
 mod guard;
 mod identity;
 mod mcp;
+mod names;
 mod relocate;
 mod round_trip;
 mod scope;
