@@ -1,8 +1,11 @@
 //! Finds text exactly as typed, in any letter case.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use regex::{Regex, RegexBuilder};
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::compose;
 
 use crate::base::error::{Error, Result};
 use crate::index::{NoteNumber, View};
@@ -14,9 +17,40 @@ pub struct Found {
     pub count: usize,
 }
 
-pub fn pattern(text: &str) -> Result<Regex> {
-    // Notes curls quotes as people type, PDFs break lines anywhere, and an accent has two encodings.
-    let letter = |letter: char| match letter {
+/// What to look for.
+pub struct Pattern(Regex);
+
+impl Pattern {
+    pub fn new(text: &str) -> Result<Self> {
+        let text = text.split_whitespace().join(" ");
+        RegexBuilder::new(&text.nfc().map(any_encoding).join(""))
+            .case_insensitive(true)
+            .size_limit(64 << 20)
+            .build()
+            .map(Self)
+            .map_err(Error::internal)
+    }
+
+    /// Where a text has it.
+    pub fn spans(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let spans = self.0.find_iter(text).map(|found| found.range());
+        spans.filter(|span| !splits_a_letter(text, span.end))
+    }
+}
+
+/// A letter may be stored whole or in parts, or partly so, and one word can mix these.
+fn any_encoding(letter: char) -> String {
+    let parts = letter.nfd().collect_vec();
+    let encodings = (1..=parts.len()).map(|joined| {
+        let (start, rest) = parts.split_at(joined);
+        let start = start.iter().copied().nfc();
+        start.chain(rest.iter().copied()).map(any_form).join("")
+    });
+    format!("(?:{})", encodings.dedup().join("|"))
+}
+
+fn any_form(letter: char) -> String {
+    match letter {
         '\'' | '‘' | '’' => "['‘’]".to_owned(),
         '"' | '“' | '”' => "[\"“”]".to_owned(),
         ' ' => r"\s+".to_owned(),
@@ -24,24 +58,26 @@ pub fn pattern(text: &str) -> Result<Regex> {
             Some(partner) => format!("[{letter}{partner}]"),
             None => regex::escape(&letter.to_string()),
         },
+    }
+}
+
+/// Decomposed, が starts with か and 숙 with 수, but they are other letters.
+fn splits_a_letter(text: &str, at: usize) -> bool {
+    /// A Korean syllable's consonant and vowel.
+    const PARTS_BEFORE: usize = 2;
+    let Some(next) = text[at..].chars().next().filter(|next| !next.is_ascii()) else {
+        return false;
     };
-    let text = text.split_whitespace().join(" ");
-    let forms = [
-        text.nfc().map(letter).join(""),
-        text.nfd().map(letter).join(""),
-    ];
-    RegexBuilder::new(&forms.iter().dedup().join("|"))
-        .case_insensitive(true)
-        .size_limit(64 << 20)
-        .build()
-        .map_err(Error::internal)
+    let before = text[..at].chars().rev().take(PARTS_BEFORE).collect_vec();
+    let last = before.into_iter().rev().nfc().last();
+    last.is_some_and(|last| compose(last, next).is_some())
 }
 
 /// Newest first.
-pub fn find(view: &View, pattern: &Regex) -> Result<Vec<Found>> {
+pub fn find(view: &View, pattern: &Pattern) -> Result<Vec<Found>> {
     let mut found = Vec::new();
     for note in view.in_stored_order() {
-        let count = pattern.find_iter(&view.text(note)?).count();
+        let count = pattern.spans(&view.text(note)?).count();
         found.extend((count > 0).then_some(Found { note, count }));
     }
     found.sort_by_key(|found| found.note);

@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 /// Raise it when the same text would give other words. The index is then rebuilt.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// A longer word is cut to this in notes and queries alike, so it is still found.
 const LONGEST: usize = 256;
@@ -154,19 +154,24 @@ fn ends_word(letter: char) -> bool {
         || !(is_letter(letter) || is_combining_mark(letter))
 }
 
-/// The bytes of the first letter and its marks.
+/// The bytes of the first letter and all that belongs to it.
 fn unspaced_letter(text: &str) -> usize {
     text.char_indices()
         .skip(1)
-        .find(|(_, letter)| !is_combining_mark(*letter))
+        .find(|(_, letter)| !continues_letter(*letter))
         .map_or(text.len(), |(at, _)| at)
+}
+
+/// A mark, the vowel or last consonant of a decomposed Korean syllable, or a half-width voicing sign.
+fn continues_letter(sign: char) -> bool {
+    is_combining_mark(sign) || matches!(sign as u32, 0x1160..=0x11FF | 0xFF9E | 0xFF9F)
 }
 
 /// Chinese, Japanese, Thai, Lao, Burmese and Khmer put no space between words, and Korean joins
 /// particles to them. They are indexed by letters and pairs of letters.
 pub fn is_unspaced(letter: char) -> bool {
     matches!(letter as u32,
-        0x0E00..=0x0EFF | 0x1000..=0x109F | 0x1780..=0x17FF | 0x3005 | 0x3040..=0x30FF | 0x3400..=0x9FFF
+        0x0E00..=0x0EFF | 0x1000..=0x109F | 0x1100..=0x11FF | 0x1780..=0x17FF | 0x3005 | 0x3040..=0x30FF | 0x3400..=0x9FFF
         | 0xAC00..=0xD7AF | 0xF900..=0xFAFF | 0xFF66..=0xFF9F | 0x20000..=0x323AF)
         && letter.is_alphanumeric()
 }
@@ -228,6 +233,19 @@ mod tests {
             words,
             wanted.map(|(text, position)| (text.to_owned(), position))
         );
+    }
+
+    #[test]
+    fn decomposed_and_half_width_letters_give_the_same_words() {
+        let words = |text: &str| {
+            all(text)
+                .map(|word| (word.text, word.position))
+                .collect_vec()
+        };
+        for text in ["영수증을 보관", "がっこうのパン"] {
+            assert_eq!(words(&text.nfd().collect::<String>()), words(text));
+        }
+        assert_eq!(words("ｶﾞｲﾄﾞ"), words("ガイド"));
     }
 
     #[test]

@@ -1,13 +1,12 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
 use crate::index::{NoteNumber, View};
-use crate::search::literal::{self, Found};
+use crate::search::literal::{self, Found, Pattern};
 use crate::search::snippet;
 use crate::tools::shared::detail::{Brief, DetailArgs, Listed, NoteRow};
 use crate::tools::shared::filters::FilterArgs;
@@ -78,7 +77,7 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         ));
     }
     let view = args.filters.view(context)?;
-    let pattern = literal::pattern(&args.query)?;
+    let pattern = Pattern::new(&args.query)?;
     let found = literal::find(&view, &pattern)?;
     let shown = |note: &Found| if args.mentions { note.count } else { 1 };
     let rows = found
@@ -107,7 +106,7 @@ fn run(context: &Context, args: Args) -> Result<Output> {
 /// A note's mentions come in a row, so it is searched once for them all.
 struct Mentions<'a> {
     view: &'a View,
-    pattern: &'a Regex,
+    pattern: &'a Pattern,
     open: Option<OpenNote>,
 }
 
@@ -124,7 +123,7 @@ impl Mentions<'_> {
             Some(open) => open,
             None => {
                 let text = self.view.text(note)?;
-                let spans = self.pattern.find_iter(&text).map(|at| at.range()).collect();
+                let spans = self.pattern.spans(&text).collect();
                 OpenNote { note, text, spans }
             }
         };

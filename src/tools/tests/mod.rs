@@ -12,6 +12,7 @@ mod privacy;
 mod review;
 mod schemas;
 mod scope;
+mod spellings;
 mod todos;
 
 use std::fs;
