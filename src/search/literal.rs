@@ -1,4 +1,4 @@
-//! Finds text exactly as typed, in any letter case.
+//! Finds text as typed, in any letter case and any encoding, and with any form of a quote or a dash.
 
 use std::ops::Range;
 
@@ -10,6 +10,7 @@ use unicode_normalization::char::compose;
 use crate::base::error::{Error, Result};
 use crate::index::{NoteNumber, View};
 use crate::text::case::turkish_partner;
+use crate::text::signs;
 
 pub struct Found {
     pub note: NoteNumber,
@@ -22,8 +23,17 @@ pub struct Pattern(Regex);
 
 impl Pattern {
     pub fn new(text: &str) -> Result<Self> {
-        let text = text.split_whitespace().join(" ");
-        RegexBuilder::new(&text.nfc().map(any_encoding).join(""))
+        let visible = signs::plain(text).split_whitespace().join(" ");
+        let source = if visible.is_empty() {
+            // An invisible character alone is what the caller is hunting for.
+            regex::escape(text.trim())
+        } else {
+            let letters = visible.nfc().map(any_encoding);
+            let letters = letters.collect_vec().join(&format!("[{}]*", invisible()));
+            // An emoji's selector belongs to the match.
+            letters + "\u{fe0f}?"
+        };
+        RegexBuilder::new(&source)
             .case_insensitive(true)
             .size_limit(64 << 20)
             .build()
@@ -50,15 +60,23 @@ fn any_encoding(letter: char) -> String {
 }
 
 fn any_form(letter: char) -> String {
-    match letter {
-        '\'' | '‘' | '’' => "['‘’]".to_owned(),
-        '"' | '“' | '”' => "[\"“”]".to_owned(),
-        ' ' => r"\s+".to_owned(),
-        _ => match turkish_partner(letter) {
-            Some(partner) => format!("[{letter}{partner}]"),
-            None => regex::escape(&letter.to_string()),
-        },
+    if letter == ' ' {
+        // PDFs break lines anywhere.
+        return format!(r"\s(?:[{}]*\s)*", invisible());
     }
+    match (signs::forms(letter), turkish_partner(letter)) {
+        (Some(forms), _) => format!("[{}]", regex::escape(forms)),
+        (None, Some(partner)) => format!("[{letter}{partner}]"),
+        (None, None) => regex::escape(&letter.to_string()),
+    }
+}
+
+/// For the inside of a class.
+fn invisible() -> String {
+    let ranges = signs::INVISIBLE.iter();
+    ranges
+        .map(|(first, last)| format!("{first}-{last}"))
+        .join("")
 }
 
 /// Decomposed, が starts with か and 숙 with 수, but they are other letters.

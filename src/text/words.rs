@@ -9,6 +9,8 @@ use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use super::signs::is_invisible;
+
 /// Raise it when the same text would give other words. The index is then rebuilt.
 pub const VERSION: u32 = 3;
 
@@ -92,11 +94,17 @@ pub fn count(text: &str) -> u32 {
     words.count
 }
 
-/// The parts of a word in camel case, folded. The index has them at the word's own position.
+/// The parts of a word in camel case or with a space of no width, folded. The index has them at the
+/// word's own position.
 pub fn parts(word: &str) -> Vec<String> {
     const SHORTEST: usize = 3;
     /// More would be encoded data, and no name.
     const MOST: usize = 8;
+    // These may stand inside a word, or be all that parts two.
+    const UNSEEN_SPACES: [char; 2] = ['\u{200b}', '\u{200c}'];
+    if !word.is_ascii() && word.contains(UNSEEN_SPACES) && !word.starts_with(is_unspaced) {
+        return word.split(UNSEEN_SPACES).flat_map(of).collect();
+    }
     if !word.chars().skip(1).any(char::is_uppercase) {
         return Vec::new();
     }
@@ -126,9 +134,13 @@ pub fn parts(word: &str) -> Vec<String> {
     long_enough.flat_map(of).collect()
 }
 
-/// Some emoji count as letters in Unicode: ℹ️, Ⓜ️, 🅰️ and their like.
+/// Some emoji count as letters in Unicode: ℹ️, Ⓜ️, 🅰️ and their like. So do two apostrophes.
 fn is_letter(letter: char) -> bool {
-    letter.is_alphanumeric() && !matches!(letter as u32, 0x2139 | 0x24C2 | 0x1F170..=0x1F189)
+    letter.is_alphanumeric()
+        && !matches!(
+            letter as u32,
+            0x02BB | 0x02BC | 0x2139 | 0x24C2 | 0x1F170..=0x1F189
+        )
 }
 
 /// It makes an emoji of the character before it.
@@ -139,6 +151,7 @@ fn is_emoji_mark(letter: char) -> bool {
 /// The bytes of the word with which a text starts.
 fn spaced_word(text: &str) -> usize {
     let end = text.find(ends_word).unwrap_or(text.len());
+    let end = text[..end].trim_end_matches(is_invisible).len();
     let ends_in_keycap = end > 1
         && text.as_bytes()[end - 1].is_ascii_digit()
         && text[end..].starts_with(is_emoji_mark);
@@ -151,14 +164,14 @@ fn ends_word(letter: char) -> bool {
     }
     is_unspaced(letter)
         || is_emoji_mark(letter)
-        || !(is_letter(letter) || is_combining_mark(letter))
+        || !(is_letter(letter) || is_combining_mark(letter) || is_invisible(letter))
 }
 
 /// The bytes of the first letter and all that belongs to it.
 fn unspaced_letter(text: &str) -> usize {
     text.char_indices()
         .skip(1)
-        .find(|(_, letter)| !continues_letter(*letter))
+        .find(|(_, letter)| !continues_letter(*letter) && !is_invisible(*letter))
         .map_or(text.len(), |(at, _)| at)
 }
 
@@ -182,12 +195,12 @@ fn fold_into(text: &str, folded: &mut String) {
         folded.make_ascii_lowercase();
         return;
     }
-    // Accents, Hebrew and Arabic vowel signs, and emoji selectors. Other scripts' marks are letters.
-    let is_optional = |letter: &char| matches!(*letter as u32, 0x0300..=0x036F | 0x0591..=0x05C7 | 0x064B..=0x0652 | 0x20E3 | 0xFE00..=0xFE0F);
+    // Accents, Hebrew and Arabic vowel signs, and the keycap. Other scripts' marks are letters.
+    let is_optional = |letter: &char| matches!(*letter as u32, 0x0300..=0x036F | 0x0591..=0x05C7 | 0x064B..=0x0652 | 0x20E3);
     for letter in text
         .nfkd()
         .flat_map(char::to_lowercase)
-        .filter(|letter| !is_optional(letter))
+        .filter(|letter| !is_optional(letter) && !is_invisible(*letter))
         .nfc()
     {
         match letter {
@@ -246,6 +259,16 @@ mod tests {
             assert_eq!(words(&text.nfd().collect::<String>()), words(text));
         }
         assert_eq!(words("ｶﾞｲﾄﾞ"), words("ガイド"));
+    }
+
+    #[test]
+    fn an_invisible_character_does_not_cut_a_word() {
+        assert_eq!(
+            of("re\u{ad}frig\u{200b}erator\u{200e} on"),
+            ["refrigerator", "on"]
+        );
+        assert!(all("北\u{200b}京").any(|word| word.text == "北京"));
+        assert_eq!(parts("oat\u{200b}milk"), ["oat", "milk"]);
     }
 
     #[test]

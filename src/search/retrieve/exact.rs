@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::base::error::Result;
 use crate::index::{NoteNumber, Occurrence, View};
 use crate::text::case::same_name;
-use crate::text::words;
+use crate::text::{signs, words};
 
 /// A string in more notes than this identifies none of them.
 const MOST_HOLDERS: usize = 25;
@@ -103,6 +103,7 @@ pub struct Identifier {
 }
 
 pub fn identifiers(query: &str) -> Vec<Identifier> {
+    let query = signs::plain(query);
     let pieces = query.split(|letter: char| letter.is_whitespace() || words::is_unspaced(letter));
     let pieces = pieces
         .map(|piece| piece.trim_matches(|letter: char| !letter.is_alphanumeric()))

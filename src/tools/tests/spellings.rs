@@ -50,3 +50,40 @@ fn the_start_of_a_decomposed_letter_is_not_a_letter() {
         assert_eq!(field(&found(&world, query), "id").len(), count, "{query}");
     }
 }
+
+#[test]
+fn every_hyphen_and_dash_finds_the_others() {
+    for dash in ['\u{2010}', '\u{2011}', '–', '—', '\u{2212}'] {
+        assert_alike("KX-4471", &format!("KX{dash}4471"));
+    }
+    let world = World::with(&["Router\nthe wifi password"]);
+    assert_eq!(world.by_keyword("Wi\u{2011}Fi"), ["Router"]);
+}
+
+#[test]
+fn invisible_characters_hide_no_word() {
+    for unseen in ['\u{ad}', '\u{200b}', '\u{200d}', '\u{2060}', '\u{feff}'] {
+        assert_alike("refrigerator", &format!("refrig{unseen}erator"));
+    }
+    assert_alike("oat milk", "oat\u{200e} \u{200b} milk");
+    assert_alike("北京", "北\u{200b}京");
+}
+
+#[test]
+fn every_apostrophe_finds_the_others() {
+    assert_alike("O'Brien", "O’Brien");
+    assert_alike("O'Brien", "Oʼ\u{200b}Brien");
+}
+
+#[test]
+fn an_invisible_character_alone_is_looked_for() {
+    let world = World::with(&["Pasted\nrefrig\u{ad}erator", "Typed\nrefrigerator"]);
+    assert_eq!(field(&found(&world, "\u{ad}"), "title"), ["Pasted"]);
+}
+
+#[test]
+fn the_longest_query_is_found() {
+    let text = "영수증 ".repeat(1024);
+    let world = World::with(&[&format!("Long\n{}", decomposed(&text))]);
+    assert_eq!(field(&found(&world, &text), "title"), ["Long"]);
+}
