@@ -108,7 +108,7 @@ fn the_one(view: &View, title: &str, found: &[NoteNumber]) -> Result<NoteNumber>
         [] => Err(Error::new(
             Code::NotFound,
             format!("No note has the title {title:?}."),
-            suggestion(view, &words::of(title).join(" ")),
+            suggestion(view, &bare_words(title)),
         )),
         several => Err(ambiguous(view, title, several)),
     }
@@ -143,10 +143,15 @@ fn ambiguous(view: &View, title: &str, notes: &[NoteNumber]) -> Error {
     error
 }
 
+/// Without signs, so that "C++" is suggested for "C#".
+fn bare_words(title: &str) -> String {
+    words::of(title).join(" ").replace(['+', '#'], "")
+}
+
 fn suggestion(view: &View, wanted: &str) -> String {
     let wanted = &wanted[..wanted.floor_char_boundary(200)];
     let likeness = |note: &Header| {
-        let own = words::of(&note.title).join(" ");
+        let own = bare_words(&note.title);
         let contains = !wanted.is_empty() && own.contains(wanted);
         strsim::sorensen_dice(&own, wanted) + f64::from(contains)
     };

@@ -155,7 +155,34 @@ fn spaced_word(text: &str) -> usize {
     let ends_in_keycap = end > 1
         && text.as_bytes()[end - 1].is_ascii_digit()
         && text[end..].starts_with(is_emoji_mark);
+    let is_one_letter = text[..end]
+        .chars()
+        .exactly_one()
+        .is_ok_and(char::is_alphabetic);
+    if is_one_letter {
+        return end + name_sign(&text[end..]);
+    }
     end - usize::from(ends_in_keycap)
+}
+
+/// The bytes of the sign that makes a letter another name: C++, F#, B♯, A+. A longer word is
+/// distinct without its sign, and in `a+b` or `n+1` the sign belongs to neither side.
+fn name_sign(after_letter: &str) -> usize {
+    const DOUBLE: [&str; 2] = ["++", "＋＋"];
+    const SINGLE: [&str; 5] = ["+", "＋", "#", "＃", "♯"];
+    let mut signs = DOUBLE.into_iter().chain(SINGLE);
+    let Some(sign) = signs.find(|sign| after_letter.starts_with(sign)) else {
+        return 0;
+    };
+    let goes_on = |next: char| {
+        let is_version = DOUBLE.contains(&sign) && next.is_numeric();
+        is_letter(next) && !is_unspaced(next) && !is_version
+    };
+    if after_letter[sign.len()..].starts_with(goes_on) {
+        0
+    } else {
+        sign.len()
+    }
 }
 
 fn ends_word(letter: char) -> bool {
@@ -212,6 +239,7 @@ fn fold_into(text: &str, folded: &mut String) {
             'đ' => folded.push('d'),
             'ı' => folded.push('i'),
             'ς' => folded.push('σ'),
+            '♯' => folded.push('#'),
             _ => folded.push(letter),
         }
     }
@@ -269,6 +297,18 @@ mod tests {
         );
         assert!(all("北\u{200b}京").any(|word| word.text == "北京"));
         assert_eq!(parts("oat\u{200b}milk"), ["oat", "milk"]);
+    }
+
+    #[test]
+    fn a_sign_after_one_letter_is_part_of_the_name() {
+        assert_eq!(
+            of("C, C++17 (C#/F♯) Ｃ＋＋入 A+."),
+            ["c", "c++", "17", "c#", "f#", "c++", "入", "a+"]
+        );
+        assert_eq!(
+            of("a+b n+1 x#top Notepad++"),
+            ["a", "b", "n", "1", "x", "top", "notepad"]
+        );
     }
 
     #[test]

@@ -124,7 +124,9 @@ fn is_exclusion(piece: &Captures, before: &str, view: &View) -> Result<bool> {
     if piece.name("key").is_some() || piece.name("phrase").is_some() || body.starts_with('#') {
         return Ok(true);
     }
-    if !body.starts_with(char::is_alphabetic) || (body.is_ascii() && body.len() < 3) {
+    // `-C#` is short too, but no command's option.
+    let is_short = body.is_ascii() && body.len() < 3 && !body.ends_with(['#', '+']);
+    if !body.starts_with(char::is_alphabetic) || is_short {
         return Ok(false);
     }
     let is_held = !retrieve::holders(view, &words::of(body))?.is_empty();

@@ -87,3 +87,23 @@ fn the_longest_query_is_found() {
     let world = World::with(&[&format!("Long\n{}", decomposed(&text))]);
     assert_eq!(field(&found(&world, &text), "title"), ["Long"]);
 }
+
+#[test]
+fn a_language_named_by_a_letter_and_a_sign_is_not_the_letter() {
+    let world = World::with(&[
+        "Vitamins\nVitamin C, more C, and notes on vitamin F",
+        "Templates\nSome long notes about generic code in C++17 and its compilers",
+        "Unity\nSome long notes about scripts in C# and their editor",
+        "Functional\nSome long notes about pipelines in F#, and records",
+    ]);
+    for (name, title) in [("C++", "Templates"), ("c#", "Unity"), ("F#", "Functional")] {
+        assert_eq!(world.by_keyword(name), [title]);
+        assert_eq!(world.by_keyword(&format!("my {name} notes"))[0], title);
+        let others = world.by_keyword(&format!("notes -{name}"));
+        assert!(
+            others.len() == 3 && !others.contains(&title.to_owned()),
+            "{others:?}"
+        );
+    }
+    assert_eq!(world.by_keyword("C"), ["Vitamins"]);
+}
