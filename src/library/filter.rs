@@ -4,10 +4,10 @@ use itertools::Itertools;
 use jiff::ZonedDateTime;
 use rustc_hash::FxHashSet;
 
-use super::Place;
+use super::{Place, SmartFolder};
 use crate::base::dates;
 use crate::base::error::{Code, Error, Result, some_of};
-use crate::index::{Feature, View};
+use crate::index::{Feature, Record, View};
 use crate::text::case::same_name;
 
 /// As the caller typed them.
@@ -45,6 +45,17 @@ impl Filters {
         let is_anywhere = self.place == Place::default();
         let folders = self.place.folders(view)?;
         let folder_ids: FxHashSet<&String> = folders.iter().map(|folder| &folder.id).collect();
+        // The notes of a smart subfolder lie elsewhere, so they are not those of the folder above it.
+        let smart_folders: Vec<SmartFolder> = folders
+            .iter()
+            .filter(|folder| folder.smart && self.place.names(folder))
+            .map(|folder| SmartFolder::new(folder, now))
+            .try_collect()?;
+        let is_in_place = |record: &Record| {
+            is_anywhere
+                || folder_ids.contains(&record.header.folder_id)
+                || smart_folders.iter().any(|folder| folder.shows(record))
+        };
         // Naming the trash folder is asking for it.
         let names_trash = self.place.folder.is_some() && folders.iter().all(|folder| folder.trash);
         let trashed = self.trashed || names_trash;
@@ -62,7 +73,7 @@ impl Filters {
                     .has
                     .is_none_or(|feature| record.features.contains(&feature))
                 && tag.is_none_or(|tag| record.tags.iter().any(|own| same_name(own, tag)))
-                && (is_anywhere || folder_ids.contains(&header.folder_id))
+                && is_in_place(record)
         }))
     }
 }

@@ -1,6 +1,7 @@
 //! Finds the one note that a caller means.
 
 use itertools::Itertools;
+use jiff::ZonedDateTime;
 
 use super::Place;
 use crate::base::error::{Code, Error, Result, some_of};
@@ -13,13 +14,14 @@ const MOST_SUGGESTIONS: usize = 5;
 /// The share of letter pairs that a title must have in common with the one asked for.
 const LEAST_LIKENESS: f64 = 0.45;
 
+/// A place comes with the time, since a smart folder may hold the notes of the last days.
 pub enum Target {
     /// An identifier, an `x-coredata://` id or a link.
     Id(String),
-    Title(String, Place),
+    Title(String, Place, ZonedDateTime),
     /// As spelled, but for letter case, outer spaces and look-alike signs.
-    ExactTitle(String, Place),
-    IdOrTitle(String, Place),
+    ExactTitle(String, Place, ZonedDateTime),
+    IdOrTitle(String, Place, ZonedDateTime),
     Unnamed,
 }
 
@@ -27,14 +29,14 @@ impl Target {
     pub fn find(&self, view: &View) -> Result<NoteNumber> {
         match self {
             Self::Id(id) => note_by_id(view, id).ok_or_else(no_such_id),
-            Self::Title(title, place) => note_by_title(&place.apply(view)?, title),
-            Self::ExactTitle(title, place) => {
-                let view = &place.apply(view)?;
+            Self::Title(title, place, now) => note_by_title(&place.apply(view, now)?, title),
+            Self::ExactTitle(title, place, now) => {
+                let view = &place.apply(view, now)?;
                 the_one(view, title, &titled(view, title))
             }
-            Self::IdOrTitle(text, place) => match note_by_id(view, text) {
+            Self::IdOrTitle(text, place, now) => match note_by_id(view, text) {
                 Some(note) => Ok(note),
-                None => note_by_title(&place.apply(view)?, text),
+                None => note_by_title(&place.apply(view, now)?, text),
             },
             Self::Unnamed => Err(Error::argument(
                 "No note is named.",

@@ -15,6 +15,7 @@ pub mod review;
 mod revision;
 mod rows;
 mod scope;
+mod smart;
 mod syncing;
 
 pub use filter::Filters;
@@ -24,6 +25,7 @@ pub use pending::Pending;
 pub use place::Place;
 
 pub use scope::Scope;
+pub use smart::SmartFolder;
 pub use syncing::{Progress, Stage};
 
 use std::collections::BTreeSet;
@@ -40,9 +42,13 @@ use crate::config::{IndexSettings, Settings};
 use crate::extract::Extractor;
 use crate::index::{NoteNumber, View};
 use crate::model::{ModelCache, Source};
-use crate::note::{Attachment, Body, Header};
+use crate::note::{Attachment, Body, Folder, Header};
 use crate::store::{Store, StoredNote};
 use crate::sync::{Synced, Syncer};
+use crate::text::case::same_spelling;
+
+const SMART_READ_FOLDER: &str = "A read folder is a smart folder, which lets in no notes. \
+    The user can name the folders that its notes are in.";
 
 pub struct Library {
     settings: Settings,
@@ -177,6 +183,18 @@ impl Library {
             view.languages.clone_from(&synced.index_settings.languages);
         }
         view.warnings.clone_from(&synced.warnings);
+        let is_read_folder = |folder: &Folder| {
+            let mut roots = scope.read.iter();
+            roots.any(|root| folder.path.is(root, same_spelling))
+        };
+        if view
+            .outline
+            .folders
+            .iter()
+            .any(|folder| folder.smart && is_read_folder(folder))
+        {
+            view.warnings.push(SMART_READ_FOLDER.into());
+        }
         if self.store().is_scripted() {
             let missing = "attachments, ticks, native tags, link targets and pins";
             view.warnings.push(format!(

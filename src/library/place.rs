@@ -18,12 +18,12 @@ pub struct Place {
 }
 
 impl Place {
-    pub fn apply(&self, view: &View) -> Result<View> {
+    pub fn apply(&self, view: &View, now: &ZonedDateTime) -> Result<View> {
         let filters = Filters {
             place: self.clone(),
             ..Filters::default()
         };
-        filters.apply(view, &ZonedDateTime::default())
+        filters.apply(view, now)
     }
 
     /// The folders here, subfolders included. A whole path wins over the same names found deeper down.
@@ -73,6 +73,17 @@ impl Place {
             ));
         }
         Ok(found)
+    }
+
+    /// Whether it names this folder itself, and not one above it.
+    pub(super) fn names(&self, folder: &Folder) -> bool {
+        self.folder.as_ref().is_some_and(|name| {
+            let paths = [FolderPath::parse(name), FolderPath(vec![name.clone()])];
+            folder.id == *name
+                || paths
+                    .iter()
+                    .any(|end| folder.path.ends_with(end, same_name))
+        })
     }
 
     pub fn account_name<'a>(&self, view: &'a View) -> Result<Option<&'a str>> {

@@ -32,7 +32,7 @@ impl Library {
             .outline
             .folders
             .iter()
-            .map(|folder| (&folder.id, &folder.path));
+            .map(|folder| (&folder.id, &folder.path, &folder.rule));
         let coverage = view.coverage();
         let embedding_step = EMBEDDING_STEPS * coverage.embedded / coverage.chunks.max(1);
         let models =

@@ -5,6 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::Rule;
 use crate::text::case::{self, Compare, same_spelling};
 
 /// The accounts and folders of a library.
@@ -30,6 +31,9 @@ pub struct Folder {
     pub account: String,
     pub trash: bool,
     pub smart: bool,
+    /// A smart folder's, if the source of the notes tells it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<Rule>,
     pub shared: bool,
     pub default: bool,
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use rusqlite::Connection;
 
 use super::failure::Failure;
+use super::rule;
 use super::schema::{OBJECTS, Schema, bytes, flag, integer, text};
 use crate::base::limits::FOLDER_DEPTH;
 use crate::note::{Account, Folder, FolderPath, Header, Outline};
@@ -85,10 +86,12 @@ impl Tree {
         ))?;
         let rows = query.query_map([schema.entity("ICFolder")?], |row| {
             let id = text(row, 1);
+            let query = bytes(row, 7).filter(|query| !query.is_empty());
             let folder = Folder {
                 trash: integer(row, 5) == Some(1) || id.starts_with("TrashFolder"),
                 default: id.starts_with("DefaultFolder"),
-                smart: bytes(row, 7).is_some_and(|query| !query.is_empty()),
+                smart: query.is_some(),
+                rule: query.map(rule::read),
                 shared: bytes(row, 8).is_some(),
                 id,
                 ..Folder::default()

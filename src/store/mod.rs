@@ -13,6 +13,7 @@ mod mail;
 mod notes;
 pub mod proto;
 mod recent;
+mod rule;
 mod schema;
 mod scripted;
 mod stored;

@@ -123,6 +123,13 @@ impl Exclusions {
         ids
     }
 
+    /// Whether an entry is a smart folder, which owns no notes and so protects none.
+    pub fn names_a_smart_folder(&self, outline: &Outline) -> bool {
+        let is_named = |id: &String| self.folders.values().any(|ids| ids.contains(id));
+        let mut folders = outline.folders.iter();
+        folders.any(|folder| folder.smart && is_named(&folder.id))
+    }
+
     /// Entries that have never matched a folder, and so protect nothing.
     pub fn unmatched(&self) -> usize {
         self.folders.values().filter(|ids| ids.is_empty()).count()

@@ -18,6 +18,7 @@ pub struct Plan {
     pub remove: Vec<String>,
     pub outline: Outline,
     pub exclusions: Exclusions,
+    pub excludes_a_smart_folder: bool,
     pub mail_error: Option<Error>,
     pub not_downloaded: Vec<String>,
 }
@@ -55,6 +56,7 @@ impl Plan {
         }
 
         let mut exclusions = known.updated(settings, &outline);
+        let excludes_a_smart_folder = exclusions.names_a_smart_folder(&outline);
         if !exclusions.is_empty() {
             let folders = exclusions.folder_ids(&outline);
             outline
@@ -94,6 +96,7 @@ impl Plan {
             remove,
             outline,
             exclusions,
+            excludes_a_smart_folder,
             mail_error: scan.mail_error,
             not_downloaded: scan.not_downloaded,
         })

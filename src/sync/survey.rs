@@ -13,6 +13,8 @@ use crate::store::{Version, is_mail_id};
 
 const UNMATCHED_EXCLUSION: &str = "An entry of exclude_folders matches no folder, so it hides nothing. \
     Write the whole path, as `applenotes folders` shows it.";
+const SMART_EXCLUSION: &str = "An entry of exclude_folders is a smart folder, so it hides no notes. \
+    Exclude the folders that its notes are in.";
 
 /// The store, the settings and the index at one moment, and what lies between them.
 pub(super) struct Survey {
@@ -89,6 +91,9 @@ impl Survey {
         }
         if self.plan.exclusions.unmatched() > 0 {
             warnings.push(UNMATCHED_EXCLUSION.into());
+        }
+        if self.plan.excludes_a_smart_folder {
+            warnings.push(SMART_EXCLUSION.into());
         }
         Synced {
             commit,

@@ -216,6 +216,13 @@ pub fn is_unspaced(letter: char) -> bool {
         && letter.is_alphanumeric()
 }
 
+/// A whole text as a word of it would be: in lower case and without accents.
+pub fn folded(text: &str) -> String {
+    let mut folded = String::new();
+    fold_into(text, &mut folded);
+    folded
+}
+
 fn fold_into(text: &str, folded: &mut String) {
     if text.is_ascii() {
         folded.push_str(text);

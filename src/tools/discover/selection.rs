@@ -51,7 +51,7 @@ pub struct Selection<'a> {
 impl<'a> Selection<'a> {
     pub fn of(context: &'a Context, place: PlaceArgs) -> Result<Self> {
         let place = Place::from(place);
-        let whole = place.apply(&context.view()?)?;
+        let whole = place.apply(&context.view()?, &context.now())?;
         if whole.notes().any(|(_, record)| record.header.trashed) {
             context.warn("Deleted notes have no connections. list-notes with trashed lists them.");
         }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::index::View;
-use crate::library::Place;
+use crate::library::{Place, SmartFolder};
 use crate::note::{Account, Folder};
 use crate::tools::shared::is_false;
 use crate::tools::shared::page::PageArgs;
@@ -100,12 +100,13 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     }
 
     let page = args.page.of(context, &folders, limits::PAGE, |folder| {
+        let shown = folder.smart.then(|| smart_count(context, &view, folder));
         Ok(FolderSummary {
             id: folder.id.clone(),
             path: folder.path.to_string(),
             account: folder.account.clone(),
-            count: count(folder),
-            total: totals[&(&folder.account, folder.path.0.as_slice())],
+            count: shown.unwrap_or(count(folder)),
+            total: shown.unwrap_or(totals[&(&folder.account, folder.path.0.as_slice())]),
             default: folder.default,
             shared: folder.shared,
             smart: folder.smart,
@@ -121,6 +122,20 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         folders: page.rows,
         next_cursor: page.next_cursor,
     })
+}
+
+/// These notes lie elsewhere, so they add to the total of no folder above.
+fn smart_count(context: &Context, view: &View, folder: &Folder) -> usize {
+    match SmartFolder::new(folder, &context.now()) {
+        Ok(smart) => {
+            let live = view.notes().filter(|(_, record)| !record.header.trashed);
+            live.filter(|(_, record)| smart.shows(record)).count()
+        }
+        Err(error) => {
+            context.warn(format!("{} Its notes are not counted.", error.cause));
+            0
+        }
+    }
 }
 
 impl AccountSummary {

@@ -44,7 +44,7 @@ pub struct Tag {
 }
 
 fn run(context: &Context, args: Args) -> Result<Output> {
-    let view = Place::from(args.place).apply(&context.view()?)?;
+    let view = Place::from(args.place).apply(&context.view()?, &context.now())?;
     let uses = view
         .notes()
         .flat_map(|(_, record)| &record.tags)

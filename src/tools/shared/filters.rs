@@ -104,10 +104,14 @@ impl TargetArgs {
     }
 
     /// A change takes no title that is only close.
-    pub(in crate::tools) fn find_to_change(self, view: &View) -> Result<NoteNumber> {
+    pub(in crate::tools) fn find_to_change(
+        self,
+        context: &Context,
+        view: &View,
+    ) -> Result<NoteNumber> {
         let target = match (self.id, self.title) {
             (Some(id), _) => Target::Id(id),
-            (None, Some(title)) => Target::ExactTitle(title, self.place.into()),
+            (None, Some(title)) => Target::ExactTitle(title, self.place.into(), context.now()),
             (None, None) => Target::Unnamed,
         };
         target.find(view)
@@ -120,8 +124,10 @@ impl TargetArgs {
         let row = typed.and_then(|text| text.trim().parse().ok());
         let target = match (self.id, self.title) {
             (Some(id), _) => Target::Id(id),
-            (None, Some(text)) if context.caller.is_person => Target::IdOrTitle(text, place),
-            (None, Some(title)) => Target::Title(title, place),
+            (None, Some(text)) if context.caller.is_person => {
+                Target::IdOrTitle(text, place, context.now())
+            }
+            (None, Some(title)) => Target::Title(title, place, context.now()),
             (None, None) => Target::Unnamed,
         };
         match (target.find(view), row) {

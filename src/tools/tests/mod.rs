@@ -12,6 +12,7 @@ mod privacy;
 mod review;
 mod schemas;
 mod scope;
+mod smart_folders;
 mod spellings;
 mod todos;
 

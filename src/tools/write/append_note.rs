@@ -46,7 +46,7 @@ fn run(context: &Context, args: Args) -> Result<ChangedNote> {
     }
     let draft = Draft::parse(&args.content, args.format.unwrap_or_default())?;
     let editor = context.editor()?;
-    let note = args.target.find_to_change(&editor.view)?;
+    let note = args.target.find_to_change(context, &editor.view)?;
     let position = args.position.unwrap_or_default();
     let changed = editor.append(note, draft, position, &args.separator, args.allow_loss)?;
     Ok(ChangedNote::new(context.library, changed))

@@ -26,7 +26,7 @@ pub struct Output {
 
 fn run(context: &Context, target: TargetArgs) -> Result<Output> {
     let editor = context.editor()?;
-    let backup = editor.back_up_note(target.find_to_change(&editor.view)?)?;
+    let backup = editor.back_up_note(target.find_to_change(context, &editor.view)?)?;
     Ok(Output {
         path: backup.path(context.library).display().to_string(),
         backup: backup.id,

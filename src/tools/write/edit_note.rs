@@ -32,7 +32,7 @@ pub struct Args {
 
 fn run(context: &Context, args: Args) -> Result<ChangedNote> {
     let editor = context.editor()?;
-    let note = args.target.find_to_change(&editor.view)?;
+    let note = args.target.find_to_change(context, &editor.view)?;
     let changed = editor.edit(
         note,
         &args.edits,

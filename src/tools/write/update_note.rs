@@ -45,7 +45,7 @@ fn run(context: &Context, args: Args) -> Result<ChangedNote> {
     let format = args.format.unwrap_or_default();
     let content = args.content.as_deref().map(|content| (content, format));
     let editor = context.editor()?;
-    let note = args.target.find_to_change(&editor.view)?;
+    let note = args.target.find_to_change(context, &editor.view)?;
     let changed = editor.update(
         note,
         &args.revision,
