@@ -82,7 +82,7 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     };
     let limit = args.detail.default_limit(context.list_limit());
     let mut page = args.page.of(context, &notes, limit, describe)?;
-    args.detail.fill(context, view, &mut page.rows)?;
+    args.detail.fill(context, view, &mut page)?;
     Ok(Output {
         entity: entity.as_ref().map(|entity| Entity::of(entity, view)),
         results: page.rows,

@@ -80,10 +80,11 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         .iter()
         .map(|other| args.detail.row(describe(view, other)))
         .collect();
-    args.detail.fill(context, view, &mut results)?;
+    args.detail.fill_list(context, view, &mut results)?;
+    let has_all = results.len() == found.len() && (1..limit).contains(&found.len());
     Ok(Output {
         results,
-        end: (1..limit).contains(&found.len()).then_some(NONE_FOUND),
+        end: has_all.then_some(NONE_FOUND),
         reason: found.is_empty().then(|| NONE_FOUND.into()),
         index: Some(selection.index_state()),
     })

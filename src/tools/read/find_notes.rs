@@ -94,7 +94,7 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     let mut page = args.page.of(context, &rows, limit, |&(note, nth)| {
         Ok(args.detail.row(mentions.describe(note, nth)?))
     })?;
-    args.detail.fill(context, &view, &mut page.rows)?;
+    args.detail.fill(context, &view, &mut page)?;
     Ok(Output {
         results: page.rows,
         total: rows.len(),

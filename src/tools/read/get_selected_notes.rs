@@ -37,7 +37,7 @@ fn run(context: &Context, detail: DetailArgs) -> Result<Output> {
     let mut notes = listed
         .map(|note| detail.row(Summary::of(view.record(*note))))
         .collect_vec();
-    detail.fill(context, &view, &mut notes)?;
+    detail.fill_list(context, &view, &mut notes)?;
     Ok(Output {
         notes,
         total: selected.len(),

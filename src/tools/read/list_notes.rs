@@ -102,7 +102,7 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         let note = Summary::of(view.record(note));
         Ok(args.detail.row(ListedNote { note, group }))
     })?;
-    args.detail.fill(context, &view, &mut page.rows)?;
+    args.detail.fill(context, &view, &mut page)?;
     Ok(Output {
         notes: page.rows,
         total: rows.len(),

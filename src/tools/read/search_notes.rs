@@ -179,7 +179,7 @@ fn run(context: &Context, mut args: Args) -> Result<Output> {
     let mut page = args.page.of(context, &outcome.hits, DEFAULT_LIMIT, |hit| {
         Ok(args.detail.row(describe(&outcome, hit, args.explain)?))
     })?;
-    args.detail.fill(context, &view, &mut page.rows)?;
+    args.detail.fill(context, &view, &mut page)?;
     let pin = if is_pinned || no_reranker.is_some() {
         FIRST_STAGE_PIN
     } else {

@@ -100,9 +100,10 @@ impl<'a> Reader<'a> {
         self.view.record(self.note)
     }
 
-    /// The size of the whole content.
+    /// The share of `room_beside` that the whole content takes: its size, or more if it has many escapes.
     pub fn bytes(&self) -> usize {
-        self.format.render(&self.body).len()
+        let content = self.format.render(&self.body);
+        content.len().max(room_for_escaped(&content))
     }
 
     pub fn page(&self, cursor: &Cursor, room: usize) -> Result<Portion> {
@@ -256,6 +257,12 @@ pub fn shares(sizes: &[usize], mut room: usize) -> Vec<usize> {
         room -= shares[at];
     }
     shares
+}
+
+/// What a text takes of `room_beside`, judged by its size in JSON.
+pub fn room_for_escaped(text: &str) -> usize {
+    let escaped = serde_json::Value::from(text).to_string();
+    escaped.len() / 8 * 7
 }
 
 /// The bytes that a result has for content. JSON's escapes and each note's cursor take the rest.

@@ -9,14 +9,22 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::content::{self, Cursor, Format, Portion, Reader};
 use super::is_false;
+use super::page::Page;
 use super::summary::Summary;
 use crate::base::error::Result;
 use crate::index::View;
+use crate::library::no_such_id;
 use crate::tools::Context;
 use crate::tools::tool::to_json;
 
 /// More whole notes than this would leave each too little of a result.
 const FULL_LIMIT: usize = 10;
+/// A page ends before a note would get less of its content than this.
+const LEAST_CONTENT: usize = 1000;
+/// The first note gets this much even of a budget that has no room for it, so that paging goes on.
+const LEAST_ROOM: usize = 200;
+/// For the fields of a result beside its list.
+const BYTES_BESIDE_ROWS: usize = 600;
 const SHORTEST_SNIPPET: usize = 48;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -123,36 +131,83 @@ impl DetailArgs {
         }
     }
 
-    /// Gives the rows of a page their content, if that was asked for. One bad note is a warning.
+    /// Gives the rows of a page their content, if that was asked for. It ends where the result is full.
     pub fn fill<Row: NoteRow>(
         self,
         context: &Context,
         view: &View,
-        rows: &mut [Listed<Row>],
+        page: &mut Page<Listed<Row>>,
+    ) -> Result<()> {
+        if self.detail == Some(Detail::Full) {
+            let filled = fill_what_fits(context, view, &mut page.rows)?;
+            page.end_after(filled);
+        }
+        Ok(())
+    }
+
+    /// As `fill`, for a tool that takes no cursor.
+    pub fn fill_list<Row: NoteRow>(
+        self,
+        context: &Context,
+        view: &View,
+        rows: &mut Vec<Listed<Row>>,
     ) -> Result<()> {
         if self.detail != Some(Detail::Full) {
             return Ok(());
         }
-        let room = content::room_beside(context, to_json(&&*rows)?.to_string().len(), rows.len());
-        let mut opened = Vec::new();
-        for row in rows {
-            let Some(note) = view.number_of(&row.summary().id) else {
-                continue;
-            };
-            match Reader::open(context, view, note, Format::Markdown) {
-                Ok(reader) => opened.push((row, reader)),
-                Err(error) => context.warn(format!("{}: {}", row.summary().id, error.advice())),
-            }
-        }
-        let sizes = opened
-            .iter()
-            .map(|(_, reader)| reader.bytes())
-            .collect_vec();
-        for ((row, reader), share) in opened.into_iter().zip(content::shares(&sizes, room)) {
-            row.content = Some(reader.page(&Cursor::default(), share)?);
+        let filled = fill_what_fits(context, view, rows)?;
+        if filled < rows.len() {
+            context.warn(format!(
+                "Only {filled} of {} notes fit with their content. Leave out detail to list them all, and pass their ids to get-note.",
+                rows.len()
+            ));
+            rows.truncate(filled);
         }
         Ok(())
     }
+}
+
+/// Gives the number of rows that fit in a result with their content. One bad note is a warning.
+fn fill_what_fits<Row: NoteRow>(
+    context: &Context,
+    view: &View,
+    rows: &mut [Listed<Row>],
+) -> Result<usize> {
+    let (mut readers, mut sizes) = (Vec::new(), Vec::new());
+    let (mut bytes_taken, mut room_needed, mut room) = (BYTES_BESIDE_ROWS, 0, 0);
+    for row in rows.iter() {
+        let note = view.number_of(&row.summary().id).ok_or_else(no_such_id);
+        let reader = note.and_then(|note| Reader::open(context, view, note, Format::Markdown));
+        let size = reader.as_ref().map_or(0, Reader::bytes);
+        bytes_taken += to_json(row)?.to_string().len();
+        room_needed += size.min(LEAST_CONTENT);
+        let room_with_it = content::room_beside(context, bytes_taken, readers.len() + 1);
+        if (room_with_it == 0 || room_with_it < room_needed) && !readers.is_empty() {
+            break;
+        }
+        room = room_with_it;
+        readers.push(reader);
+        sizes.push(size);
+    }
+
+    let shares = content::shares(&sizes, room.max(LEAST_ROOM));
+    for ((row, reader), share) in rows.iter_mut().zip(readers).zip(shares) {
+        match reader {
+            Ok(reader) => row.content = Some(first_page(&reader, share)?),
+            Err(error) => context.warn(format!("{}: {}", row.summary().id, error.advice())),
+        }
+    }
+    Ok(sizes.len())
+}
+
+/// A share allows for the escapes of prose. Short lines and quotes take more, so they get less.
+fn first_page(reader: &Reader, share: usize) -> Result<Portion> {
+    let page = reader.page(&Cursor::default(), share)?;
+    let taken = content::room_for_escaped(&page.content);
+    if taken <= share {
+        return Ok(page);
+    }
+    reader.page(&Cursor::default(), page.content.len() * share / taken)
 }
 
 impl<Row> Deref for Listed<Row> {

@@ -22,6 +22,18 @@ pub struct PageArgs {
 pub struct Page<Row> {
     pub rows: Vec<Row>,
     pub next_cursor: Option<String>,
+    /// The number of the first row's item.
+    start: usize,
+}
+
+impl<Row> Page<Row> {
+    /// Leaves any further rows to the next page.
+    pub fn end_after(&mut self, rows: usize) {
+        if rows < self.rows.len() {
+            self.rows.truncate(rows);
+            self.next_cursor = Some((self.start + rows).to_string());
+        }
+    }
 }
 
 impl PageArgs {
@@ -57,6 +69,7 @@ impl PageArgs {
         let end = start + rows.len();
         Ok(Page {
             rows,
+            start,
             next_cursor: (end < items.len()).then(|| end.to_string()),
         })
     }

@@ -103,3 +103,77 @@ fn more_than_twenty_ids_are_refused() {
         .unwrap_err();
     assert_eq!(error.next_step, "Pass up to 20 at a time.");
 }
+
+/// Sixty notes that every listing finds.
+fn many(body: &str) -> World {
+    let world = World::new();
+    for number in 0..60 {
+        let source = format!("Walk {number}\nBy the river with Maria Rossi. #walks\n{body}");
+        world.add("Notes", "2024-01-01", &source);
+    }
+    world.indexed()
+}
+
+#[test]
+fn a_large_limit_gives_fewer_notes_each_with_content() {
+    let world = many(&"We went on and on. ".repeat(70));
+    for (tool, mut arguments, list) in listings() {
+        arguments["detail"] = "full".into();
+        arguments["limit"] = 100.into();
+        if tool == "search-notes" {
+            arguments["mode"] = "keyword".into();
+        }
+        let mut ids = Vec::new();
+        let last = loop {
+            let result = world.call(tool, arguments.clone());
+            assert!(result.to_string().len() <= 28_000, "{tool}");
+            let contents = field(&result[list], "content");
+            assert!(contents.iter().all(|content| content.len() > 500), "{tool}");
+            ids.extend(field(&result[list], "id"));
+            if result["nextCursor"].is_null() {
+                break result;
+            }
+            arguments["cursor"] = result["nextCursor"].clone();
+        };
+        if tool == "related-notes" {
+            assert!(
+                last["warnings"]
+                    .to_string()
+                    .contains("fit with their content")
+            );
+        } else {
+            assert!(
+                ids.len() == 60 && ids.iter().all_unique(),
+                "{tool}: {ids:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn content_with_many_escapes_keeps_to_the_budget() {
+    for (lines, is_whole) in [(40, true), (400, false)] {
+        let world = World::new();
+        for number in 0..100 {
+            world.add(
+                "Notes",
+                "2024-01-01",
+                &format!("List {number}\n{}", "\"a\"\n".repeat(lines)),
+            );
+        }
+        let result = world.call("list-notes", json!({ "detail": "full", "limit": 100 }));
+        let bytes = result.to_string().len();
+        assert!((20_000..=28_000).contains(&bytes), "{bytes}");
+        assert_eq!(result["notes"][0]["nextCursor"].is_null(), is_whole);
+    }
+}
+
+#[test]
+fn the_smallest_budget_still_gives_a_note_with_content() {
+    let mut world = World::with(&["A\none", "B\ntwo"]);
+    world.configure("result_bytes = 1000");
+    world.restart();
+    let result = world.call("list-notes", json!({ "detail": "full", "limit": 100 }));
+    assert_eq!(field(&result["notes"], "content"), ["# A\none"]);
+    assert_eq!(result["nextCursor"], "1");
+}
