@@ -18,7 +18,7 @@ DIST_TOOLS := $(CACHE)/dist-tools
 PACKAGER := env PATH="$(DIST_TOOLS)/bin:$$PATH" python -B
 
 .PHONY: demo test install dist tools build release generate screenshot lint-python lint-javascript
-.PHONY: bench-embedding bench-speed bench-discover relevance check-pdf check-documents check-sdk check-web check-llm check-writes check-clients check-install
+.PHONY: bench-embedding bench-speed bench-discover relevance fit check-pdf check-documents check-sdk check-web check-llm check-writes check-clients check-install
 
 demo: build
 	$(DEMO) index
@@ -92,9 +92,13 @@ bench-discover: release $(VENV)/ready
 	$(BENCH) benches/people.py $(BINARY) $(SHARED) $(WORK)
 
 relevance: release $(VENV)/ready
+	$(BENCH) benches/everyday.py $(BINARY) $(SHARED) $(WORK)
 	$(BENCH) benches/ranking.py $(BINARY) $(SHARED) $(WORK)
 	$(BENCH) benches/formula.py $(BINARY) $(SHARED) $(WORK)
 	$(BENCH) benches/passages.py $(BINARY) $(SHARED) $(WORK)
+
+fit: release $(VENV)/ready
+	$(BENCH) benches/fit.py $(BINARY) $(SHARED) $(WORK)
 
 check-pdf: release $(VENV)/ready
 	$(BENCH) benches/pdf_text.py $(BINARY) $(SHARED) $(WORK)

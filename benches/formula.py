@@ -1,4 +1,4 @@
-"""What each part of the first stage is worth: the top hits are scored again from `explain`, with one part left out.
+"""What each part of the formula is worth: the top hits are scored again from `explain`, with one part left out.
 
 It uses the indexes that ranking.py has built.
 """
@@ -8,7 +8,8 @@ from statistics import mean
 from typing import Any
 
 from common import print_row
-from ranking import PUBLIC_SETS, SAMPLE_SETS, STEP, answers, ndcg, questions, serving
+from ranking import STEP, questions
+from sets import PUBLIC_SETS, SAMPLE_SETS, answers, ndcg, serving
 
 PARTS = ["nothing", "trust", "share", "damping", "title boost", "recency", "period", "tier"]
 DEPTH = 40

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import notestore
 from client import Mcp
 from common import SHARED, empty_folder, print_row, program
-from ranking import own_lines, serving
+from sets import own_lines, serving
 
 Pairs = set[tuple[str, str]]
 

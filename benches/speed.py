@@ -65,7 +65,7 @@ def measure(copies: int) -> Iterator[tuple[str, str]]:
     command(folder, "index")
     with program(folder).mcp() as server:
         search = partial(server.call, "search-notes", rerank=False)
-        for name, filters in (("The first stage, median", {}), ("The same with a filter", {"folder": "git"})):
+        for name, filters in (("`rerank: false`, median", {}), ("The same with a filter", {"folder": "git"})):
             times = [seconds(partial(search, query=query, **filters)) for query in queries]
             yield name, milliseconds(median(times))
         syncs = [seconds(partial(server.call, "index-notes")) for _ in range(9)]
@@ -79,7 +79,7 @@ def measure(copies: int) -> Iterator[tuple[str, str]]:
 
 
 def first_index() -> None:
-    """From a server's first start until every note is embedded, with the first stage alone."""
+    """From a server's first start until every note is embedded, without the reranker."""
     folder = empty_folder("first")
     notestore.build(folder, til_notes(), 1)
     (folder / "config.toml").write_text("rerank = false")
@@ -88,7 +88,9 @@ def first_index() -> None:
         while server.call("index-notes")["state"] != "ready":
             server.call("search-notes", query="how do I undo a commit?")
         took = f"{time.perf_counter() - started:.0f} s"
-        print_row("A whole first index of 1,871 notes, first stage alone: time, peak memory", took, memory_of(server))
+        print_row(
+            "A whole first index of 1,871 notes, without the reranker: time, peak memory", took, memory_of(server)
+        )
 
 
 def many_vectors() -> None:

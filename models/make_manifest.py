@@ -5,13 +5,11 @@
 
 The reference values come from the NumPy forward pass below, in float64, which shares no code with
 the product. Needs numpy, scipy, tokenizers<1, safetensors and huggingface_hub.
-The thresholds are those of the default models: calibrate them with `make relevance`.
 """
 
 import hashlib
 import json
 import sys
-import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +83,7 @@ def main(name: str, repository: str, revision: str, max_tokens: str, *scripts: s
         content = paths[file].read_bytes()
         return f'{{ name = "{file}", bytes = {len(content)}, sha256 = "{hashlib.sha256(content).hexdigest()}" }}'
 
-    print(f"""# Written by make_manifest.py, but for the thresholds.
+    print(f"""# Written by make_manifest.py.
 name = "{name}"
 repository = "{repository}"
 revision = "{revision}"
@@ -98,12 +96,7 @@ layers = {config["num_hidden_layers"]}
 heads = {config["num_attention_heads"]}
 norm_epsilon = {config["layer_norm_eps"]}
 tokenizer = {described("tokenizer.json")}
-weights = {described("model.safetensors")}
-
-[thresholds]""")
-    default = Path(__file__).with_name("reranker.toml" if is_reranker else "english.toml")
-    for key, value in tomllib.loads(default.read_text())["thresholds"].items():
-        print(f"{key} = {value}")
+weights = {described("model.safetensors")}""")
     if is_reranker:
         for query, passage in PAIRS:
             logit = bert.logit(tokenizer.encode(query, passage))

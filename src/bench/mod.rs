@@ -1,5 +1,7 @@
 //! Measurements that need the inside of the crate. `benches/` runs them; each prints one JSON value.
 
+mod judge;
+
 use std::path::Path;
 use std::time::Instant;
 
@@ -19,7 +21,9 @@ pub fn run(arguments: &[String]) -> Result<Value, String> {
         return Err("usage: JOB STORE DATA_DIR [CONFIG]".into());
     };
     let flags = Flags {
-        store: Some(store.into()),
+        // `--demo` in place of a store is the sample library.
+        demo: store == "--demo",
+        store: (store != "--demo").then(|| store.into()),
         data_dir: Some(data_dir.into()),
         config: config.first().map(Into::into),
         ..Flags::default()
@@ -30,6 +34,7 @@ pub fn run(arguments: &[String]) -> Result<Value, String> {
             "chunks" => Ok(json!(chunks(&library)?)),
             "embed" => embed(&library),
             "rerank" => rerank(&library),
+            "judge" => judge::run(&library),
             "decode" => decode(&library),
             "complete" => complete(&library),
             "fill" => fill(&library, (0..200_000).collect()),
@@ -120,10 +125,7 @@ fn random_vector(random: &mut fastrand::Rng, dimensions: usize) -> Vec<f32> {
 fn complete(library: &Library) -> Result<Value> {
     let view = library.view()?;
     let vectors = library.syncer().index.vectors(view.model);
-    let keys = view
-        .notes()
-        .flat_map(|(_, record)| &record.passages)
-        .map(|passage| passage.key);
+    let keys = view.notes().flat_map(|(_, record)| record.vector_keys());
     fill(
         library,
         keys.filter(|key| vectors.row(*key).is_none()).collect(),
@@ -156,7 +158,7 @@ fn scan(library: &Library) -> Result<Value> {
     let time = |_| {
         let started = Instant::now();
         vectors
-            .similarities(&query)
+            .similarities(&[&query])
             .map(|_| started.elapsed().as_secs_f64())
     };
     let scans: Vec<f64> = (0..9).map(time).collect::<Result<_>>()?;

@@ -7,6 +7,7 @@ use crate::setup;
 use crate::tools::admin::{doctor, index_notes};
 use crate::tools::discover::{PlaceAndLimit, feed, list_topics};
 use crate::tools::read::{find_notes, get_note, list_folders, list_notes, search_notes};
+use crate::tools::shared::also::AlsoArgs;
 use crate::tools::shared::filters::{FilterArgs, PlaceArgs};
 use crate::tools::shared::one_of;
 use crate::tools::shared::page::PageArgs;
@@ -108,6 +109,8 @@ pub enum ToolCommand {
     Synthesize {
         #[arg(value_name = "QUERY", required = true)]
         words: Vec<String>,
+        #[command(flatten)]
+        also: AlsoArgs,
         #[command(flatten)]
         place: PlaceArgs,
     },

@@ -127,9 +127,10 @@ impl Terminal<'_> {
                 self.list(&entity_notes::TOOL, &args, connections::entity_notes)
             }
             ToolCommand::Feed(args) => self.show(&feed::TOOL, &args, connections::feed),
-            ToolCommand::Synthesize { words, place } => {
+            ToolCommand::Synthesize { words, also, place } => {
                 let args = synthesize::Args {
                     query: words.join(" "),
+                    also,
                     place,
                 };
                 self.show(&synthesize::TOOL, &args, connections::synthesis)

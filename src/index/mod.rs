@@ -4,6 +4,7 @@
 pub mod audit;
 mod cache;
 mod commit;
+mod cosines;
 mod feature;
 mod languages;
 mod lock;
@@ -19,11 +20,12 @@ mod view;
 mod writer;
 
 pub use commit::{Commit, Occurrence};
+pub use cosines::Cosines;
 pub use feature::Feature;
 pub use languages::language_sample;
 pub use lock::Lock;
 pub use note_number::NoteNumber;
-pub use record::{AttachmentRecord, Passage, Record, State};
+pub use record::{AttachmentRecord, Line, Passage, Record, State};
 pub use stamp::Stamp;
 pub use table::Rows;
 pub use vector_reader::{Coverage, Embeddings, VectorReader};

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use super::Feature;
 use super::languages::CachedGuess;
 use crate::note::{AttachmentKind, FileState, Header, LinkTarget, Outline, Tick};
-use crate::text::language::Detected;
 
 /// Everything about a note but its text. All records are held in memory.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,9 +42,27 @@ pub struct Record {
     pub language: CachedGuess,
     #[serde(skip)]
     pub passages: Vec<Passage>,
+    /// Those that have a vector of their own, in order.
+    #[serde(skip)]
+    pub lines: Vec<Line>,
 }
 
 impl Record {
+    /// The keys of all its vectors: those of its passages, then those of its lines.
+    pub fn vector_keys(&self) -> impl Iterator<Item = u64> {
+        let of_passages = self.passages.iter().map(|passage| passage.key);
+        of_passages.chain(self.lines.iter().map(|line| line.key))
+    }
+
+    /// When a passage was most likely written. A note starts when it is created and grows at its
+    /// end, while a new title or a mended typo moves the other date too.
+    pub fn written(&self, passage: usize) -> Timestamp {
+        let last = self.header.modified.as_second();
+        let first = self.header.created.as_second().min(last);
+        let second = first + (last - first) * passage as i64 / self.passages.len().max(1) as i64;
+        Timestamp::from_second(second).unwrap_or(self.header.modified)
+    }
+
     /// The text that a passage is embedded as: the title, its heading, then the passage.
     pub fn chunk(&self, passage: &Passage, text: &str) -> String {
         const CONTEXT_BYTES: usize = 200;
@@ -143,6 +160,22 @@ impl Passage {
     }
 }
 
+/// A line of a list or of a pile of jottings. It is embedded as it stands.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Line {
+    /// A hash of its text, and the key of its vector.
+    pub key: u64,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Line {
+    pub fn span(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AttachmentRecord {
     pub id: String,
@@ -164,8 +197,6 @@ pub struct AttachmentRecord {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct State {
     pub outline: Outline,
-    /// Only version 0.1 reads this, and needs it. Ask a `View` for the languages.
-    pub detected: Detected,
     pub synced: Timestamp,
     /// Text that must be forgotten may still be in our files. A crash cannot cancel the debt.
     pub erase_owed: bool,

@@ -14,6 +14,7 @@ pub const ID: Field = Field::from_field_id(0);
 pub const RECORD: Field = Field::from_field_id(1);
 pub const PASSAGES: Field = Field::from_field_id(2);
 pub const TEXT: Field = Field::from_field_id(3);
+pub const LINES: Field = Field::from_field_id(4);
 pub const ANALYZER: &str = "words";
 
 pub fn schema() -> Schema {
@@ -30,6 +31,7 @@ pub fn schema() -> Schema {
             .set_indexing_options(indexing)
             .set_stored(),
     );
+    schema.add_bytes_field("lines", STORED);
     schema.build()
 }
 

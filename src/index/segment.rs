@@ -9,7 +9,7 @@ use tantivy::schema::{IndexRecordOption, Value};
 use tantivy::store::StoreReader;
 use tantivy::{IndexMeta, InvertedIndexReader, SegmentReader, TantivyDocument, Term};
 
-use super::schema::{PASSAGES, RECORD, TEXT, damaged};
+use super::schema::{LINES, PASSAGES, RECORD, TEXT, damaged};
 use super::{NoteNumber, Record};
 use crate::base::error::{Result, Source};
 use crate::base::files::Identity;
@@ -136,6 +136,7 @@ fn parse(document: &TantivyDocument) -> serde_json::Result<Record> {
     };
     Ok(Record {
         passages: bytemuck::pod_collect_to_vec(bytes(PASSAGES)),
+        lines: bytemuck::pod_collect_to_vec(bytes(LINES)),
         ..serde_json::from_slice(bytes(RECORD))?
     })
 }

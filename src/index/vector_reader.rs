@@ -1,4 +1,4 @@
-//! The vectors, matched to the passages of one commit.
+//! The vectors, matched to the passages and lines of one commit.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::math::simd;
 /// So that a long PDF colours a note's meaning, and does not replace it.
 const ATTACHMENT_PASSAGES_IN_MEAN: usize = 4;
 
-/// How many chunks have their vector.
+/// How many chunks, passages and lines alike, have their vector.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Coverage {
     pub chunks: usize,
@@ -46,9 +46,9 @@ impl Embeddings {
 pub struct VectorReader {
     commit: Arc<Commit>,
     pub vectors: Arc<Vectors>,
-    /// The row of each passage's vector.
+    /// The row of each vector, in the order of the records' keys.
     rows: Vec<Option<u32>>,
-    /// Where each note's passages start in `rows`, and where the last note's end.
+    /// Where each note's vectors start in `rows`, and where the last note's end.
     starts: Vec<usize>,
     means: Mutex<Option<Arc<Embeddings>>>,
 }
@@ -58,8 +58,7 @@ impl VectorReader {
         let mut rows = Vec::new();
         let mut starts = vec![0];
         for record in commit.records() {
-            let keys = record.passages.iter().map(|passage| passage.key);
-            rows.extend(keys.map(|key| vectors.row(key)));
+            rows.extend(record.vector_keys().map(|key| vectors.row(key)));
             starts.push(rows.len());
         }
         Self {
@@ -75,7 +74,15 @@ impl VectorReader {
         Arc::ptr_eq(&self.commit, commit) && Arc::ptr_eq(&self.vectors, vectors)
     }
 
-    pub fn rows(&self, note: NoteNumber) -> &[Option<u32>] {
+    pub fn passage_rows(&self, note: NoteNumber) -> &[Option<u32>] {
+        &self.rows(note)[..self.commit.record(note).passages.len()]
+    }
+
+    pub fn line_rows(&self, note: NoteNumber) -> &[Option<u32>] {
+        &self.rows(note)[self.commit.record(note).passages.len()..]
+    }
+
+    fn rows(&self, note: NoteNumber) -> &[Option<u32>] {
         &self.rows[self.starts[note.index()]..self.starts[note.index() + 1]]
     }
 
@@ -98,7 +105,7 @@ impl VectorReader {
         let mut parts = Vec::new();
         for (note, record) in self.commit.notes() {
             let counted = record.body_passages as usize + ATTACHMENT_PASSAGES_IN_MEAN;
-            let rows = self.rows(note).iter().take(counted).flatten();
+            let rows = self.passage_rows(note).iter().take(counted).flatten();
             parts.extend(rows.map(|row| Wanted::new(*row, note.index())));
         }
         let means = Arc::new(self.normalised_sums(parts, self.commit.records().len())?);
@@ -109,7 +116,7 @@ impl VectorReader {
     pub(super) fn of_passages(&self, passages: &[(NoteNumber, usize)]) -> Result<Embeddings> {
         let mut parts = Vec::new();
         for (place, &(note, passage)) in passages.iter().enumerate() {
-            if let Some(row) = self.rows(note)[passage] {
+            if let Some(&Some(row)) = self.passage_rows(note).get(passage) {
                 parts.push(Wanted::new(row, place));
             }
         }

@@ -22,8 +22,8 @@ use crate::math::simd;
 const HEAD: &str = "head.json";
 /// More would be faster, and would hold more rows in memory.
 const READS_AT_ONCE: usize = 2;
-/// Rows that one thread compares with a query at a time.
-const ROWS_OF_A_TASK: usize = 2048;
+/// Rows that one thread compares at a time. They stay in its cache from one query to the next.
+const ROWS_OF_A_TASK: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Head {
@@ -172,28 +172,35 @@ impl Vectors {
         self.damaged || has_lost_head
     }
 
-    /// The cosine of the query with every row. Exact, whether rows are in memory or not.
-    pub fn similarities(&self, query: &[f32]) -> Result<Vec<f32>> {
-        let score = |values: &[f32]| {
-            let mut products = vec![0.0; values.len() / self.dimensions];
-            simd::dot_rows(&mut products, values, query);
-            products
+    /// For each query, its cosine with every row. Exact, whether rows are in memory or not.
+    pub fn similarities(&self, queries: &[&[f32]]) -> Result<Vec<Vec<f32>>> {
+        let score = |values: &[f32]| -> Vec<Vec<f32>> {
+            let products_with = |query: &&[f32]| {
+                let mut products = vec![0.0; values.len() / self.dimensions];
+                simd::dot_rows(&mut products, values, query);
+                products
+            };
+            queries.iter().map(products_with).collect()
         };
-        let blocks = self.resident.iter();
-        let tasks: Vec<&[f32]> = blocks
+        let tasks: Vec<&[f32]> = self
+            .resident
+            .iter()
             .flat_map(|block| block.chunks(ROWS_OF_A_TASK * self.dimensions))
             .collect();
-        let scores: Vec<Vec<f32>> = tasks.into_par_iter().map(score).collect();
-        let mut similarities = scores.concat();
+        let in_memory = tasks.iter().map(|task| task.len()).sum::<usize>() / self.dimensions;
+        let mut scored: Vec<_> = tasks.into_par_iter().map(score).collect();
         if let Some(table) = &self.table {
-            let on_disk_only = similarities.len()..self.total;
-            for ranges in batches(on_disk_only).chunks(READS_AT_ONCE) {
+            for ranges in batches(in_memory..self.total).chunks(READS_AT_ONCE) {
                 let reads = ranges.par_iter().map(|range| table.read(range.clone()));
                 let scores: Result<Vec<_>> = reads.map(|rows| Ok(score(&rows?.values))).collect();
-                similarities.extend(scores?.concat());
+                scored.extend(scores?);
             }
         }
-        Ok(similarities)
+        let of_query = |query: usize| {
+            let parts: Vec<&[f32]> = scored.iter().map(|block| &*block[query]).collect();
+            parts.concat()
+        };
+        Ok((0..queries.len()).map(of_query).collect())
     }
 
     pub(super) fn dimensions(&self) -> usize {

@@ -8,7 +8,9 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Commit, Coverage, Embeddings, Index, NoteNumber, Occurrence, Record, VectorReader};
+use super::{
+    Commit, Cosines, Coverage, Embeddings, Index, NoteNumber, Occurrence, Record, VectorReader,
+};
 use crate::base::error::Result;
 use crate::model::Manifest;
 use crate::note::{FolderPath, Outline};
@@ -81,6 +83,10 @@ impl View {
 
     pub fn has(&self, note: NoteNumber) -> bool {
         self.visible[note.index()]
+    }
+
+    pub fn has_trashed(&self) -> bool {
+        self.notes().any(|(_, record)| record.header.trashed)
     }
 
     /// Note numbers come from this view, so a hidden one is a bug.
@@ -156,6 +162,10 @@ impl View {
         &self.detected
     }
 
+    pub fn main_language(&self) -> Language {
+        self.languages.first().copied().unwrap_or(Language::ENGLISH)
+    }
+
     /// Whether the note is clearly in another language than English.
     pub fn is_foreign(&self, note: NoteNumber) -> bool {
         !matches!(
@@ -174,23 +184,16 @@ impl View {
             .coverage(|note| self.has(note))
     }
 
-    /// Gives `visit` each note with the cosine of the query to each of its passages, `None` where
-    /// one is not embedded yet.
-    pub fn compare(
-        &self,
-        query: &[f32],
-        mut visit: impl FnMut(NoteNumber, &mut dyn Iterator<Item = Option<f32>>),
-    ) -> Result<()> {
-        let (reader, similarities) = self.with_vector_reader(|reader| {
-            let similarities = reader.vectors.similarities(query)?;
-            Ok((reader.clone(), similarities))
-        })?;
-        for (note, _) in self.notes() {
-            let rows = reader.rows(note).iter();
-            let mut cosines = rows.map(|row| row.map(|row| similarities[row as usize]));
-            visit(note, &mut cosines);
-        }
-        Ok(())
+    /// Compares each of the vectors with the whole library, in one pass.
+    pub fn compare(&self, vectors: &[&[f32]]) -> Result<Vec<Cosines>> {
+        self.with_vector_reader(|reader| {
+            let cosines = |by_row| Cosines {
+                reader: reader.clone(),
+                by_row,
+            };
+            let similarities = reader.vectors.similarities(vectors)?;
+            Ok(similarities.into_iter().map(cosines).collect())
+        })
     }
 
     /// The mean vector of each note, by its number. Ask it only for notes of this view.

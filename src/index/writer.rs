@@ -8,7 +8,7 @@ use tantivy::indexer::NoMergePolicy;
 use tantivy::{IndexWriter, TantivyDocument, Term};
 
 use super::record::{Record, State};
-use super::schema::{self, ID, PASSAGES, RECORD, TEXT};
+use super::schema::{self, ID, LINES, PASSAGES, RECORD, TEXT};
 use crate::base::error::{Error, Result};
 use crate::base::files;
 
@@ -56,6 +56,7 @@ impl TextWriter {
             &serde_json::to_vec(record).map_err(Error::internal)?,
         );
         document.add_bytes(PASSAGES, bytemuck::cast_slice(&record.passages));
+        document.add_bytes(LINES, bytemuck::cast_slice(&record.lines));
         document.add_text(TEXT, text);
         self.remove(&record.header.id);
         self.writer

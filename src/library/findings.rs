@@ -16,7 +16,7 @@ use crate::base::error::Result;
 use crate::index::{NoteNumber, Record, View};
 
 /// Raise it when the same notes would give another result.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 const MOST_IN_MEMORY: usize = 10;
 
 /// How a kept result names a note: by its number in the view that the result was computed from.

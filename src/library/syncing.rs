@@ -165,7 +165,7 @@ impl Library {
         }
     }
 
-    /// After the embedder, which matters more. A failure only leaves searches to their first stage.
+    /// After the embedder, which matters more. After a failure, searches do without it.
     fn fetch_reranker(&self, synced: &Synced) -> Backlog {
         let reranker = Manifest::reranker();
         let is_due = self.settings.rerank

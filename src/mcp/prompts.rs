@@ -29,8 +29,8 @@ const TEMPLATES: [Template; 3] = [
             description: "What the note is about",
             default: None,
         }],
-        request: "Find my notes about the topic below with search-notes. If confidence is low, try other words. Read the best hits with get-note, \
-            then tell me what they say, citing each with its citation link. If nothing fits, say so.",
+        request: "Find my notes about the topic below with search-notes. Pass other wordings as also. Read the best hits with get-note, \
+            compare their dates, then tell me what they say, citing each with its citation link. If nothing fits, say so.",
     },
     Template {
         name: "weekly-review",

@@ -24,7 +24,6 @@ pub struct Manifest {
     pub norm_epsilon: f32,
     pub tokenizer: ModelFile,
     pub weights: ModelFile,
-    pub thresholds: Thresholds,
     /// An embedder's vectors, from another implementation.
     #[serde(default)]
     pub references: Vec<Reference>,
@@ -41,29 +40,6 @@ pub enum Pooling {
     Mean,
     /// That of the start token.
     First,
-}
-
-/// What a model's numbers mean to a search. An embedder has the first four, and a reranker the
-/// rest. docs/ranking.md says how they are calibrated.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Thresholds {
-    /// The weight of its list in the fusion, where that of the keyword list is 1.
-    pub list_weight: f32,
-    /// The cosine's part in a hit's evidence. The rest is the share of the query's words.
-    pub cosine_weight: f32,
-    /// A hit is convincing from this evidence, or from this cosine alone.
-    pub convincing_evidence: f32,
-    pub convincing_cosine: f32,
-    /// A score is scaled by e to the power of this times the logit.
-    pub logit_weight: f32,
-    /// What a cosine of 1 adds to the logit, for the order of the hits.
-    pub cosine_in_order: f32,
-    /// A hit is strong if its logit, plus its weighted cosine, less its weighted share of the
-    /// query's words, reaches `strong_from`.
-    pub cosine_in_verdict: f32,
-    pub share_in_verdict: f32,
-    pub strong_from: f32,
 }
 
 #[derive(Debug, Deserialize)]

@@ -17,7 +17,7 @@ pub use cache::ModelCache;
 pub use device::DeviceInUse;
 pub use download::Source;
 pub use embedder::{AGREEMENT, Embedder};
-pub use manifest::{Manifest, Thresholds};
+pub use manifest::Manifest;
 pub use reranker::{Pair, Reranker};
 
 #[cfg(feature = "bench")]

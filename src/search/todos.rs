@@ -16,7 +16,7 @@ pub struct TodoQuery {
 
 impl TodoQuery {
     pub fn new(query: &str, view: &View) -> Self {
-        let language = view.languages.first().copied().unwrap_or(Language::ENGLISH);
+        let language = view.main_language();
         let mut words = words::of(query);
         words.retain(|word| !language.is_stop_word(word));
         let stem = language.stemmer();

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use crate::text::words::is_unspaced;
 
-/// Raise it when the same stored note would give other text, passages or chunks.
-pub const VERSION: u32 = 2;
+/// Raise it when the same stored note would give other text, passages, lines or chunks.
+pub const VERSION: u32 = 3;
 
 /// A passage ends at the best joint between these sizes, in tokens.
 const SHORTEST: u32 = 64;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::chunker;
+use super::{chunker, lines};
 use crate::base::digest;
 use crate::extract::Extractor;
 use crate::index::{AttachmentRecord, Feature, Passage, Record};
@@ -162,7 +162,7 @@ impl Document {
         });
     }
 
-    /// Numbers the words as the index will, and gives each passage its key.
+    /// Numbers the words as the index will, gives each passage its key, and finds the lines to embed.
     fn finish(&mut self) {
         let mut passages = std::mem::take(&mut self.record.passages);
         if self.text.trim().is_empty() {
@@ -186,6 +186,9 @@ impl Document {
             self.record.body_words += passage.words;
             self.record.body_passages += 1;
         }
+        let body = &passages[..self.record.body_passages as usize];
+        let body_end = body.last().map_or(0, |last| last.end as usize);
+        self.record.lines = lines::to_embed(&self.text[..body_end], body);
         self.record.passages = passages;
     }
 }

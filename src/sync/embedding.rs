@@ -10,7 +10,7 @@ use super::tidy::is_untidy;
 use super::{Backlog, Syncer};
 use crate::base::error::Result;
 use crate::config::IndexSettings;
-use crate::index::{Commit, Lock, NoteNumber, Passage, Record, Rows, VectorReader};
+use crate::index::{Commit, Line, Lock, NoteNumber, Passage, Record, Rows, VectorReader};
 use crate::model::{Embedder, ModelCache};
 
 /// A text to embed, and the key of its vector.
@@ -19,24 +19,40 @@ struct Chunk {
     text: String,
 }
 
-/// How soon a search is likely to need a passage.
+/// What has a vector.
+#[derive(Clone, Copy)]
+enum Piece<'a> {
+    Passage(&'a Passage),
+    Line(&'a Line),
+}
+
+impl Piece<'_> {
+    fn key(self) -> u64 {
+        match self {
+            Self::Passage(passage) => passage.key,
+            Self::Line(line) => line.key,
+        }
+    }
+}
+
+/// How soon a search is likely to need a vector.
 #[derive(Clone, Copy, PartialEq)]
 enum Priority {
     Body,
     Attachment,
+    Line,
     Trash,
 }
 
 impl Priority {
-    const IN_ORDER: [Self; 3] = [Self::Body, Self::Attachment, Self::Trash];
+    const IN_ORDER: [Self; 4] = [Self::Body, Self::Attachment, Self::Line, Self::Trash];
 
-    fn of(record: &Record, passage: &Passage) -> Self {
-        if record.header.trashed {
-            Self::Trash
-        } else if passage.part > 0 {
-            Self::Attachment
-        } else {
-            Self::Body
+    fn of(record: &Record, piece: Piece) -> Self {
+        match piece {
+            _ if record.header.trashed => Self::Trash,
+            Piece::Passage(passage) if passage.part == 0 => Self::Body,
+            Piece::Passage(_) => Self::Attachment,
+            Piece::Line(_) => Self::Line,
         }
     }
 }
@@ -100,38 +116,42 @@ fn missing_chunks<'a>(
     commit: &'a Commit,
     reader: &'a VectorReader,
 ) -> impl Iterator<Item = Result<Chunk>> + Send + 'a {
-    let passages = Priority::IN_ORDER
+    let pieces = Priority::IN_ORDER
         .into_iter()
-        .flat_map(|priority| missing_passages(commit, reader, priority))
-        .unique_by(|(_, passage)| passage.key);
-    // A note's passages come together, so its text is read once for them all.
+        .flat_map(|priority| missing_pieces(commit, reader, priority))
+        .unique_by(|(_, piece)| piece.key());
+    // A note's pieces come together, so its text is read once for them all.
     let mut open_note = None;
     let mut note_text = String::new();
-    passages.map(move |(note, passage)| {
+    pieces.map(move |(note, piece)| {
         if open_note != Some(note) {
             note_text = commit.text(note)?;
             open_note = Some(note);
         }
-        let text = commit.record(note).chunk(passage, &note_text);
+        let text = match piece {
+            Piece::Passage(passage) => commit.record(note).chunk(passage, &note_text),
+            Piece::Line(line) => note_text[line.span()].to_owned(),
+        };
         Ok(Chunk {
-            key: passage.key,
+            key: piece.key(),
             text,
         })
     })
 }
 
-fn missing_passages<'a>(
+fn missing_pieces<'a>(
     commit: &'a Commit,
     reader: &'a VectorReader,
     priority: Priority,
-) -> impl Iterator<Item = (NoteNumber, &'a Passage)> {
+) -> impl Iterator<Item = (NoteNumber, Piece<'a>)> {
     commit.notes().flat_map(move |(note, record)| {
-        let with_rows = record.passages.iter().zip(reader.rows(note));
-        with_rows
-            .filter(move |(passage, row)| {
-                row.is_none() && Priority::of(record, passage) == priority
-            })
-            .map(move |(passage, _)| (note, passage))
+        let passages = record.passages.iter().map(Piece::Passage);
+        let lines = record.lines.iter().map(Piece::Line);
+        passages
+            .zip(reader.passage_rows(note))
+            .chain(lines.zip(reader.line_rows(note)))
+            .filter(move |(piece, row)| row.is_none() && Priority::of(record, *piece) == priority)
+            .map(move |(piece, _)| (note, piece))
     })
 }
 

@@ -6,6 +6,7 @@ mod chunker;
 mod document;
 mod embedding;
 mod exclusions;
+mod lines;
 mod plan;
 mod survey;
 mod synced;

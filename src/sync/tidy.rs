@@ -8,7 +8,7 @@ use super::Syncer;
 use crate::base::crash;
 use crate::base::error::Result;
 use crate::config::IndexSettings;
-use crate::index::{Commit, Lock, State, VectorReader};
+use crate::index::{Commit, Lock, Record, State, VectorReader};
 
 /// What an append costs on disk beyond its rows, counted in rows.
 const APPEND_COST: usize = 4;
@@ -89,11 +89,7 @@ impl Syncer {
             .flat_map(|record| &record.attachments)
             .filter_map(|attachment| attachment.file_key);
         self.extractor.keep_only(&files.collect())?;
-        let keys: FxHashSet<u64> = commit
-            .records()
-            .flat_map(|record| &record.passages)
-            .map(|passage| passage.key)
-            .collect();
+        let keys: FxHashSet<u64> = commit.records().flat_map(Record::vector_keys).collect();
         self.index
             .keep_vectors(lock, index_settings.model(), &|key| keys.contains(&key))
     }

@@ -12,7 +12,6 @@ use crate::base::crash;
 use crate::base::error::{Error, Result};
 use crate::index::{Commit, Found, Lock, State, TextWriter, language_sample};
 use crate::store::StoredNote;
-use crate::text::language::Detected;
 
 impl Syncer {
     pub(super) fn write(&self, lock: &Lock, survey: &Survey) -> Result<Arc<Commit>> {
@@ -36,10 +35,7 @@ impl Syncer {
         for id in &plan.remove {
             writer.remove(id);
         }
-        let detected = self.put_notes(&writer, &plan.put)?;
-        if detected.evidence > state.detected.evidence || state.detected.languages.is_empty() {
-            state.detected = detected;
-        }
+        self.put_notes(&writer, &plan.put)?;
         state.outline = plan.outline.clone();
         state.synced = Timestamp::now();
         crash::point()?;
@@ -80,19 +76,17 @@ impl Syncer {
         Ok((self.index.restart_text(lock, &stamp)?, state))
     }
 
-    /// Returns the languages of these notes.
-    fn put_notes(&self, writer: &TextWriter, notes: &[StoredNote]) -> Result<Detected> {
+    fn put_notes(&self, writer: &TextWriter, notes: &[StoredNote]) -> Result<()> {
         // A note outside the sample of these is unlikely to be in that of the whole library.
         let ids = notes.iter().map(|note| note.header.id.as_str());
         let sample = FxHashSet::from_iter(language_sample(ids));
-        let mut guesses = Vec::new();
         for (position, note) in notes.iter().enumerate() {
             let Document { record, text } = Document::new(note, &self.extractor);
             if sample.contains(&position) {
-                guesses.push(record.language.fill(&text));
+                record.language.fill(&text);
             }
             writer.put(&record, &text)?;
         }
-        Ok(Detected::from_guesses(guesses))
+        Ok(())
     }
 }

@@ -105,8 +105,27 @@ pub enum Guess {
     /// Too short or too mixed to tell.
     Unclear,
     Known(Language),
-    /// A language for which there is no stemmer.
-    Other,
+    Other(Unstemmed),
+}
+
+/// A language for which there is no stemmer.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Unstemmed(whatlang::Lang);
+
+impl From<Unstemmed> for String {
+    fn from(language: Unstemmed) -> Self {
+        language.0.code().to_owned()
+    }
+}
+
+impl TryFrom<String> for Unstemmed {
+    type Error = &'static str;
+
+    fn try_from(code: String) -> Result<Self, Self::Error> {
+        let known = whatlang::Lang::from_code(code);
+        known.map(Self).ok_or("an unknown language")
+    }
 }
 
 impl Guess {
@@ -115,18 +134,30 @@ impl Guess {
         let opening = &text[..text.floor_char_boundary(OPENING_BYTES)];
         match whatlang::detect(opening) {
             Some(info) if info.is_reliable() => {
-                Language::named(info.lang().eng_name()).map_or(Self::Other, Self::Known)
+                let other = Self::Other(Unstemmed(info.lang()));
+                Language::named(info.lang().eng_name()).map_or(other, Self::Known)
             }
             _ => Self::Unclear,
+        }
+    }
+
+    /// In English.
+    fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Unclear => None,
+            Self::Known(language) => Some(LANGUAGES[language.0].1),
+            Self::Other(language) => Some(language.0.eng_name()),
         }
     }
 }
 
 /// The languages of a set of notes.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Detected {
     /// Those of a tenth of the notes or more, the commonest first.
     pub languages: Vec<Language>,
+    /// The names of all that are more than a stray guess, stemmed or not, the commonest first.
+    pub names: Vec<&'static str>,
     /// The share of notes that are not in English.
     pub foreign_share: f32,
     /// How many notes were clear enough to count.
@@ -135,6 +166,7 @@ pub struct Detected {
 
 impl Detected {
     const MOST_LANGUAGES: usize = 3;
+    const NAMED_FROM_ONE_IN: usize = 40;
     /// With fewer clear notes than this, English cannot be ruled out.
     const ENOUGH_EVIDENCE: usize = 30;
 
@@ -144,14 +176,14 @@ impl Detected {
 
     /// The order of the guesses does not matter.
     pub fn from_guesses(guesses: impl IntoIterator<Item = Guess>) -> Self {
-        let mut evidence = 0;
-        let mut known = Vec::new();
+        let (mut known, mut names) = (Vec::new(), Vec::new());
         for guess in guesses {
-            evidence += usize::from(guess != Guess::Unclear);
+            names.extend(guess.name());
             if let Guess::Known(language) = guess {
                 known.push(language);
             }
         }
+        let evidence = names.len();
         let counts = known.into_iter().counts();
         let english = counts.get(&Language::ENGLISH).copied().unwrap_or(0);
 
@@ -166,8 +198,20 @@ impl Detected {
         }
         Self {
             languages,
+            names: Self::worth_naming(names),
             foreign_share: (evidence - english) as f32 / evidence.max(1) as f32,
             evidence,
         }
+    }
+
+    /// `names` has one for each note.
+    fn worth_naming(names: Vec<&'static str>) -> Vec<&'static str> {
+        let notes = names.len();
+        let counts = names.into_iter().counts().into_iter();
+        counts
+            .filter(|(_, count)| count * Self::NAMED_FROM_ONE_IN >= notes)
+            .sorted_by_key(|(name, count)| (Reverse(*count), *name))
+            .map(|(name, _)| name)
+            .collect()
     }
 }

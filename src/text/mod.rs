@@ -2,5 +2,6 @@
 
 pub mod case;
 pub mod language;
+pub mod lines;
 pub mod signs;
 pub mod words;

@@ -13,6 +13,8 @@ use crate::base::limits::{ARGUMENT_CHARS, CONTENT_BYTES, PAGE};
 
 /// Arguments for which blank text is a value, and not a way to leave them out.
 const MAY_BE_BLANK: [&str; 5] = ["query", "separator", "content", "find", "replace"];
+/// Lists that narrow or widen a search, so that an empty one does neither.
+const MAY_BE_EMPTY: [&str; 2] = ["also", "exclude"];
 /// Arguments that may be as long as a note.
 const CONTENT: [&str; 3] = ["content", "find", "replace"];
 /// How much of a wrong name or value an error repeats.
@@ -63,7 +65,10 @@ fn checked_object(given: Map<String, Value>, schema: &ObjectSchema) -> Result<Va
 
 fn is_left_out(name: &str, value: &Value) -> bool {
     let is_blank = value.as_str().is_some_and(|text| text.trim().is_empty());
-    value.is_null() || (is_blank && !MAY_BE_BLANK.contains(&name))
+    let is_empty = value.as_array().is_some_and(Vec::is_empty) || value == "[]";
+    value.is_null()
+        || (is_blank && !MAY_BE_BLANK.contains(&name))
+        || (is_empty && MAY_BE_EMPTY.contains(&name))
 }
 
 fn checked_value(name: &str, value: Value, property: &Property) -> Result<Value> {

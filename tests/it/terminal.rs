@@ -81,3 +81,17 @@ fn todos_are_shown_by_note() {
         " 1. Garden  Notes · 1 of 3 done\n    [ ] sow\n    [ ] water  typed\n"
     );
 }
+
+#[test]
+fn the_line_that_answers_is_never_cut_off() {
+    let line = format!(
+        "the locker{} has the code 7731",
+        " at the far end of the pool".repeat(9)
+    );
+    let home = Home::with(&[&format!(
+        "stuff\nbuy tape\nring Sam\n{line}\nbook the van\npay rent"
+    )]);
+    let shown = home.text(&["search", "--mode", "keyword", "locker"]);
+    let words: Vec<&str> = shown.split_whitespace().collect();
+    assert!(words.join(" ").contains(&line), "{shown}");
+}

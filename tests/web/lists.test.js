@@ -9,7 +9,7 @@ import { open, search, settled, visitor } from "./browser.js";
 const { SAMPLE_URL, CROWD_URL } = process.env;
 const { browser, visit } = await visitor(SAMPLE_URL);
 
-visit("the first stage answers at once, the second when typing stops, and weak hits stand apart", async (page) => {
+visit("the formula answers at once, the scorer when typing stops, and weak hits stand apart", async (page) => {
   await settled(page);
   const asking = (rerank) => page.waitForRequest((request) => request.postDataJSON()?.query === "what am I allergic to" && request.postDataJSON().rerank === rerank);
   const stages = Promise.all([asking(false), asking(undefined)]);

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::hits::{self, Row};
-use super::plain::{bold, columns, count, dim, linked, more, one_line, remark};
+use super::plain::{bold, columns, count, dim, linked, local, more, one_line, remark};
 use crate::discover::support::Sentence;
 use crate::tools::discover::{
     NoteReference, bridge_notes, entity_notes, feed, list_entities, list_topics, related_notes,
@@ -118,8 +118,18 @@ pub fn synthesis(output: &synthesize::Output) -> Vec<String> {
             named(&source.note.title, &source.note.folder),
             source.note.link.as_ref(),
         );
-        lines.push(format!("[{}] {name}", source.n));
+        lines.push(format!(
+            "[{}] {name}  {}",
+            source.n,
+            dim(local(source.date, "%F"))
+        ));
         lines.push(quoted(&source.note.snippet));
+        lines.extend(
+            source
+                .newer
+                .iter()
+                .map(|newer| format!("    {}", hits::newer(newer))),
+        );
     }
     lines.extend(reasons(&output.reason, Some(&output.index)));
     lines

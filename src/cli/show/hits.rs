@@ -11,6 +11,7 @@ use crate::tools::read::search_notes::{Confidence, SearchHit};
 use crate::tools::read::{find_notes, search_notes};
 use crate::tools::shared::Strength;
 use crate::tools::shared::index_state::Readiness;
+use crate::tools::shared::newer::NewerNote;
 use crate::tools::shared::summary::{InAttachment, Summary};
 
 const INDENT: &str = "    ";
@@ -22,6 +23,9 @@ pub struct Row<'a> {
     pub attachment: Option<&'a InAttachment>,
     /// The words to highlight in its snippet.
     pub matched: &'a [String],
+    /// How many lines of its snippet are never cut off.
+    pub leading_lines: usize,
+    pub newer: &'a [NewerNote],
     /// What to say of it beside its folder and date.
     pub marks: String,
     /// A line below the snippet.
@@ -34,6 +38,8 @@ impl<'a> Row<'a> {
             note,
             attachment: None,
             matched: &[],
+            leading_lines: 0,
+            newer: &[],
             marks: String::new(),
             footnote: None,
         }
@@ -54,6 +60,8 @@ pub fn search(output: &search_notes::Output) -> Vec<String> {
         Row {
             attachment: hit.attachment.as_ref(),
             matched: &hit.matched,
+            leading_lines: hit.leading_lines,
+            newer: &hit.newer,
             marks: marks(hit),
             footnote: hit
                 .explain
@@ -140,6 +148,11 @@ pub fn rows<'a>(rows: impl IntoIterator<Item = Row<'a>>) -> Vec<String> {
                 .map(|line| format!("{INDENT}{line}")),
         );
         lines.extend(
+            row.newer
+                .iter()
+                .map(|note| format!("{INDENT}{}", newer(note))),
+        );
+        lines.extend(
             row.footnote
                 .map(|footnote| dim(format!("{INDENT}{footnote}"))),
         );
@@ -148,6 +161,11 @@ pub fn rows<'a>(rows: impl IntoIterator<Item = Row<'a>>) -> Vec<String> {
         lines.push("No notes found.".into());
     }
     lines
+}
+
+pub fn newer(note: &NewerNote) -> String {
+    let label = remark(&format!("May be replaced ({}):", local(note.date, "%F")));
+    format!("{label} {}  {}", bold(&note.title), one_line(&note.line))
 }
 
 fn whereabouts(
@@ -172,24 +190,27 @@ fn whereabouts(
     parts.iter().filter(|part| !part.is_empty()).join(" · ")
 }
 
-/// A few lines of the snippet, from near its first match, with the matches highlighted.
+/// A few lines of the snippet, with the matches highlighted.
 fn snippet(row: &Row, width: usize) -> Vec<String> {
-    let text = inert(&row.note.snippet.lines().join(" · "));
-    let Some(pattern) = any_of(row.matched) else {
-        return wrapped(text.trim_start().to_owned(), width);
+    let joined = |lines: usize| inert(&row.note.snippet.lines().take(lines).join(" · "));
+    let (text, pattern) = (joined(usize::MAX), any_of(row.matched));
+    let first_match = pattern.as_ref().and_then(|pattern| pattern.find(&text));
+    let shown = match first_match.map(|found| found.start()) {
+        Some(start) if start >= width && row.leading_lines == 0 => {
+            let before = &text[..text.floor_char_boundary(start - width / 3)];
+            format!(
+                "…{}",
+                text[before.rfind(' ').unwrap_or(start)..].trim_start()
+            )
+        }
+        _ => text.trim_start().to_owned(),
     };
-    let first_match = pattern.find(&text).map_or(0, |found| found.start());
-    let shown = if first_match < width {
-        text.trim_start().to_owned()
-    } else {
-        let before = &text[..text.floor_char_boundary(first_match - width / 3)];
-        format!(
-            "…{}",
-            text[before.rfind(' ').unwrap_or(first_match)..].trim_start()
-        )
+    let lines = wrapped(shown, width, joined(row.leading_lines).len());
+    let Some(pattern) = pattern else {
+        return lines;
     };
     let highlight = |found: &regex::Captures| style(&found[0]).cyan().bold().to_string();
-    wrapped(shown, width)
+    lines
         .iter()
         .map(|line| pattern.replace_all(line, highlight).into_owned())
         .collect()
@@ -205,9 +226,11 @@ fn any_of(words: &[String]) -> Option<Regex> {
     Regex::new(&pattern).ok().filter(|_| !pattern.is_empty())
 }
 
-fn wrapped(mut rest: String, width: usize) -> Vec<String> {
+/// It takes more lines than usual if the first `needed` bytes need them.
+fn wrapped(mut rest: String, width: usize, needed: usize) -> Vec<String> {
+    let most_left_out = rest.len().saturating_sub(needed);
     let mut lines: Vec<String> = Vec::new();
-    while !rest.is_empty() && lines.len() < SNIPPET_LINES {
+    while !rest.is_empty() && (lines.len() < SNIPPET_LINES || rest.len() > most_left_out) {
         let fitting = console::truncate_str(&rest, width - 1, "").len();
         let end = if fitting == rest.len() {
             fitting
@@ -232,15 +255,15 @@ fn explanation(score: f64, why: &Explanation) -> String {
     let mut parts = vec![format!("score {score:.4}")];
     parts.extend(why.keyword.map(|rank| in_list("keyword", rank)));
     parts.extend(why.semantic.map(|rank| in_list("semantic", rank)));
+    parts.extend(why.also.map(|votes| format!("wordings +{votes:.4}")));
     parts.push(format!("title ×{:.2}", why.title_boost));
     parts.push(format!("recency ×{:.2}", why.recency));
     parts.push(format!("period ×{:.2}", why.period_boost));
-    if let Some((reranked, boost)) = why.rerank.zip(why.rerank_boost) {
+    if let Some(reranked) = why.rerank {
         let (logit, rank) = (reranked.logit, reranked.first_stage_rank);
-        parts.push(format!(
-            "rerank ×{boost:.2} (logit {logit:.1}, was #{rank})"
-        ));
+        parts.push(format!("logit {logit:.1} (was #{rank})"));
     }
+    parts.push(format!("probability {:.2}", why.probability));
     parts.extend(
         why.exact
             .iter()

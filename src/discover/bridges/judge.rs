@@ -6,26 +6,20 @@ use crate::index::{NoteNumber, View};
 use crate::model::Reranker;
 use crate::search::rerank;
 
-/// A title is less of a question than a query is, so its logit may lie this much below a strong hit's.
-const ALLOWANCE: f32 = 1.0;
+/// A title is less of a question than a query is, so little is asked of its logit.
+const LEAST_LOGIT: f32 = -7.0;
 
 pub struct Judge<'a> {
     view: &'a View,
     reranker: &'a Reranker,
-    least_logit: f32,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(view: &'a View, reranker: &'a Reranker) -> Self {
-        let least_logit = rerank::strong_from(view, &reranker.model().thresholds) - ALLOWANCE;
-        Self {
-            view,
-            reranker,
-            least_logit,
-        }
+        Self { view, reranker }
     }
 
-    /// The second stage of search reads each end's title as a query, with the passage of its evidence.
+    /// The reranker reads each end's title as a query, with the passage of its evidence.
     /// What it cannot read passes.
     pub fn accepts(&self, [a, b, c]: [NoteNumber; 3], evidence: &[String; 2]) -> Result<bool> {
         let (record, text) = (self.view.record(b), self.view.text(b)?);
@@ -39,6 +33,6 @@ impl<'a> Judge<'a> {
             }
         }
         let logits = self.reranker.logits(&pairs)?;
-        Ok(logits.iter().all(|logit| *logit >= self.least_logit))
+        Ok(logits.iter().all(|logit| *logit >= LEAST_LOGIT))
     }
 }

@@ -157,6 +157,7 @@ fn the_model_is_sent_the_sources_and_nothing_else() {
     assert!(rewording.starts_with("POST /v1/chat/completions"));
     assert!(!rewording.contains("lonely"));
     assert!(answer.contains("lonely"));
+    assert!(answer.contains("(2012-01-01) Remote work"));
     assert!(!answer.contains("eggs") && !answer.contains("authorization"));
 }
 

@@ -1,8 +1,9 @@
 //! The formula: `score = RRF × title boost × recency`. docs/ranking.md explains each part.
 
 use jiff::Timestamp;
+use rustc_hash::FxHashMap;
 
-use crate::index::NoteNumber;
+use super::Unit;
 use crate::math::spread::Spread;
 use crate::search::ListRank;
 
@@ -13,6 +14,14 @@ const FIELD: usize = 100;
 const DEPTH: usize = 1000;
 const LEAST_TRUST: f32 = 0.01;
 const LEAST_SHARE: f32 = 0.05;
+/// Where the keyword list of a note with the whole query has 1.
+pub const MEANING_WEIGHT: f32 = 0.65;
+/// The other wordings are guesses, so even if apt their votes count for less than the query's.
+pub const WORDINGS_WEIGHT: f32 = 0.5;
+/// The cosine's part in a hit's evidence. The rest is the share of the query's words.
+const COSINE_IN_EVIDENCE: f32 = 0.6;
+/// Keyword votes are damped between these amounts of evidence.
+const DAMPED_EVIDENCE: (f32, f32) = (0.1, 0.42);
 const TITLE_WEIGHT: f32 = 0.3;
 const RECENCY_WEIGHT: f32 = 0.1;
 const HALF_LIFE_DAYS: f32 = 90.0;
@@ -23,15 +32,27 @@ pub const LISTED: f32 = 0.01;
 
 /// An entry of the keyword list or the semantic list.
 pub struct Scored {
-    pub note: NoteNumber,
+    pub unit: Unit,
     pub score: f32,
     pub weight: f32,
 }
 
 /// Equal scores share a rank, so that the boosts decide between them.
-pub fn ranks(list: impl Iterator<Item = Scored>) -> Vec<(NoteNumber, ListRank)> {
-    let best_first = |a: &Scored, b: &Scored| b.score.total_cmp(&a.score).then(a.note.cmp(&b.note));
+pub fn ranks(list: impl Iterator<Item = Scored>) -> Vec<(Unit, ListRank)> {
+    let best_first = |a: &Scored, b: &Scored| b.score.total_cmp(&a.score).then(a.unit.cmp(&b.unit));
     let mut list: Vec<Scored> = list.collect();
+    if list.len() > DEPTH && list[0].unit.1.is_some() {
+        // The passages of one long document must not crowd out all others.
+        let mut counts = FxHashMap::default();
+        list.sort_unstable_by(best_first);
+        list.retain(|entry| {
+            *counts
+                .entry(entry.unit.0)
+                .and_modify(|count| *count += 1)
+                .or_insert(1)
+                <= FIELD
+        });
+    }
     if list.len() > DEPTH {
         list.select_nth_unstable_by(DEPTH, best_first);
         list.truncate(DEPTH);
@@ -43,7 +64,7 @@ pub fn ranks(list: impl Iterator<Item = Scored>) -> Vec<(NoteNumber, ListRank)> 
     let spread = Spread::of(&field);
 
     let ranked = |&Scored {
-                      note,
+                      unit,
                       score,
                       weight,
                   }: &Scored| {
@@ -52,7 +73,7 @@ pub fn ranks(list: impl Iterator<Item = Scored>) -> Vec<(NoteNumber, ListRank)> 
         let trust = spread.z_score(score).max(LEAST_TRUST);
         let vote = weight * (trust / (RRF_CONSTANT + rank as f32));
         (
-            note,
+            unit,
             ListRank {
                 rank,
                 score,
@@ -69,6 +90,14 @@ pub fn ranks(list: impl Iterator<Item = Scored>) -> Vec<(NoteNumber, ListRank)> 
 /// the question.
 pub fn keyword_weight(share: f32) -> f32 {
     share.max(LEAST_SHARE).sqrt()
+}
+
+/// A question in other words than its answer's always shares a word with some unrelated note, and
+/// that lone hit stands far out of the keyword list. This takes its vote away.
+pub fn keyword_damping(share: f32, cosine: f32) -> f32 {
+    let (least, enough) = DAMPED_EVIDENCE;
+    let evidence = COSINE_IN_EVIDENCE * cosine + (1.0 - COSINE_IN_EVIDENCE) * share;
+    (evidence.clamp(least, enough) / enough).powi(4)
 }
 
 pub fn title_boost(share: f32) -> f32 {

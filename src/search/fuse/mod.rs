@@ -1,220 +1,220 @@
-//! The third stage: one score for each note, from its place in each list.
+//! The third step: the formula's score for each candidate, from its place in each list.
 
-mod confidence;
 mod formula;
 
 use itertools::Itertools;
-use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 
-use self::confidence::Evidence;
-use self::formula::Scored;
-use super::retrieve::{ExactMatch, KeywordMatch, Retrieved, SemanticMatch};
-use super::{Explanation, Hit, ListRank, Query};
+use self::formula::{MEANING_WEIGHT, Scored, WORDINGS_WEIGHT};
+use super::hit::Support;
+use super::retrieve::{ExactMatch, Found, Retrieved};
+use super::{Explanation, Grain, Hit, Query, Request};
 use crate::index::{NoteNumber, View};
 
+/// What a hit stands for: a note, or one of its passages.
+type Unit = (NoteNumber, Option<usize>);
+
 /// Best first.
-pub fn hits(view: &View, query: &Query, retrieved: &Retrieved, now: Timestamp) -> Vec<Hit> {
-    let candidates = list_ranks(view, query, retrieved)
-        .into_iter()
-        .map(|(note, ranks)| Candidate::new(note, ranks, view, retrieved))
-        .collect_vec();
-    let scorer = Scorer {
+pub fn hits(view: &View, query: &Query, retrieved: &Retrieved, request: &Request) -> Vec<Hit> {
+    let fusion = Fusion {
         view,
         query,
-        now,
-        best: Evidence::best_of(candidates.iter().map(|candidate| candidate.evidence)),
-        // Evidence is calibrated on English notes. In other languages, damping costs more hits than it saves.
-        may_damp: view.detected().is_mostly_english(),
+        retrieved,
+        request,
     };
-    let mut hits = candidates
-        .iter()
-        .map(|candidate| scorer.hit(candidate))
+    let by_query = fusion.supports(&retrieved.by_query);
+    let wordings = retrieved.by_wordings.as_ref();
+    let by_wordings = wordings.map(|found| fusion.supports(found));
+
+    let supported = by_query.iter().chain(by_wordings.iter().flatten());
+    let voted = supported.filter(|(_, support)| support.votes() > 0.0);
+    let units = voted.map(|(unit, _)| *unit).chain(fusion.unvoted_units());
+    let mut hits = units
+        .unique()
+        .map(|unit| {
+            let support_in = |supports: &Supports| supports.get(&unit).copied().unwrap_or_default();
+            fusion.hit(
+                unit,
+                support_in(&by_query),
+                by_wordings.as_ref().map(support_in),
+            )
+        })
         .collect_vec();
     hits.sort_unstable_by(Hit::best_first);
+    for (hit, rank) in hits.iter_mut().zip(1..) {
+        hit.formula_rank = rank;
+    }
     hits
 }
 
-#[derive(Clone, Copy, Default)]
-struct Ranks {
-    keyword: Option<ListRank>,
-    semantic: Option<ListRank>,
-}
+type Supports = FxHashMap<Unit, Support>;
 
-/// Every note that is a hit, with its place in each list.
-fn list_ranks(view: &View, query: &Query, retrieved: &Retrieved) -> FxHashMap<NoteNumber, Ranks> {
-    if query.is_listing {
-        return view
-            .notes()
-            .map(|(note, _)| (note, Ranks::default()))
-            .collect();
-    }
-    let mut ranks: FxHashMap<_, _> = retrieved
-        .exact
-        .keys()
-        .map(|note| (*note, Ranks::default()))
-        .collect();
-    if retrieved.ranks_by_words {
-        let list = retrieved.keyword.iter().map(|found| Scored {
-            note: found.note,
-            score: found.score,
-            weight: formula::keyword_weight(found.share),
-        });
-        for (note, rank) in formula::ranks(list) {
-            ranks.entry(note).or_default().keyword = Some(rank);
-        }
-    }
-    let weight = view.model.thresholds.list_weight;
-    let list = retrieved.semantic.iter().map(|found| Scored {
-        note: found.note,
-        score: found.cosine,
-        weight,
-    });
-    for (note, rank) in formula::ranks(list) {
-        ranks.entry(note).or_default().semantic = Some(rank);
-    }
-    ranks
-}
-
-/// All that was retrieved about one note.
-struct Candidate<'a> {
-    note: NoteNumber,
-    ranks: Ranks,
-    words: KeywordMatch,
-    meaning: Option<SemanticMatch>,
-    exact: Option<&'a ExactMatch>,
-    evidence: Evidence,
-}
-
-impl<'a> Candidate<'a> {
-    fn new(note: NoteNumber, ranks: Ranks, view: &View, retrieved: &'a Retrieved) -> Self {
-        let words = retrieved
-            .keyword
-            .binary_search_by_key(&note, |found| found.note);
-        let words = words.map(|at| retrieved.keyword[at]).unwrap_or_default();
-        let meaning = retrieved
-            .semantic
-            .binary_search_by_key(&note, |found| found.note);
-        let meaning = meaning.ok().map(|at| retrieved.semantic[at]);
-        let cosine = meaning.map(|meaning| meaning.cosine);
-        Self {
-            note,
-            ranks,
-            words,
-            meaning,
-            exact: retrieved.exact.get(&note),
-            evidence: Evidence::new(words.share, cosine, &view.model.thresholds),
-        }
-    }
-
-    /// A passage with an exact string is always the one to show.
-    fn passage_other_than(&self, shown: usize) -> Option<usize> {
-        let by_words = self.ranks.keyword.map(|_| self.words.passage);
-        let by_meaning = self.meaning.map(|meaning| meaning.passage);
-        let other = by_words
-            .into_iter()
-            .chain(by_meaning)
-            .find(|passage| *passage != shown);
-        other.filter(|_| self.exact.is_none())
-    }
-
-    fn passage_to_show(&self, words_outvote_meaning: bool) -> usize {
-        let by_string = self.exact.and_then(|exact| exact.passage);
-        let by_words = self.ranks.keyword.map(|_| self.words.passage);
-        let by_meaning = self
-            .ranks
-            .semantic
-            .and(self.meaning)
-            .map(|meaning| meaning.passage);
-        // Words that stand only in the title say nothing about which passage to show.
-        let passage_has_words = self.words.share > self.words.title_share + 1e-3;
-        let words_show_more =
-            passage_has_words && (self.words.share >= 0.5 || words_outvote_meaning);
-        let by_lists = if words_show_more {
-            by_words.or(by_meaning)
-        } else {
-            by_meaning.or(by_words)
-        };
-        by_string.or(by_lists).unwrap_or(0)
-    }
-}
-
-struct Scorer<'a> {
+struct Fusion<'a> {
     view: &'a View,
     query: &'a Query,
-    now: Timestamp,
-    best: Evidence,
-    may_damp: bool,
+    retrieved: &'a Retrieved,
+    request: &'a Request<'a>,
 }
 
-impl Scorer<'_> {
-    fn hit(&self, candidate: &Candidate) -> Hit {
-        let Candidate {
-            ranks, evidence, ..
-        } = *candidate;
-        let header = &self.view.record(candidate.note).header;
-        let thresholds = &self.view.model.thresholds;
+impl Fusion<'_> {
+    fn unit(&self, note: NoteNumber, passage: usize) -> Unit {
+        (
+            note,
+            (self.request.grain != Grain::Notes).then_some(passage),
+        )
+    }
 
-        let keyword_damping = if self.may_damp {
-            evidence.keyword_damping(thresholds)
-        } else {
-            1.0
-        };
-        let by_words = keyword_damping * ranks.keyword.map_or(0.0, |rank| rank.vote);
-        let by_meaning = ranks.semantic.map_or(0.0, |rank| rank.vote);
-        let fused = if self.query.is_listing {
-            formula::LISTED
-        } else {
-            by_words + by_meaning
-        };
+    /// Those that are hits without a vote: the notes of a listing, and the holders of an exact string.
+    fn unvoted_units(&self) -> Vec<Unit> {
+        if self.query.is_listing {
+            let notes = self.view.notes();
+            return notes.map(|(note, _)| self.unit(note, 0)).collect();
+        }
+        let holders = self.retrieved.exact.iter();
+        holders
+            .map(|(note, exact)| (*note, exact.passage.unwrap_or(0)))
+            .filter(|(note, passage)| self.request.grain.takes(self.view.record(*note), *passage))
+            .map(|(note, passage)| self.unit(note, passage))
+            .collect()
+    }
 
-        let title_boost = formula::title_boost(candidate.words.title_share);
-        let recency = formula::recency(header.modified, self.now);
-        let is_in_period = self
-            .query
-            .period
-            .as_ref()
-            .is_some_and(|period| period.covers(header));
-        let period_boost = if is_in_period {
-            formula::PERIOD_BOOST
-        } else {
-            1.0
-        };
-        let tier = candidate.exact.map_or(0, ExactMatch::tier);
+    fn supports(&self, found: &Found) -> Supports {
+        let mut supports = Supports::default();
+        let by_words = found.keyword.iter().map(|words| {
+            let unit = self.unit(words.note, words.passage);
+            supports.entry(unit).or_default().words = *words;
+            Scored {
+                unit,
+                score: words.score,
+                weight: formula::keyword_weight(words.share),
+            }
+        });
+        for (unit, rank) in formula::ranks(by_words) {
+            supports.entry(unit).or_default().keyword = Some(rank);
+        }
+        let by_meaning = found.semantic.iter().map(|meaning| {
+            let unit = self.unit(meaning.note, meaning.passage);
+            supports.entry(unit).or_default().meaning = Some(*meaning);
+            Scored {
+                unit,
+                score: meaning.cosine,
+                weight: MEANING_WEIGHT,
+            }
+        });
+        for (unit, rank) in formula::ranks(by_meaning) {
+            supports.entry(unit).or_default().semantic = Some(rank);
+        }
+        supports.values_mut().for_each(|support| self.vote(support));
+        supports
+    }
 
-        let is_contender = tier > 0 || evidence.is_near(self.best);
-        let is_strong = if self.query.is_listing {
-            is_in_period || self.query.period.is_none()
-        } else {
-            tier > 0 || (is_contender && evidence.is_convincing(thresholds))
+    fn vote(&self, support: &mut Support) {
+        // Evidence is calibrated on English notes. In other languages, damping costs more hits than it saves.
+        let may_damp = self.view.detected().is_mostly_english();
+        support.keyword_damping = match support.meaning.filter(|_| may_damp) {
+            Some(meaning) => formula::keyword_damping(support.words.share, meaning.cosine),
+            None => 1.0,
         };
+        let keyword = support.keyword.filter(|_| self.retrieved.ranks_by_words);
+        support.keyword_vote = keyword.map_or(0.0, |rank| support.keyword_damping * rank.vote);
+        support.semantic_vote = support.semantic.map_or(0.0, |rank| rank.vote);
+    }
 
-        let passage = candidate.passage_to_show(by_words >= by_meaning);
-        Hit {
-            note: candidate.note,
-            tier,
-            passage,
-            other_passage: candidate.passage_other_than(passage),
-            evidence: evidence.strength,
-            is_strong,
-            is_contender,
-            is_in_period,
-            explanation: Explanation {
-                keyword: ranks.keyword,
-                semantic: ranks.semantic,
-                keyword_damping,
-                fused,
-                title_boost,
-                recency,
-                period_boost,
-                exact: candidate
-                    .exact
-                    .map(|exact| exact.strings.clone())
-                    .unwrap_or_default(),
-                word_share: candidate.words.share,
-                rerank: None,
-                rerank_boost: None,
+    fn hit(
+        &self,
+        (note, own_passage): Unit,
+        by_query: Support,
+        by_wordings: Option<Support>,
+    ) -> Hit {
+        let header = &self.view.record(note).header;
+        let exact = self.retrieved.exact.get(&note).filter(|exact| {
+            own_passage.is_none_or(|passage| passage == exact.passage.unwrap_or(0))
+        });
+        let period = self.query.period.as_ref();
+        let is_in_period = period.is_some_and(|period| period.covers(header));
+        let wordings_weight = WORDINGS_WEIGHT * self.retrieved.aptness as f32;
+        let also = by_wordings.map(|support| wordings_weight * support.votes());
+        let explanation = Explanation {
+            keyword: by_query.keyword.filter(|_| self.retrieved.ranks_by_words),
+            semantic: by_query.semantic,
+            keyword_damping: if by_query.keyword.is_some() {
+                by_query.keyword_damping
+            } else {
+                1.0
             },
+            also,
+            fused: if self.query.is_listing {
+                formula::LISTED
+            } else {
+                by_query.votes() + also.unwrap_or(0.0)
+            },
+            title_boost: formula::title_boost(by_query.words.title_share),
+            recency: formula::recency(header.modified, self.request.now.timestamp()),
+            period_boost: if is_in_period {
+                formula::PERIOD_BOOST
+            } else {
+                1.0
+            },
+            exact: exact.map(|exact| exact.strings.clone()).unwrap_or_default(),
+            word_share: by_query.words.share,
+            rerank: None,
+            probability: 0.0,
+        };
+        // A passage with an exact string is always the one to show.
+        let passages = match own_passage.or(exact.and_then(|exact| exact.passage)) {
+            Some(passage) => vec![passage],
+            None => {
+                let trusted = by_wordings.filter(|_| self.retrieved.trusts_wordings());
+                let wordings = trusted.map(|support| (support, wordings_weight));
+                likeliest_passages([(by_query, 1.0)].into_iter().chain(wordings))
+            }
+        };
+        Hit {
+            note,
+            tier: exact.map_or(0, ExactMatch::tier),
+            passage: passages.first().copied().unwrap_or(0),
+            other_passage: passages.get(1).copied(),
+            is_in_period,
+            by_query,
+            by_wordings,
+            logit: None,
+            wordings_logit: None,
+            alone: Default::default(),
+            reworded: Default::default(),
+            formula_rank: 0,
+            odds: 0.0,
+            is_contender: false,
+            is_strong: false,
+            merit: explanation.product().into(),
+            newer: Vec::new(),
+            explanation,
         }
     }
+}
+
+/// Each list gives its vote to the passage that it chose. The one with the most comes first.
+fn likeliest_passages(weighted: impl Iterator<Item = (Support, f32)>) -> Vec<usize> {
+    let mut votes = Vec::<(usize, f32)>::new();
+    let mut add = |passage: usize, vote: f32| match votes.iter_mut().find(|own| own.0 == passage) {
+        Some((_, sum)) => *sum += vote,
+        None => votes.push((passage, vote)),
+    };
+    for (support, weight) in weighted {
+        let words = support.words;
+        // Words that stand only in the title say nothing about which passage to show.
+        if words.share > words.title_share + 1e-3 {
+            // Votes are far below 1, so a passage with half of the words beats any cosine.
+            let has_most_words = f32::from(words.share >= 0.5);
+            add(
+                words.passage,
+                weight * (support.keyword_vote + has_most_words),
+            );
+        }
+        if let Some(meaning) = support.meaning {
+            let passage = meaning.line.map_or(meaning.passage, |line| line.passage);
+            add(passage, weight * support.semantic_vote);
+        }
+    }
+    votes.sort_by(|a, b| b.1.total_cmp(&a.1));
+    votes.into_iter().map(|(passage, _)| passage).collect()
 }

@@ -1,4 +1,4 @@
-//! The last stage: the order that the caller asked for, and the passage that each hit shows.
+//! The last step: which hits are shown and in what order, and the passage that each shows.
 
 pub mod excerpt;
 pub mod snippet;
@@ -9,18 +9,25 @@ use itertools::Itertools;
 
 use self::snippet::Snippet;
 use super::request::SortKey;
-use super::{Correction, Hit, Query, Sort};
+use super::retrieve::Retrieved;
+use super::{Clues, Correction, Hit, Query, Search, Sort};
 use crate::base::error::Result;
 use crate::index::{Occurrence, View};
+
+/// A strong hit further down than this does not make a result convincing.
+const HITS_JUDGED: usize = 10;
+/// Every note is some distance from a query. One that is less likely than this is no hit, unless
+/// it has this share of the words, or is one of the few closest.
+const LEAST_PROBABILITY: f64 = 0.001;
+const TELLING_SHARE: f32 = 0.5;
+const CLOSEST: usize = 5;
 
 pub struct Outcome {
     /// The notes that were searched.
     pub view: View,
     pub hits: Vec<Hit>,
     pub query: Query,
-    pub corrections: Vec<Correction>,
-    /// Where the query's words stand, each list in order.
-    pub(super) matched: Vec<Vec<Occurrence>>,
+    pub(super) retrieved: Retrieved,
 }
 
 impl Outcome {
@@ -30,17 +37,33 @@ impl Outcome {
                 note: hit.note,
                 position,
             };
-            self.matched
-                .iter()
+            let words = self.retrieved.by_query.words.iter();
+            words
+                .map(|word| &word.occurrences)
+                .chain([&self.retrieved.exact_words])
                 .any(|places| places.binary_search(&word).is_ok())
         };
-        let snippet = snippet::of(&self.view, hit.note, hit.passage, is_match)?;
+        let snippet = snippet::of(&self.view, hit.note, hit.passage, &self.clues(), is_match)?;
         // A title or a tag speaks of the whole note, so the note's start shows it best.
         let has_whole_query = hit.explanation.word_share > 0.99;
         if has_whole_query && !snippet.matches_prose {
-            return snippet::of(&self.view, hit.note, 0, is_match);
+            return snippet::of(&self.view, hit.note, 0, &Clues::default(), is_match);
         }
         Ok(snippet)
+    }
+
+    pub fn clues(&self) -> Clues<'_> {
+        self.retrieved.clues()
+    }
+
+    /// What the scorer knew of the wordings.
+    #[cfg(feature = "bench")]
+    pub fn wordings_features(&self) -> Vec<super::score::Feature> {
+        super::score::of_wordings(&self.retrieved)
+    }
+
+    pub fn corrections(&self) -> &[Correction] {
+        &self.retrieved.corrections
     }
 
     pub fn has_strong_hit(&self) -> bool {
@@ -48,8 +71,22 @@ impl Outcome {
     }
 }
 
-/// A strong hit further down than this does not make a result convincing.
-const HITS_JUDGED: usize = 10;
+/// `hits` come best first.
+pub(super) fn shown(hits: Vec<Hit>, search: &Search) -> Vec<Hit> {
+    let is_hit = |at: &usize| {
+        let hit = &hits[*at];
+        *at < CLOSEST
+            || hit.tier > 0
+            || hit.by_query.meaning.is_none() && hit.by_query.keyword.is_some()
+            || hit.by_query.words.share >= TELLING_SHARE
+            || hit.probability() >= LEAST_PROBABILITY
+    };
+    let places = order(&hits, search).into_iter();
+    places
+        .filter(|at| search.query.is_listing || is_hit(at))
+        .map(|at| hits[at].clone())
+        .collect()
+}
 
 /// Where a hit goes. Hits in the same position stay in the order of their scores.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -63,28 +100,31 @@ enum Position {
 }
 
 /// The places of `hits`, which come best first, in the order in which to show them.
-pub fn order(hits: &[Hit], view: &View, query: &Query, sort: Sort) -> Vec<usize> {
+pub(super) fn order(hits: &[Hit], search: &Search) -> Vec<usize> {
+    let (query, sort) = (search.query, search.request.sort);
     let has_strong = hits.iter().any(|hit| hit.is_strong);
-    let is_good = |hit: &Hit| {
-        query.is_listing
-            || if has_strong {
-                hit.is_strong
-            } else {
-                hit.is_contender
+    let position = |hit: &Hit| {
+        let record = search.view.record(hit.note);
+        let promoted = |key, is_outside_period| Position::Promoted {
+            is_outside_period,
+            key,
+        };
+        match sort {
+            _ if !(query.is_listing || hit.is_strong || hit.is_contender && !has_strong) => {
+                Position::Rest
             }
-    };
-    let promoted = |hit: &Hit, sort: Sort, is_outside_period| Position::Promoted {
-        is_outside_period,
-        key: sort.key(&view.record(hit.note).header),
-    };
-    let position = |hit: &Hit| match sort {
-        _ if !is_good(hit) => Position::Rest,
-        Sort::Relevance if query.latest.is_some() => {
-            promoted(hit, Sort::Modified, !hit.is_in_period)
+            Sort::Relevance if query.latest.is_some() => {
+                // "Latest notes" asks what was changed, and "latest blood test" what was written.
+                let date = if query.is_listing {
+                    record.header.modified
+                } else {
+                    record.written(hit.passage)
+                };
+                promoted(SortKey::NewestFirst(Reverse(date)), !hit.is_in_period)
+            }
+            Sort::Relevance if !(hit.is_in_period && hit.is_strong) => Position::Rest,
+            _ => promoted(sort.key(record, hit.passage), false),
         }
-        Sort::Relevance if hit.is_in_period && hit.is_strong => promoted(hit, sort, false),
-        Sort::Relevance => Position::Rest,
-        _ => promoted(hit, sort, false),
     };
     // What we read into a query gives way to its exact strings. An explicit sort does not.
     let tier = |hit: &Hit| if sort == Sort::Relevance { hit.tier } else { 0 };

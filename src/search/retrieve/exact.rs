@@ -149,8 +149,7 @@ pub fn is_distinctive(piece: &str) -> bool {
     let is_address = piece.contains("://")
         || piece.starts_with("www.")
         || (piece.contains('.') && piece.contains(['@', '/']) && piece.len() > 7);
-    let is_constant = !piece.contains(char::is_lowercase)
-        && (piece.contains('_') || (piece.starts_with('E') && piece.len() > 5 && piece.is_ascii()));
+    let is_constant = !piece.contains(char::is_lowercase) && piece.contains('_');
     let is_version = digits >= 2
         && (piece.matches('.').count() >= 2
             || (piece.starts_with(['v', 'V']) && piece.contains('.')));

@@ -3,26 +3,18 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
-use crate::math::simd;
-use crate::model::Embedder;
+use crate::text::language::Language;
 use crate::text::words;
-
-/// "decided" finds the folder "Decisions", though their stems differ: they start with this many
-/// of the same letters, and are this close in meaning.
-const SAME_START: usize = 4;
-const LEAST_COSINE: f32 = 0.6;
 
 pub struct FolderWords<'a> {
     view: &'a View,
-    embedder: Option<&'a Embedder>,
     /// The ids of the folders whose path has each word.
     folders: FxHashMap<String, Vec<&'a str>>,
 }
 
 impl<'a> FolderWords<'a> {
-    pub fn new(view: &'a View, embedder: Option<&'a Embedder>) -> Self {
+    pub fn new(view: &'a View) -> Self {
         let mut folders = FxHashMap::<String, Vec<&str>>::default();
         // The user did not choose "Notes" or "Recently Deleted".
         for folder in view
@@ -35,50 +27,36 @@ impl<'a> FolderWords<'a> {
                 folders.entry(word.text).or_default().push(&folder.id);
             }
         }
-        Self {
-            view,
-            embedder,
-            folders,
-        }
+        Self { view, folders }
     }
 
     /// The notes in folders that have a form of this word, in order.
-    pub fn notes(&self, word: &str) -> Result<Vec<NoteNumber>> {
+    pub fn notes(&self, word: &str) -> Vec<NoteNumber> {
         let mut ids = FxHashSet::<&str>::default();
         for (name, folders) in &self.folders {
-            if self.is_form_of(word, name)? {
+            if self.is_form_of(word, name) {
                 ids.extend(folders);
             }
         }
         if ids.is_empty() {
-            return Ok(Vec::new());
+            return Vec::new();
         }
         let inside = self
             .view
             .notes()
+            // A note without any text has no passage for the words to count in.
+            .filter(|(_, record)| !record.passages.is_empty())
             .filter(|(_, record)| ids.contains(record.header.folder_id.as_str()));
-        Ok(inside.map(|(note, _)| note).collect())
+        inside.map(|(note, _)| note).collect()
     }
 
-    fn is_form_of(&self, word: &str, name: &str) -> Result<bool> {
-        let same_start = word
-            .chars()
-            .zip(name.chars())
-            .take_while(|(a, b)| a == b)
-            .count();
-        if word == name || same_start < 2 {
-            return Ok(word == name);
-        }
-        for language in &self.view.languages {
+    fn is_form_of(&self, word: &str, name: &str) -> bool {
+        let has_same_stem = |language: &Language| {
             let stem = language.stemmer();
-            if stem(word) == stem(name) {
-                return Ok(true);
-            }
-        }
-        let Some(embedder) = self.embedder.filter(|_| same_start >= SAME_START) else {
-            return Ok(false);
+            stem(word) == stem(name)
         };
-        let vectors = embedder.embed_on_cpu(&[word, name])?;
-        Ok(simd::dot(&vectors[0], &vectors[1]) >= LEAST_COSINE)
+        // Stemming is the slow part, and leaves the first letter alone.
+        word.chars().next() == name.chars().next()
+            && (word == name || self.view.languages.iter().any(has_same_stem))
     }
 }

@@ -5,8 +5,10 @@
 
 use itertools::Itertools;
 
+use super::Found;
 use super::terms::Term;
-use crate::index::{NoteNumber, Record, View};
+use crate::index::{NoteNumber, Occurrence, Record, View};
+use crate::search::Grain;
 
 const SATURATION: f32 = 1.2;
 /// In a few sentences, which words are there says more than how often.
@@ -23,6 +25,14 @@ pub struct KeywordMatch {
     pub passage: usize,
     /// The shares of the query, weighted by rarity, that are in the title, and in it or the passage.
     pub title_share: f32,
+    pub share: f32,
+}
+
+/// A word of the query, in all its forms.
+pub struct Matched {
+    /// In order.
+    pub occurrences: Vec<Occurrence>,
+    /// Its share of the query, weighted by rarity.
     pub share: f32,
 }
 
@@ -52,7 +62,7 @@ impl Posting {
     }
 }
 
-struct Scorer {
+struct Bm25 {
     note_weights: Vec<f32>,
     passage_weights: Vec<f32>,
     /// Each term's share of the query.
@@ -61,39 +71,36 @@ struct Scorer {
     mean_passage_words: f32,
 }
 
-pub fn matches(view: &View, terms: &[Term]) -> Vec<KeywordMatch> {
-    let (postings, scorer) = gather(view, terms);
-    let mut tally = Tally::new(terms.len());
-    postings
-        .chunk_by(|a, b| a.note == b.note)
-        .map(|postings| scorer.note(view.record(postings[0].note), postings, &mut tally))
-        .collect()
-}
-
-/// The score of each passage of the one note that the view has.
-pub fn passage_scores(view: &View, record: &Record, terms: &[Term]) -> Vec<f32> {
-    let (mut postings, scorer) = gather(view, terms);
-    postings.retain(|posting| !posting.is_of_folder);
-    let mut tally = Tally::new(terms.len());
-    let mut scores = vec![0.0; record.passages.len()];
-    for in_passage in postings.chunk_by(|a, b| a.passage == b.passage) {
-        let number = in_passage[0].passage as usize;
-        let length =
-            record.passages[number].words as f32 / scorer.mean_passage_words.max(SHORTEST_MEAN);
-        let own =
-            tally
-                .count(&[in_passage])
-                .bm25(&scorer.passage_weights, length, PASSAGE_SATURATION);
-        let close = tally
-            .closeness(in_passage)
-            .bm25(&scorer.passage_weights, 1.0, SATURATION);
-        scores[number] = own + PROXIMITY_WEIGHT * close;
+pub fn find(view: &View, terms: Vec<Term>, grain: Grain) -> Found {
+    if terms.is_empty() {
+        return Found::default();
     }
-    scores
+    let (postings, bm25) = gather(view, &terms, grain);
+    let mut tally = Tally::new(terms.len());
+    let mut keyword = Vec::new();
+    for in_note in postings.chunk_by(|a, b| a.note == b.note) {
+        let record = view.record(in_note[0].note);
+        let own = bm25.passages(record, in_note, &mut tally).into_iter();
+        let own = own.filter(|found| grain.takes(record, found.passage));
+        match grain {
+            // Of equals, `max_by` takes the last.
+            Grain::Notes => keyword.extend(own.rev().max_by(|a, b| a.score.total_cmp(&b.score))),
+            Grain::Passages { .. } => keyword.extend(own),
+        }
+    }
+    let matched = |(term, share): (Term, f32)| Matched {
+        occurrences: term.occurrences,
+        share,
+    };
+    Found {
+        keyword,
+        words: terms.into_iter().zip(bm25.shares).map(matched).collect(),
+        ..Found::default()
+    }
 }
 
 /// Every place where a term stands, in order, and the statistics of those.
-fn gather(view: &View, terms: &[Term]) -> (Vec<Posting>, Scorer) {
+fn gather(view: &View, terms: &[Term], grain: Grain) -> (Vec<Posting>, Bm25) {
     let mut postings = Vec::with_capacity(terms.iter().map(|term| term.occurrences.len()).sum());
     let mut counts = Vec::new();
     for (
@@ -132,11 +139,11 @@ fn gather(view: &View, terms: &[Term]) -> (Vec<Posting>, Scorer) {
         });
     }
     postings.sort_by_key(Posting::order);
-    (postings, Scorer::new(view, terms, &counts))
+    (postings, Bm25::new(view, terms, &counts, grain))
 }
 
-impl Scorer {
-    fn new(view: &View, terms: &[Term], counts: &[Frequency]) -> Self {
+impl Bm25 {
+    fn new(view: &View, terms: &[Term], counts: &[Frequency], grain: Grain) -> Self {
         let (mut notes, mut passages, mut body_passages, mut words) = (0, 0, 0, 0);
         for (_, record) in view.notes() {
             notes += 1;
@@ -156,9 +163,17 @@ impl Scorer {
         let own = terms
             .iter()
             .zip(counts)
-            .map(|(term, count)| f32::from(term.is_own) * rarity(count.notes.max(1), notes))
+            .map(|(term, count)| match grain {
+                _ if !term.is_own => 0.0,
+                Grain::Notes => rarity(count.notes.max(1), notes),
+                Grain::Passages { .. } => rarity(count.passages.max(1), passages),
+            })
             .collect_vec();
         let total = own.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        let shortest_mean = match grain {
+            Grain::Notes => 1.0,
+            Grain::Passages { .. } => SHORTEST_MEAN,
+        };
         Self {
             note_weights,
             passage_weights: terms
@@ -168,22 +183,25 @@ impl Scorer {
                 .collect(),
             shares: own.iter().map(|weight| weight / total).collect(),
             mean_note_words: (words as f32 / notes as f32).max(1.0),
-            mean_passage_words: (words as f32 / body_passages as f32).max(1.0),
+            mean_passage_words: (words as f32 / body_passages as f32).max(shortest_mean),
         }
     }
 
-    /// The body and each attachment are scored apart, so a long PDF neither drowns its note nor lifts it.
-    fn note(&self, record: &Record, postings: &[Posting], tally: &mut Tally) -> KeywordMatch {
+    /// A match for each passage of one note that has a term. The body and each attachment are
+    /// scored apart, so a long PDF neither drowns its note nor lifts it.
+    fn passages(
+        &self,
+        record: &Record,
+        postings: &[Posting],
+        tally: &mut Tally,
+    ) -> Vec<KeywordMatch> {
         let note = postings[0].note;
         let (folder, postings) =
             postings.split_at(postings.partition_point(|posting| posting.is_of_folder));
         let title =
             &postings[..postings.partition_point(|posting| posting.position < record.title_words)];
-        let mut best = KeywordMatch {
-            note,
-            title_share: tally.count(&[title]).share(&self.shares),
-            ..KeywordMatch::default()
-        };
+        let title_share = tally.count(&[title]).share(&self.shares);
+        let mut matches = Vec::new();
         // With no word in the text, the folder's words count as those of the first passage.
         let (folder, postings) = if postings.is_empty() {
             (&[][..], folder)
@@ -229,18 +247,16 @@ impl Scorer {
                     tally
                         .closeness(in_passage)
                         .bm25(&self.passage_weights, 1.0, SATURATION);
-                let score = whole + own + PROXIMITY_WEIGHT * close;
-                if score > best.score {
-                    best = KeywordMatch {
-                        score,
-                        passage: number,
-                        share,
-                        ..best
-                    };
-                }
+                matches.push(KeywordMatch {
+                    note,
+                    score: whole + own + PROXIMITY_WEIGHT * close,
+                    passage: number,
+                    title_share,
+                    share,
+                });
             }
         }
-        best
+        matches
     }
 }
 

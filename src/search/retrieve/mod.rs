@@ -1,4 +1,4 @@
-//! The second stage: the notes that match by their words, by their meaning, or exactly.
+//! The second step: what matches by its words, by its meaning, or exactly.
 
 mod exact;
 mod folders;
@@ -6,8 +6,9 @@ mod keyword;
 mod semantic;
 mod strings;
 mod terms;
+mod wordings;
 
-pub use keyword::KeywordMatch;
+pub use keyword::{KeywordMatch, Matched};
 pub use semantic::SemanticMatch;
 pub use strings::ExactMatch;
 pub use terms::Correction;
@@ -20,23 +21,68 @@ use rustc_hash::FxHashMap;
 use self::folders::FolderWords;
 use self::strings::ExactStrings;
 use self::terms::Vocabulary;
-use super::{Mode, Query, Request};
+use super::{Clues, Grain, Mode, Query, Request};
 use crate::base::error::Result;
-use crate::index::{NoteNumber, Occurrence, View};
-use crate::model::Embedder;
+use crate::index::{Cosines, NoteNumber, Occurrence, View};
 
 #[derive(Default)]
 pub struct Retrieved {
-    /// In the order of their notes.
-    pub keyword: Vec<KeywordMatch>,
-    /// In semantic mode the words make no list. They still say how convincing a hit is.
+    pub by_query: Found,
+    /// By the caller's other wordings, taken together.
+    pub by_wordings: Option<Found>,
+    /// The cosine of the query and the wordings.
+    pub agreement: Option<f32>,
+    /// The probability that the wordings lead to the answer, once the scorer has said.
+    pub aptness: f64,
+    /// In semantic mode the words have no vote. They still say how convincing a hit is.
     pub ranks_by_words: bool,
-    /// In the order of their notes.
-    pub semantic: Vec<SemanticMatch>,
     pub exact: FxHashMap<NoteNumber, ExactMatch>,
+    /// Where the words of the exact strings stand, in order.
+    pub exact_words: Vec<Occurrence>,
     pub corrections: Vec<Correction>,
-    /// Where the query's words stand, each list in order.
-    pub matched: Vec<Vec<Occurrence>>,
+}
+
+/// What one text finds. Each list is in the order of the notes and their passages.
+#[derive(Default)]
+pub struct Found {
+    pub keyword: Vec<KeywordMatch>,
+    pub semantic: Vec<SemanticMatch>,
+    pub words: Vec<Matched>,
+    pub cosines: Option<Cosines>,
+}
+
+impl Retrieved {
+    pub fn trusts_wordings(&self) -> bool {
+        self.aptness >= 0.5
+    }
+
+    /// What the query found, and what the wordings did if they are trusted.
+    fn all(&self) -> impl Iterator<Item = &Found> {
+        let wordings = self.by_wordings.iter().filter(|_| self.trusts_wordings());
+        [&self.by_query].into_iter().chain(wordings)
+    }
+
+    pub fn cosines(&self) -> impl Iterator<Item = &Cosines> {
+        self.all().filter_map(|found| found.cosines.as_ref())
+    }
+
+    pub fn clues(&self) -> Clues<'_> {
+        Clues {
+            cosines: self.cosines().collect(),
+            words: self.all().flat_map(|found| &found.words).collect(),
+        }
+    }
+}
+
+impl Found {
+    fn with_meaning(self, view: &View, cosines: Option<Cosines>, grain: Grain) -> Self {
+        let matches = |cosines| semantic::matches(view, cosines, grain);
+        Self {
+            semantic: cosines.as_ref().map(matches).unwrap_or_default(),
+            cosines,
+            ..self
+        }
+    }
 }
 
 /// `view` is the notes searched, and `library` all notes of the caller.
@@ -58,19 +104,18 @@ pub fn candidates(
 }
 
 fn by_topic(view: &View, library: &View, query: &Query, request: &Request) -> Result<Retrieved> {
+    let Request { also, grain, .. } = *request;
     let embedder = request.embedder.filter(|_| request.mode != Mode::Keyword);
     let ranks_by_words = request.mode != Mode::Semantic || embedder.is_none();
     let vocabulary = Vocabulary {
         view,
         library,
         embedder,
-        folders: FolderWords::new(view, embedder),
+        folders: FolderWords::new(view),
     };
     let mut terms = vocabulary.terms(&query.text)?;
     let corrected = terms.corrected(&query.text);
-    // Vectors of a script that the model cannot read are noise, and get no say beside the words.
-    let embedder =
-        embedder.filter(|embedder| !ranks_by_words || embedder.model().can_read(&query.text));
+    let corrections = std::mem::take(&mut terms.corrections);
 
     let mut strings = ExactStrings::default();
     let by_words = || -> Result<_> {
@@ -78,56 +123,37 @@ fn by_topic(view: &View, library: &View, query: &Query, request: &Request) -> Re
             strings = ExactStrings::find(view, query)?;
             terms.terms.append(&mut strings.respelled);
         }
-        Ok(keyword::matches(view, &terms.terms))
+        let of_wordings = vocabulary.terms_as_written(&also.join("\n"))?;
+        Ok([terms.terms, of_wordings].map(|terms| keyword::find(view, terms, grain)))
     };
-    let (keyword, semantic) = std::thread::scope(|scope| {
-        let keyword = scope.spawn(by_words);
+    let by_meaning = || {
+        let Some(embedder) = embedder else {
+            return Ok(Default::default());
+        };
+        // Vectors of a script that the model cannot read are noise, and get no say beside the words.
+        let has_say = !ranks_by_words || embedder.model().can_read(&query.text);
+        wordings::compare(view, embedder, has_say.then_some(corrected.trim()), also)
+    };
+    let (words, meanings) = std::thread::scope(|scope| {
+        let words = scope.spawn(by_words);
         // On this thread, which has the model's buffers from the query before.
-        let semantic = embedder.map(|embedder| semantic::matches(view, embedder, corrected.trim()));
-        (
-            keyword.join().unwrap_or_else(|panic| resume_unwind(panic)),
-            semantic,
-        )
+        let meanings = by_meaning();
+        let words = words.join().unwrap_or_else(|panic| resume_unwind(panic));
+        (words, meanings)
     });
 
-    let mut matched = terms
-        .terms
-        .into_iter()
-        .map(|term| term.occurrences)
-        .collect_vec();
-    matched.push(strings.words);
+    let ([by_query, by_wordings], meanings) = (words?, meanings?);
     Ok(Retrieved {
-        keyword: keyword?,
+        by_query: by_query.with_meaning(view, meanings.of_query, grain),
+        by_wordings: (!also.is_empty())
+            .then(|| by_wordings.with_meaning(view, meanings.of_wordings, grain)),
+        agreement: meanings.agreement,
+        aptness: 0.0,
         ranks_by_words,
-        semantic: semantic.transpose()?.unwrap_or_default(),
         exact: strings.notes,
-        corrections: terms.corrections,
-        matched,
+        exact_words: strings.words,
+        corrections,
     })
-}
-
-/// For each passage of one note: its BM25 among the note's passages, and its cosine if it has a vector.
-pub fn passages(
-    library: &View,
-    note: NoteNumber,
-    query: &str,
-    embedder: Option<&Embedder>,
-) -> Result<(Vec<f32>, Vec<Option<f32>>)> {
-    let view = &library.with_only(|other| other == note);
-    let vocabulary = Vocabulary {
-        view,
-        library,
-        embedder,
-        folders: FolderWords::new(view, None),
-    };
-    let terms = vocabulary.terms(query)?;
-    let by_words = keyword::passage_scores(view, view.record(note), &terms.terms);
-    let mut by_meaning = vec![None; by_words.len()];
-    if let Some(embedder) = embedder.filter(|embedder| embedder.model().can_read(query)) {
-        let vector = embedder.embed_query(terms.corrected(query).trim())?;
-        view.compare(&vector, |_, cosines| by_meaning = cosines.collect())?;
-    }
-    Ok((by_words, by_meaning))
 }
 
 /// The notes that have these words in a row, and how often.
@@ -149,7 +175,7 @@ pub fn holders(view: &View, words: &[String]) -> Result<Vec<NoteNumber>> {
             .map(|(note, _)| note)
             .collect());
     };
-    let mut notes = FolderWords::new(view, None).notes(word)?;
+    let mut notes = FolderWords::new(view).notes(word);
     let forms = terms::forms(view, word)?;
     notes.extend(
         view.occurrences(forms.iter().map(String::as_str))?

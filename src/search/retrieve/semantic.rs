@@ -1,34 +1,71 @@
-//! Each note's closest passage in meaning.
+//! The passages and lines that are closest in meaning.
 
-use crate::base::error::Result;
-use crate::index::{NoteNumber, View};
-use crate::model::Embedder;
+use crate::index::{Cosines, NoteNumber, Record, View};
+use crate::search::Grain;
 
 #[derive(Clone, Copy, Debug)]
 pub struct SemanticMatch {
     pub note: NoteNumber,
-    pub cosine: f32,
     pub passage: usize,
+    pub cosine: f32,
+    /// The closest line, if it is closer than the passage.
+    pub line: Option<CloseLine>,
 }
 
-/// One for each note that has a vector.
-pub fn matches(view: &View, embedder: &Embedder, query: &str) -> Result<Vec<SemanticMatch>> {
+#[derive(Clone, Copy, Debug)]
+pub struct CloseLine {
+    /// The passage that holds it.
+    pub passage: usize,
+    pub cosine: f32,
+}
+
+impl SemanticMatch {
+    pub fn cosine_with_lines(&self) -> f32 {
+        self.line.map_or(self.cosine, |line| line.cosine)
+    }
+}
+
+/// One for each note or passage that has a vector, in order.
+pub fn matches(view: &View, cosines: &Cosines, grain: Grain) -> Vec<SemanticMatch> {
     let mut matches = Vec::new();
-    view.compare(&embedder.embed_query(query)?, |note, cosines| {
-        let embedded = cosines.enumerate().filter_map(|(passage, cosine)| {
-            Some(SemanticMatch {
-                note,
-                cosine: cosine?,
-                passage,
-            })
-        });
-        matches.extend(embedded.reduce(|best, next| {
-            if next.cosine > best.cosine {
-                next
-            } else {
-                best
-            }
-        }));
-    })?;
-    Ok(matches)
+    for (note, record) in view.notes() {
+        let mut own = of_passages(note, record, cosines);
+        own.retain(|found| grain.takes(record, found.passage));
+        match grain {
+            Grain::Notes => matches.extend(closest(&own)),
+            Grain::Passages { .. } => matches.extend(own),
+        }
+    }
+    matches
+}
+
+fn of_passages(note: NoteNumber, record: &Record, cosines: &Cosines) -> Vec<SemanticMatch> {
+    let without_lines = |(passage, cosine)| SemanticMatch {
+        note,
+        passage,
+        cosine,
+        line: None,
+    };
+    let mut matches: Vec<_> = cosines.passages(note).map(without_lines).collect();
+    for (line, cosine) in cosines.lines(note) {
+        let passage = record.passages_before(record.lines[line].start as usize);
+        if let Ok(at) = matches.binary_search_by_key(&passage, |found| found.passage)
+            && cosine > matches[at].cosine_with_lines()
+        {
+            matches[at].line = Some(CloseLine { passage, cosine });
+        }
+    }
+    matches
+}
+
+/// The closest passage, with the closest line of any.
+fn closest(passages: &[SemanticMatch]) -> Option<SemanticMatch> {
+    // Of equals, `max_by` takes the last.
+    let passages = || passages.iter().rev();
+    let best = *passages().max_by(|a, b| a.cosine.total_cmp(&b.cosine))?;
+    let line = passages()
+        .filter_map(|found| found.line)
+        .filter(|line| line.cosine > best.cosine)
+        .max_by(|a, b| a.cosine.total_cmp(&b.cosine));
+    Some(SemanticMatch { line, ..best })
 }

@@ -9,7 +9,6 @@ use super::folders::FolderWords;
 use crate::base::error::Result;
 use crate::index::{NoteNumber, Occurrence, View};
 use crate::model::Embedder;
-use crate::text::language::Language;
 use crate::text::words::{self, Word};
 
 /// Different words of a query that count. A pasted page has more, and loses nothing by the cut.
@@ -68,7 +67,17 @@ pub struct Vocabulary<'a> {
 }
 
 impl Vocabulary<'_> {
+    /// With typos corrected, and the last word completed.
     pub fn terms(&self, query: &str) -> Result<Terms> {
+        self.read(query, |word| is_plain_word(query, word))
+    }
+
+    /// A wording's word that no note has is a wrong guess, and no typo.
+    pub fn terms_as_written(&self, wordings: &str) -> Result<Vec<Term>> {
+        Ok(self.read(wordings, |_| false)?.terms)
+    }
+
+    fn read(&self, query: &str, may_be_mistyped: impl Fn(&Word) -> bool) -> Result<Terms> {
         let all = words::all(query).collect_vec();
         let content = all
             .iter()
@@ -91,8 +100,8 @@ impl Vocabulary<'_> {
                 continue;
             }
             let mut occurrences = self.occurrences(&forms)?;
-            let filed_under = self.folders.notes(&word.text)?;
-            let may_change = is_plain_word(query, word) && filed_under.is_empty();
+            let filed_under = self.folders.notes(&word.text);
+            let may_change = may_be_mistyped(word) && filed_under.is_empty();
             let completions = if may_change && word.span.end == query.len() {
                 self.completions(&word.text, &forms)?
             } else {
@@ -217,11 +226,7 @@ impl Vocabulary<'_> {
 
     /// Only the main language's, since "die" and "war" mean something in English.
     pub fn is_stop_word(&self, word: &str) -> bool {
-        self.view
-            .languages
-            .first()
-            .unwrap_or(&Language::ENGLISH)
-            .is_stop_word(word)
+        self.view.main_language().is_stop_word(word)
     }
 }
 

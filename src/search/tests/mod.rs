@@ -1,9 +1,12 @@
 mod languages;
+mod lines;
+mod newer;
 mod ranking;
 mod reading;
-mod second_stage;
+mod reranker;
 mod syntax;
 mod time;
+mod wordings;
 mod words;
 
 use serde_json::{Value, json};

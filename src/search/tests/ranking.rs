@@ -58,3 +58,23 @@ fn noise_is_called_noise() {
         "low"
     );
 }
+
+#[test]
+fn total_hits_counts_the_notes_that_bear_on_the_query() {
+    let world = World::with(&EVERYDAY);
+    for number in 0..40 {
+        world.add(
+            "Notes",
+            "2024-02-01",
+            &format!("Run {number}\n{number} laps of the park."),
+        );
+    }
+    world.index();
+    let total = |query: &str| {
+        let found = world.call("search-notes", json!({ "query": query, "limit": 100 }));
+        assert_eq!(found["totalHits"], field(&found["results"], "id").len());
+        found["totalHits"].as_u64().unwrap()
+    };
+    assert!(total("how long to bake the dough") <= 6);
+    assert!(total("laps of the park") >= 40);
+}

@@ -199,3 +199,43 @@ fn periods_have_ends_and_single_days() {
         );
     }
 }
+
+#[test]
+fn only_a_folder_in_the_query_asks_for_deleted_notes() {
+    let world = World::with(&["Pricing decision\nTwelve euros. {#money}"]);
+    world.add(
+        "Recently Deleted",
+        "2024-01-01",
+        "Pricing draft\nTen euros. {#money}",
+    );
+    for query in [
+        "title:pricing",
+        "euros title:pricing",
+        "#money",
+        "euros -title:soup",
+    ] {
+        assert_eq!(world.by_keyword(query), ["Pricing decision"], "{query}");
+    }
+    let deleted = world.by_keyword("title:pricing folder:\"Recently Deleted\"");
+    assert_eq!(deleted, ["Pricing draft"]);
+}
+
+#[test]
+fn a_note_without_any_text_stops_no_search() {
+    let world = World::with(&EVERYDAY);
+    world.add("Recipes", "2024-01-01", "Leek soup\nLeeks and potatoes.");
+    world
+        .store
+        .add("empty", "Recipes", now().timestamp(), "")
+        .unwrap();
+    world.index();
+    assert_eq!(world.ranked("soup recipe")[0], "Leek soup");
+    assert_eq!(world.ranked("folder:Recipes"), ["", "Leek soup"]);
+    let gathered = world.call(
+        "synthesize",
+        json!({ "query": "soup recipe", "also": ["recipes"] }),
+    );
+    assert_eq!(gathered["sources"][0]["title"], "Leek soup");
+    let read = world.call("get-note", json!({ "id": "empty", "query": "recipes" }));
+    assert_eq!(read["content"], "");
+}

@@ -53,6 +53,14 @@ impl Test {
 }
 
 impl Condition {
+    /// Only a folder can. Words that a deleted note happens to have do not.
+    pub(super) fn names_trash(&self, view: &View, now: &ZonedDateTime) -> Result<bool> {
+        match &self.test {
+            Test::Filters(filters) => Ok(filters.apply(view, now)?.has_trashed()),
+            Test::Title(_) | Test::Text(_) => Ok(false),
+        }
+    }
+
     /// The notes of the view that meet it.
     pub(super) fn notes(&self, view: &View, trashed: bool, now: &ZonedDateTime) -> Result<View> {
         match &self.test {

@@ -1,4 +1,4 @@
-//! The first stage: what a query asks for, beyond its words.
+//! The first step: what a query asks for, beyond its words.
 
 mod condition;
 mod syntax;
@@ -11,13 +11,14 @@ use regex::Regex;
 
 use self::condition::Condition;
 use self::syntax::Parsed;
-use self::time::Period;
+use self::time::{Period, Tense};
 use super::Request;
 use crate::base::error::Result;
 use crate::index::View;
 use crate::text::language::Language;
 use crate::text::words;
 
+#[derive(Default)]
 pub struct Query {
     /// As typed, without its filters. It may be a note's title.
     pub typed: String,
@@ -32,6 +33,7 @@ pub struct Query {
     /// The words that asked for the newest note.
     pub latest: Option<String>,
     pub period: Option<Period>,
+    pub tense: Tense,
     /// It has no topic, so the hits are the newest notes.
     pub is_listing: bool,
     pub warnings: Vec<String>,
@@ -46,6 +48,7 @@ pub fn query(request: &Request, library: &View) -> Result<Query> {
     let names_a_time = time.latest.is_some() || time.period.is_some();
     Ok(Query {
         is_listing: parsed.text.trim().is_empty() || (names_a_time && has_no_topic(&time.topic)),
+        tense: Tense::of(&parsed.text),
         typed: parsed.text,
         text: unframed(&time.text).to_owned(),
         topic: unframed(&time.topic).to_owned(),
@@ -59,21 +62,39 @@ pub fn query(request: &Request, library: &View) -> Result<Query> {
 }
 
 impl Query {
+    /// One whose every word is searched for.
+    pub(super) fn plain(text: &str) -> Self {
+        Self {
+            text: text.to_owned(),
+            topic: text.to_owned(),
+            ..Self::default()
+        }
+    }
+
     /// The notes that pass the request's filters and the query's own, less those left out.
     pub(super) fn narrow(&self, library: &View, request: &Request) -> Result<View> {
         let now: &ZonedDateTime = request.now;
         // Naming the trash folder is asking for it, in the query too.
-        let has_trashed = |view: &View| view.notes().any(|(_, record)| record.header.trashed);
         let mut filters = request.filters.clone();
         for filter in &self.filters {
-            filters.trashed |= has_trashed(&filter.notes(library, false, now)?);
+            filters.trashed |= filter.names_trash(library, now)?;
         }
         let mut view = filters.apply(library, now)?;
-        let trashed = has_trashed(&view);
+        let trashed = view.has_trashed();
         for filter in &self.filters {
             let wanted = filter.notes(library, trashed, now)?;
             view = view.with_only(|note| wanted.has(note));
         }
+        self.without_exclusions(view, library, now)
+    }
+
+    pub(super) fn without_exclusions(
+        &self,
+        mut view: View,
+        library: &View,
+        now: &ZonedDateTime,
+    ) -> Result<View> {
+        let trashed = view.has_trashed();
         for exclusion in &self.exclusions {
             let unwanted = exclusion.notes(library, trashed, now)?;
             view = view.with_only(|note| !unwanted.has(note));

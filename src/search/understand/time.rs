@@ -32,6 +32,44 @@ impl Period {
     }
 }
 
+/// The time that a question is about.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tense {
+    #[default]
+    Present,
+    /// Something that happened: "what did the vet say".
+    Past,
+    /// How something was before it changed: "the wifi at the old flat".
+    Former,
+}
+
+impl Tense {
+    pub fn of(query: &str) -> Self {
+        static PAST: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?i-u)\b(?:did|was|were|had)\b").unwrap());
+        // A quotation, an age and a name such as "Old Street" are no earlier state.
+        static FORMER: LazyLock<Regex> = LazyLock::new(|| {
+            let pattern = r#"(?ix-u) (?<other> "(?u:[^"])*" | \b(?:how|years?|months?)[\s-]+old\b | (?-i:\bOld\s+[A-Z]) )
+              | \b(?:
+                old | previous(?:ly)? | former(?:ly)? | original(?:ly)? | initial(?:ly)? | earlier
+              | (?:i|we|he|she|they|who|there)\s+used\s+to | used\s+to\s+be | back\s+(?:in|when|then)
+              | (?:my|our|at|i|we)\s+first | the\s+first\s+\w+\s+(?:i|we|with)
+              | before\s+(?:i|we|he|she|they|it)\s+(?:\w+[a-df-z]ed|left|got|went|came|had|took|bought|sold)
+              | (?:did|was|were|had)\b(?u:.*)\b(?:before|first|used?\s+to)
+            )\b"#;
+            Regex::new(pattern).unwrap()
+        });
+        let mut cues = FORMER.captures_iter(query);
+        if cues.any(|cue| cue.name("other").is_none()) {
+            Self::Former
+        } else if PAST.is_match(query) {
+            Self::Past
+        } else {
+            Self::Present
+        }
+    }
+}
+
 static LATEST: LazyLock<Regex> = LazyLock::new(|| {
     // A note is itself the record of a talk or a meeting, and seldom says that it is one.
     let pattern = r"(?ix-u) \b(?:

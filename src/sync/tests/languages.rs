@@ -99,12 +99,3 @@ fn an_index_without_stored_languages_gives_the_same_answer_and_is_not_written() 
     assert_eq!(detected(&world.library), wanted);
     assert_eq!(world.library.view().unwrap().synced(), synced);
 }
-
-#[test]
-fn the_state_keeps_the_languages_that_version_0_1_reads() {
-    let world = World::new();
-    add_many(&world, "A", 30, GERMAN);
-    let state = json!(world.library.syncer().text().unwrap().commit.state);
-    let wanted = json!({ "languages": ["de"], "foreign_share": 1.0, "evidence": 30 });
-    assert_eq!(state["detected"], wanted);
-}

@@ -88,8 +88,7 @@ fn assert_forgotten(world: &World, word: &str) {
     let view = world.library.view().unwrap();
     let live: BTreeSet<u64> = view
         .notes()
-        .flat_map(|(_, record)| &record.passages)
-        .map(|passage| passage.key)
+        .flat_map(|(_, record)| record.vector_keys())
         .collect();
     assert!(
         !audit.text.to_lowercase().contains(word),

@@ -52,7 +52,7 @@ impl<'a> Selection<'a> {
     pub fn of(context: &'a Context, place: PlaceArgs) -> Result<Self> {
         let place = Place::from(place);
         let whole = place.apply(&context.view()?, &context.now())?;
-        if whole.notes().any(|(_, record)| record.header.trashed) {
+        if whole.has_trashed() {
             context.warn("Deleted notes have no connections. list-notes with trashed lists them.");
         }
         let view = crate::discover::readable(&whole);

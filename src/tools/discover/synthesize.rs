@@ -1,4 +1,5 @@
 use itertools::Itertools;
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,18 +10,20 @@ use crate::discover::llm::{Failure, Llm};
 use crate::discover::support::{self, Sentence};
 use crate::discover::synthesis;
 use crate::index::View;
-use crate::search::snippet;
+use crate::search::{self, Grain, Hit, Outcome, Request, snippet};
 use crate::tools::read::search_notes::Confidence;
+use crate::tools::shared::also::{self, AlsoArgs};
 use crate::tools::shared::filters::PlaceArgs;
 use crate::tools::shared::index_state::IndexState;
+use crate::tools::shared::newer::{self, NewerNote};
 use crate::tools::shared::summary::{InAttachment, Summary, citation};
 use crate::tools::{Context, Group, Needs, Tool};
 
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "synthesize",
     title: "Gather sources",
-    description: "For \"what do I think about X?\": gather varied, numbered passages. Answer from \
-        them, and cite each.",
+    description: "For \"what do I think about X?\": gather varied, numbered passages. Always \
+        pass also. Compare their dates, and cite each.",
     group: Group::Read,
     needs: Needs::Vectors,
     run,
@@ -33,6 +36,8 @@ pub struct Args {
     /// The subject or question
     pub query: String,
     #[serde(flatten)]
+    pub also: AlsoArgs,
+    #[serde(flatten)]
     pub place: PlaceArgs,
 }
 
@@ -42,6 +47,9 @@ pub struct Output {
     pub confidence: Confidence,
     /// Why there are none
     pub reason: Option<String>,
+    /// The library's languages, unless it is all English
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub languages: Vec<&'static str>,
     pub index: IndexState,
     #[serde(flatten)]
     pub written: Written,
@@ -54,6 +62,12 @@ pub struct Source {
     #[serde(flatten)]
     pub note: Summary,
     pub relevance: f64,
+    /// When the passage was written
+    #[schemars(with = "String")]
+    pub date: Timestamp,
+    /// Later notes that may replace it
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub newer: Vec<NewerNote>,
     /// Where the passage lies
     pub at: usize,
     pub citation: String,
@@ -80,30 +94,38 @@ fn run(context: &Context, args: Args) -> Result<Output> {
             "Name a subject or ask a question.",
         ));
     }
+    let mut wordings = args.also.wordings()?;
     let selection = Selection::of(context, args.place)?;
     let view = &selection.view;
     let has_notes = view.notes().next().is_some();
     let llm_settings = context.library.settings().llm.as_ref();
     let llm = llm_settings.filter(|_| has_notes).map(Llm::new);
 
-    // A failure here will show again when the answer is asked for.
-    let rewordings = llm
-        .as_ref()
-        .and_then(|llm| llm.reword(query).inspect_err(Failure::log_sources).ok())
-        .unwrap_or_default();
-    let embedder = context.library.embedder(view)?;
-    let now = context.now();
-    let gathered = synthesis::gather(view, query, &rewordings, embedder.as_deref(), &now)?;
+    if let Some(llm) = llm.as_ref().filter(|_| wordings.is_empty()) {
+        // A failure here will show again when the answer is asked for.
+        let reworded = llm.reword(query).inspect_err(Failure::log_sources);
+        wordings = reworded.unwrap_or_default();
+    }
+    let (embedder, now) = (context.library.embedder(view)?, context.now());
+    let reranker = context.library.reranker_if_ready();
+    let request = Request {
+        also: &wordings,
+        embedder: embedder.as_deref(),
+        reranker: reranker.as_deref(),
+        grain: Grain::Passages { part: None },
+        ..Request::new(query, &now)
+    };
+    let found = search::search(view, &request)?;
 
     let mut sources = Vec::new();
-    for (source, number) in gathered.sources.iter().zip(1..) {
-        sources.push(describe(view, source, number)?);
+    for (hit, number) in synthesis::sources(&found)?.into_iter().zip(1..) {
+        sources.push(describe(view, &found, hit, number)?);
     }
     let written = match &llm {
-        Some(llm) if !sources.is_empty() => write_answer(llm, view, query, &sources),
+        Some(llm) if !sources.is_empty() => write_answer(context, llm, view, query, &sources),
         _ => Written::default(),
     };
-    let confidence = if gathered.is_convincing {
+    let confidence = if found.has_strong_hit() {
         Confidence::High
     } else {
         Confidence::Low
@@ -112,35 +134,52 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         reason: sources.is_empty().then(|| NONE_FOUND.into()),
         sources,
         confidence,
+        languages: also::languages(view),
         index: selection.index_state(),
         written,
     })
 }
 
-fn describe(view: &View, source: &synthesis::Source, number: usize) -> Result<Source> {
-    let header = &view.record(source.note).header;
-    let passage = snippet::of(view, source.note, source.passage, |_| false)?;
+fn describe(view: &View, found: &Outcome, hit: &Hit, number: usize) -> Result<Source> {
+    let (record, clues) = (view.record(hit.note), found.clues());
+    let passage = snippet::of(view, hit.note, hit.passage, &clues, |_| false)?;
     let attachment = passage
         .attachment
         .map(|file| InAttachment::new(file, passage.page));
     Ok(Source {
         n: number,
-        note: Summary::new(header, &passage.text),
-        relevance: rounded(source.relevance),
+        note: Summary::new(&record.header, &passage.text),
+        relevance: rounded(hit.probability() as f32),
+        date: record.written(hit.passage),
+        newer: newer::named(view, &hit.newer, &clues)?,
         at: passage.at,
-        citation: citation(header),
+        citation: citation(&record.header),
         attachment,
     })
 }
 
-fn write_answer(llm: &Llm, view: &View, query: &str, sources: &[Source]) -> Written {
-    let passages = sources
-        .iter()
-        .map(|source| format!("{}: {}", source.note.title, source.note.snippet))
-        .collect_vec();
-    match llm.answer(query, &passages) {
+fn write_answer(
+    context: &Context,
+    llm: &Llm,
+    view: &View,
+    query: &str,
+    sources: &[Source],
+) -> Written {
+    let zone = context.now().time_zone().clone();
+    let passages = |date_format: &str| {
+        let dated = |source: &Source| {
+            let date = source
+                .date
+                .to_zoned_datetime(zone.clone())
+                .strftime(date_format);
+            format!("({date}) {}: {}", source.note.title, source.note.snippet)
+        };
+        sources.iter().map(dated).collect_vec()
+    };
+    match llm.answer(query, &passages("%F")) {
         Ok(answer) => {
-            let sentences = support::check(&answer, &passages, &view.languages);
+            // The number of a day or a month would support any figure that happens to equal it.
+            let sentences = support::check(&answer, &passages("%B %Y"), &view.languages);
             let unsupported = sentences.iter().filter(|sentence| !sentence.supported);
             Written {
                 answer: Some(answer),

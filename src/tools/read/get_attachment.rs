@@ -136,9 +136,9 @@ impl<'a> Indexed<'a> {
 
     fn best_passages(&self, context: &Context, query: &str) -> Result<Given> {
         let reader = Reader::open(context, self.view, self.note, content::Format::Text)?;
-        let portion = reader.best_passages(context, query, Some(self.part))?;
+        let passages = reader.best_passages(context, query, Some(self.part))?;
         Ok(Given {
-            content: Some(portion.content),
+            content: Some(reader.excerpt(&passages)?.content),
             ..Given::default()
         })
     }

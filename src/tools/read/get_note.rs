@@ -1,6 +1,6 @@
 use std::time::{Duration, Instant};
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,7 @@ pub use crate::tools::shared::content::Format;
 use crate::tools::shared::content::{self, Cursor, Portion, Reader};
 use crate::tools::shared::filters::TargetArgs;
 use crate::tools::shared::is_false;
+use crate::tools::shared::newer::NewerNote;
 use crate::tools::shared::page::text_page;
 use crate::tools::shared::summary::{Summary, citation, link};
 use crate::tools::{Context, Group, Needs, Tool};
@@ -85,6 +86,8 @@ struct OneOfSeveral {
     note: Summary,
     #[serde(flatten)]
     portion: Portion,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    newer: Vec<NewerNote>,
     citation: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     attachments: Vec<NoteAttachment>,
@@ -98,6 +101,9 @@ pub struct Note {
     pub note: Summary,
     #[serde(flatten)]
     pub portion: Portion,
+    /// Later notes that may replace this one
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub newer: Vec<NewerNote>,
     pub tags: Vec<String>,
     pub attachments: Vec<NoteAttachment>,
     pub links: Vec<Link>,
@@ -182,13 +188,17 @@ fn several(
         return Err(error);
     }
 
-    let room = content::room_beside(context, readers.len() * BYTES_BESIDE_CONTENT, readers.len());
+    let wanted = |reader| Wanted::of(context, reader, args);
+    let wanted: Vec<Wanted> = readers.iter().map(wanted).try_collect()?;
+    let beside = |wanted: &Wanted| BYTES_BESIDE_CONTENT + wanted.bytes_of_newer();
+    let room = content::room_beside(context, wanted.iter().map(beside).sum(), readers.len());
     let shares = content::shares(&readers.iter().map(Reader::bytes).collect_vec(), room);
-    let describe = |(reader, share): (&Reader, usize)| {
+    let describe = |(reader, wanted, share): (&Reader, Wanted, usize)| {
         let files = listed(context, "attachments", reader.body.attachments.clone());
         Ok(OneOfSeveral {
             note: Summary::new(&reader.header, ""),
-            portion: portion(context, reader, args, share)?,
+            portion: wanted.portion(reader, share)?,
+            newer: wanted.newer,
             citation: citation(&reader.header),
             attachments: files
                 .iter()
@@ -196,19 +206,57 @@ fn several(
                 .collect(),
         })
     };
-    readers.iter().zip(shares).map(describe).collect()
+    izip!(&readers, wanted, shares).map(describe).collect()
 }
 
-/// A cursor goes on from where the call before started, whatever else is repeated with it.
-fn portion(context: &Context, reader: &Reader, args: &Args, room: usize) -> Result<Portion> {
-    let query = args
-        .query
-        .as_deref()
-        .filter(|query| !query.trim().is_empty());
-    match (&args.cursor, query) {
-        (Some(cursor), _) => reader.page(&Cursor::parse(cursor)?, room),
-        (None, Some(query)) => reader.best_passages(context, query, None),
-        (None, None) => reader.page(&Cursor::at(args.at.unwrap_or(0)), room),
+/// What is to be read of a note, and the later notes that may replace that.
+struct Wanted {
+    part: Part,
+    newer: Vec<NewerNote>,
+}
+
+enum Part {
+    Page(Cursor),
+    Passages(Vec<usize>),
+}
+
+impl Wanted {
+    /// A cursor goes on from where the call before started, whatever else is repeated with it.
+    fn of(context: &Context, reader: &Reader, args: &Args) -> Result<Self> {
+        let query = args.query.as_deref();
+        let (part, leading_passage) = match (&args.cursor, query) {
+            (Some(cursor), _) => (Part::Page(Cursor::parse(cursor)?), None),
+            (None, Some(query)) if !query.trim().is_empty() => {
+                let passages = reader.best_passages(context, query, None)?;
+                let best = passages.first().copied();
+                (Part::Passages(passages), best)
+            }
+            (None, _) => {
+                let at = args.at.unwrap_or(0);
+                let first = reader.record().passages_before(at);
+                (Part::Page(Cursor::at(at)), Some(first))
+            }
+        };
+        let newer = leading_passage.map_or(Ok(Vec::new()), |at| reader.newer(context, at));
+        let newer = newer.unwrap_or_else(|error| {
+            context.warn(format!(
+                "Later notes were not looked for. {}",
+                error.advice()
+            ));
+            Vec::new()
+        });
+        Ok(Self { part, newer })
+    }
+
+    fn portion(&self, reader: &Reader, room: usize) -> Result<Portion> {
+        match &self.part {
+            Part::Page(cursor) => reader.page(cursor, room),
+            Part::Passages(passages) => reader.excerpt(passages),
+        }
+    }
+
+    fn bytes_of_newer(&self) -> usize {
+        self.newer.iter().map(NewerNote::bytes).sum()
     }
 }
 
@@ -220,7 +268,8 @@ fn one(context: &Context, view: &View, args: Args) -> Result<Note> {
     } else {
         context.result_bytes()
     };
-    let portion = portion(context, &reader, &args, room)?;
+    let wanted = Wanted::of(context, &reader, &args)?;
+    let portion = wanted.portion(&reader, room)?;
     let Reader { header, body, .. } = reader;
 
     let tags = listed(context, "tags", body.tags());
@@ -244,6 +293,7 @@ fn one(context: &Context, view: &View, args: Args) -> Result<Note> {
     Ok(Note {
         note: Summary::new(&header, snippet),
         portion,
+        newer: wanted.newer,
         tags,
         attachments,
         links: links

@@ -8,7 +8,7 @@ use crate::index::{Feature, View};
 use crate::library::{Filters, Target};
 use crate::note::{ChecklistItem, Header, may_have_typed_items};
 use crate::search::todos::TodoQuery;
-use crate::search::{self, Mode, Request, Sort};
+use crate::search::{self, Request};
 use crate::tools::shared::filters::FilterArgs;
 use crate::tools::shared::is_false;
 use crate::tools::shared::page::{PageArgs, clipped};
@@ -24,10 +24,8 @@ pub const TOOL: Tool<Args, Output> = Tool {
     run,
 };
 
-/// A list of short items seldom convinces the second stage. Below this, the best hit is unrelated.
-const LEAST_EVIDENCE: f32 = 0.2;
-/// A list that scores less is about something else, and only shares a word.
-const LEAST_SHARE_OF_BEST: f32 = 0.1;
+/// A list of short items is seldom a strong hit. Below this, the best one is unrelated.
+const LEAST_PROBABILITY: f64 = 0.02;
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Args {
@@ -183,30 +181,22 @@ fn hits(context: &Context, view: &View, query: &str) -> Result<Vec<String>> {
     library.prepare_search(true, library.settings().rerank)?;
     let embedder = library.embedder(view)?;
     let reranker = library.reranker_if_ready();
-    let trashed = view.notes().any(|(_, record)| record.header.trashed);
+    let now = context.now();
     let request = Request {
-        query,
         filters: &Filters {
-            trashed,
+            trashed: view.has_trashed(),
             ..Filters::default()
         },
-        exclude: &[],
-        mode: Mode::Hybrid,
-        sort: Sort::Relevance,
-        now: &context.now(),
         embedder: embedder.as_deref(),
         reranker: reranker.as_deref(),
+        ..Request::new(query, &now)
     };
     let mut hits = search::search(view, &request)?.hits;
     if hits.iter().any(|hit| hit.is_strong) {
-        let best = hits
-            .iter()
-            .map(|hit| hit.explanation.product())
-            .fold(0.0, f32::max);
-        hits.retain(|hit| hit.is_strong && hit.explanation.product() >= LEAST_SHARE_OF_BEST * best);
+        hits.retain(|hit| hit.is_strong);
     } else {
         hits.truncate(1);
-        hits.retain(|hit| hit.evidence >= LEAST_EVIDENCE);
+        hits.retain(|hit| hit.probability() >= LEAST_PROBABILITY);
     }
     Ok(hits
         .iter()

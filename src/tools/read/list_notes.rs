@@ -86,7 +86,7 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     let is_ascending = sort == Sort::Title;
     let mut rows = Vec::new();
     for (mut notes, number) in groups.into_iter().zip(1..) {
-        notes.sort_by_cached_key(|note| sort.key(&view.record(*note).header));
+        notes.sort_by_cached_key(|note| sort.key(view.record(*note), 0));
         if args.ascending.is_some_and(|wanted| wanted != is_ascending) {
             notes.reverse();
         }

@@ -3,10 +3,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
+use crate::index::View;
 use crate::search::{self, Correction, Explanation, Hit, Mode, Outcome, Request, Sort};
+use crate::tools::shared::also::{self, AlsoArgs};
 use crate::tools::shared::detail::{Brief, DetailArgs, Listed, NoteRow};
 use crate::tools::shared::filters::FilterArgs;
 use crate::tools::shared::index_state::{IndexState, UnreadFiles};
+use crate::tools::shared::newer::{self, NewerNote};
 use crate::tools::shared::page::PageArgs;
 use crate::tools::shared::summary::{InAttachment, Summary, citation};
 use crate::tools::shared::{Strength, is_false, one_of};
@@ -15,10 +18,10 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "search-notes",
     title: "Search notes",
-    description: "Search the user's Apple Notes and their attachments by meaning and keyword. \
-        Start here; ask in plain words. Understands \"phrases\", -words, typos, time \
-        (latest, since March) and folder:, tag:, title:. Each hit has its passage. If \
-        confidence is low, rephrase rather than cite.",
+    description: "Search the user's Apple Notes and attachments by meaning and keyword. \
+        Start here. Ask in plain words, and always pass also. Understands \"phrases\", -words, \
+        typos, time (latest, since March) and folder:, tag:, title:. Read weak hits too. \
+        A hit's newer may replace it.",
     group: Group::Read,
     // It prepares the vectors itself, unless the mode is keyword.
     needs: Needs::Text,
@@ -27,9 +30,9 @@ pub const TOOL: Tool<Args, Output> = Tool {
 
 const DEFAULT_LIMIT: usize = 10;
 const ADVICE: &str =
-    "No note is a convincing match. Try other words, and check any hit before you rely on it.";
+    "No hit is convincing, but a weak one may be right. Read them, or try other wordings.";
 /// Ends the cursor of a search that lacked the reranker, so that its arrival reorders no later page.
-const FIRST_STAGE_PIN: &str = "f";
+const UNREAD_PIN: &str = "f";
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, clap::Args)]
 pub struct Args {
@@ -39,11 +42,14 @@ pub struct Args {
     pub query: String,
     #[serde(flatten)]
     #[command(flatten)]
+    pub also: AlsoArgs,
+    #[serde(flatten)]
+    #[command(flatten)]
     pub filters: FilterArgs,
     /// By meaning and words together (the default), or by one of them
     #[arg(long, ignore_case = true, value_parser = one_of::<Mode>())]
     pub mode: Option<Mode>,
-    /// Reorders the strong hits
+    /// Reorders the strong hits. oldest gives a timeline
     #[arg(long, ignore_case = true, value_parser = one_of::<Sort>())]
     pub sort: Option<Sort>,
     #[serde(flatten)]
@@ -69,7 +75,7 @@ pub struct Args {
 #[serde(rename_all = "camelCase")]
 pub struct Output {
     pub results: Vec<Listed<SearchHit>>,
-    /// How many hits there are, strong and weak
+    /// How many notes have much of the query or may answer it, strong and weak
     pub total_hits: usize,
     pub next_cursor: Option<String>,
     /// Absent when the query only asks for a list
@@ -78,7 +84,10 @@ pub struct Output {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub corrections: Vec<Correction>,
     pub reading: Option<Reading>,
-    /// Why the first stage answers alone, though a second look was wanted
+    /// The library's languages, unless it is all English
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub languages: Vec<&'static str>,
+    /// Why no hit was read again, though a second look was wanted
     pub rerank_unavailable: Option<String>,
     pub index: SearchedIndex,
 }
@@ -96,6 +105,14 @@ pub struct SearchHit {
     pub outside_period: bool,
     /// Where the passage lies, for get-note or get-attachment
     pub at: usize,
+    /// The number of the note's line with which the snippet leads
+    pub line: Option<usize>,
+    /// How many lines of the snippet must be shown to show that one.
+    #[serde(skip)]
+    pub leading_lines: usize,
+    /// Later notes that may replace this one
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub newer: Vec<NewerNote>,
     pub citation: String,
     /// The query's words, as the snippet writes them
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -145,10 +162,11 @@ fn run(context: &Context, mut args: Args) -> Result<Output> {
     let mode = args.mode.unwrap_or_default();
     let by_meaning = mode != Mode::Keyword;
     let is_pinned = unpin(&mut args.page);
-    let reranks = !is_pinned
-        && args
-            .rerank
-            .unwrap_or(mode == Mode::Hybrid && library.settings().rerank);
+    let wordings = args.also.wordings()?;
+    let wants_second_look = args
+        .rerank
+        .unwrap_or(mode == Mode::Hybrid && library.settings().rerank);
+    let reranks = wants_second_look && !is_pinned;
     library.prepare_search(by_meaning, reranks)?;
 
     let view = context.view()?;
@@ -163,25 +181,29 @@ fn run(context: &Context, mut args: Args) -> Result<Output> {
         Ok(reranker) => (reranker, None),
         Err(error) => (None, Some(error)),
     };
+    let now = context.now();
     let request = Request {
-        query: &args.query,
+        also: &wordings,
         filters: &args.filters.into(),
         exclude: &args.exclude.unwrap_or_default(),
         mode,
         sort: args.sort.unwrap_or_default(),
-        now: &context.now(),
         embedder: embedder.as_deref(),
         reranker: reranker.as_deref(),
+        orders_by_probability: wants_second_look,
+        ..Request::new(&args.query, &now)
     };
     let outcome = search::search(&view, &request)?;
     context.warn_all(&outcome.query.warnings);
 
     let mut page = args.page.of(context, &outcome.hits, DEFAULT_LIMIT, |hit| {
-        Ok(args.detail.row(describe(&outcome, hit, args.explain)?))
+        Ok(args
+            .detail
+            .row(describe(&view, &outcome, hit, args.explain)?))
     })?;
     args.detail.fill(context, &view, &mut page)?;
     let pin = if is_pinned || no_reranker.is_some() {
-        FIRST_STAGE_PIN
+        UNREAD_PIN
     } else {
         ""
     };
@@ -199,7 +221,8 @@ fn run(context: &Context, mut args: Args) -> Result<Output> {
             state: IndexState::new(library, view.model, coverage),
             unread: UnreadFiles::of(&outcome.view),
         },
-        corrections: outcome.corrections,
+        corrections: outcome.corrections().to_vec(),
+        languages: also::languages(&view),
     })
 }
 
@@ -208,7 +231,7 @@ fn unpin(page: &mut PageArgs) -> bool {
     let bare = page
         .cursor
         .as_deref()
-        .and_then(|cursor| cursor.trim().strip_suffix(FIRST_STAGE_PIN));
+        .and_then(|cursor| cursor.trim().strip_suffix(UNREAD_PIN));
     let Some(bare) = bare.map(str::to_owned) else {
         return false;
     };
@@ -225,7 +248,7 @@ fn confidence(outcome: &Outcome) -> Option<Confidence> {
     (!outcome.query.is_listing).then_some(confidence)
 }
 
-fn describe(outcome: &Outcome, hit: &Hit, explain: bool) -> Result<SearchHit> {
+fn describe(library: &View, outcome: &Outcome, hit: &Hit, explain: bool) -> Result<SearchHit> {
     let record = outcome.view.record(hit.note);
     let snippet = outcome.snippet(hit)?;
     let text = if outcome.query.is_listing {
@@ -243,6 +266,9 @@ fn describe(outcome: &Outcome, hit: &Hit, explain: bool) -> Result<SearchHit> {
         },
         outside_period: outcome.query.period.is_some() && !hit.is_in_period,
         at: snippet.at,
+        line: snippet.lead.map(|lead| lead.number),
+        leading_lines: snippet.lead.map_or(0, |lead| lead.lines),
+        newer: newer::named(library, &hit.newer, &outcome.clues())?,
         citation: citation(&record.header),
         attachment: snippet
             .attachment
@@ -258,8 +284,15 @@ impl NoteRow for SearchHit {
     }
 
     fn brief(&self) -> Brief {
-        let mut brief = Brief::new(&self.note, &self.matched);
+        // A snippet that leads with its line needs no search for the place to start.
+        let start_near = if self.line.is_some() {
+            &[]
+        } else {
+            &self.matched[..]
+        };
+        let mut brief = Brief::new(&self.note, start_near);
         (brief.at, brief.strength) = (Some(self.at), Some(self.strength));
+        brief.newer = self.newer.clone();
         brief
     }
 }

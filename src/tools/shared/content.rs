@@ -5,15 +5,19 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::newer::{self, NewerNote};
 use super::page::{not_a_cursor, text_page_at};
 use crate::base::error::{Code, Error, Result};
 use crate::index::{NoteNumber, Passage, Record, View};
 use crate::note::{Body, Header};
 use crate::search::excerpt::{self, Section};
-use crate::search::within::{self, Question};
+use crate::search::{self, Clues, Grain, Request, Scorer};
 use crate::tools::Context;
 pub use crate::write::Format;
 use crate::write::PARTIAL;
+
+/// More would not fit into an excerpt.
+const MOST_PASSAGES: usize = 8;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -154,39 +158,58 @@ impl<'a> Reader<'a> {
         ))
     }
 
-    /// `part` keeps to one attachment, from 1.
+    /// The numbers of those that answer, best first. `part` keeps to one attachment, from 1.
     pub fn best_passages(
         &self,
         context: &Context,
         query: &str,
         part: Option<u32>,
-    ) -> Result<Portion> {
+    ) -> Result<Vec<usize>> {
         let library = context.library;
         library.prepare_search(true, library.settings().rerank)?;
         let embedder = library.embedder(self.view)?;
         let reranker = library.reranker_if_ready();
-        let question = Question {
-            text: query,
+        let now = context.now();
+        let request = Request {
             embedder: embedder.as_deref(),
             reranker: reranker.as_deref(),
+            grain: Grain::Passages { part },
+            ..Request::new(query, &now)
         };
-        let passages = match self.header.locked {
+        let hits = match self.header.locked {
             true => Vec::new(),
-            false => within::best_passages(self.view, self.note, part, &question)?,
+            false => search::within(self.view, self.note, &request)?,
         };
+        let likeliest = hits.iter().take(MOST_PASSAGES);
+        let passages: Vec<usize> = likeliest.map(|hit| hit.passage).collect();
         if passages.is_empty() && !self.header.locked {
             context.warn("No passage matches the query. Leave it out to read from the start.");
         }
+        Ok(passages)
+    }
+
+    pub fn excerpt(&self, passages: &[usize]) -> Result<Portion> {
         let (text, body_bytes) = (
             self.view.text(self.note)?,
             self.body.searchable().text.len(),
         );
         let render = |section: &Section| self.render(section, &text, body_bytes);
         Ok(Portion {
-            content: excerpt::of(self.record(), &text, &passages, render),
+            content: excerpt::of(self.record(), &text, passages, render),
             next_cursor: None,
             revision: format!("{PARTIAL}{}", self.body.revision(&self.header)),
         })
+    }
+
+    /// The later notes that may replace a passage. Without vectors there are none.
+    pub fn newer(&self, context: &Context, passage: usize) -> Result<Vec<NewerNote>> {
+        let embedder = context.library.embedder(self.view)?;
+        let Some(embedder) = embedder.filter(|_| !self.header.locked) else {
+            return Ok(Vec::new());
+        };
+        let scorer = Scorer::fitted();
+        let later = search::newer::of_passage(self.view, self.note, passage, &embedder, scorer)?;
+        newer::named(self.view, &later, &Clues::default())
     }
 
     /// How many of the body's letters and digits stand before a place in the indexed text.

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::content::{self, Cursor, Format, Portion, Reader};
 use super::is_false;
+use super::newer::NewerNote;
 use super::page::Page;
 use super::summary::Summary;
 use crate::base::error::Result;
@@ -67,10 +68,12 @@ pub struct Brief {
     snippet: String,
     #[serde(skip_serializing_if = "is_false")]
     locked: bool,
-    /// These three are what a caller needs to act on a hit or on a duplicate.
+    /// These are what a caller needs to act on a hit or on a duplicate.
     pub at: Option<usize>,
     #[serde(rename = "match")]
     pub strength: Option<super::Strength>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub newer: Vec<NewerNote>,
     pub group: Option<usize>,
 }
 

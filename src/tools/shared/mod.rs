@@ -1,11 +1,13 @@
 //! The arguments and the parts of results that several tools have.
 
+pub mod also;
 pub mod attachment;
 pub mod changes;
 pub mod content;
 pub mod detail;
 pub mod filters;
 pub mod index_state;
+pub mod newer;
 pub mod page;
 pub mod summary;
 

@@ -88,7 +88,7 @@ export default {
     const found = await gather(q, folder);
     if (found.reason) return [...remarks(found), state("Nothing found", found.reason)];
     const sentences = found.sentences?.flatMap((sentence) => written(sentence, found.sources));
-    const rows = found.sources.map((source) => row({ ...source, title: `[${source.n}] ${source.title}` }, day(source.created)));
+    const rows = found.sources.map((source) => row({ ...source, title: `[${source.n}] ${source.title}` }, day(source.date)));
     return [
       ...remarks(found),
       found.llmError && remark(found.llmError),

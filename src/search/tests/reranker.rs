@@ -101,7 +101,7 @@ fn without_reranker(world: &mut World) {
 }
 
 #[test]
-fn without_its_model_the_first_stage_answers_and_says_so() {
+fn without_its_model_search_answers_and_says_so() {
     let mut world = with_flights();
     without_reranker(&mut world);
     let found = world.search("making bread");

@@ -1,0 +1,27 @@
+//! The lines of a text, by their places.
+
+use std::ops::{Range, RangeInclusive};
+
+/// The length at which mail programs and editors break a paragraph.
+const WRAPPED_BYTES: RangeInclusive<usize> = 64..=80;
+const FEWEST_WRAPPED: usize = 3;
+
+/// The lines of a stretch that are not blank, without the space around them.
+pub fn within(text: &str, stretch: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let mut next = stretch.start;
+    text[stretch].split_inclusive('\n').filter_map(move |line| {
+        let start = next + line.len() - line.trim_start().len();
+        next += line.len();
+        let bytes = line.trim().len();
+        (bytes > 0).then_some(start..start + bytes)
+    })
+}
+
+/// The lines of pasted, wrapped text end anywhere, and mean nothing alone.
+pub fn are_wrapped(text: &str) -> bool {
+    let lengths = within(text, 0..text.len()).map(|span| span.len());
+    let full: Vec<usize> = lengths
+        .filter(|bytes| WRAPPED_BYTES.contains(bytes))
+        .collect();
+    full.len() >= FEWEST_WRAPPED && 3 * full.iter().sum::<usize>() > text.len()
+}
