@@ -18,7 +18,7 @@ DIST_TOOLS := $(CACHE)/dist-tools
 PACKAGER := env PATH="$(DIST_TOOLS)/bin:$$PATH" python -B
 
 .PHONY: demo test install dist tools build release generate screenshot lint-python lint-javascript
-.PHONY: bench-embedding bench-speed bench-discover relevance fit check-pdf check-documents check-sdk check-web check-llm check-writes check-clients check-install
+.PHONY: bench-embedding bench-speed bench-discover relevance fit fit-secrets check-masking check-pdf check-documents check-sdk check-web check-llm check-writes check-clients check-install
 
 demo: build
 	$(DEMO) index
@@ -99,6 +99,12 @@ relevance: release $(VENV)/ready
 
 fit: release $(VENV)/ready
 	$(BENCH) benches/fit.py $(BINARY) $(SHARED) $(WORK)
+
+fit-secrets: release $(VENV)/ready
+	$(BENCH) benches/fit_secrets.py $(BINARY) $(SHARED) $(WORK)
+
+check-masking: release $(VENV)/ready
+	$(BENCH) benches/masking.py $(BINARY) $(SHARED) $(WORK)
 
 check-pdf: release $(VENV)/ready
 	$(BENCH) benches/pdf_text.py $(BINARY) $(SHARED) $(WORK)

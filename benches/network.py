@@ -1,4 +1,4 @@
-"""Fits the small networks of `src/search/score/network.rs`."""
+"""Fits the small networks of `src/math/network.rs`."""
 
 from dataclasses import dataclass
 

@@ -20,6 +20,7 @@ mod mcp;
 mod model;
 mod note;
 mod search;
+mod secrets;
 mod self_test;
 mod setup;
 mod store;

@@ -65,6 +65,9 @@ pub struct Error {
     /// The ids of the notes among which the caller must choose.
     #[serde(skip)]
     pub candidates: Box<[String]>,
+    /// The call would go through if the user said yes to its cause.
+    #[serde(skip)]
+    pub needs_consent: bool,
     /// The lower error that led to this one. Only `--log debug` shows it.
     #[serde(skip)]
     #[source]
@@ -78,6 +81,7 @@ impl Error {
             cause: cause.into(),
             next_step: next_step.into(),
             candidates: Box::default(),
+            needs_consent: false,
             source: None,
         }
     }

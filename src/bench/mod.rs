@@ -35,6 +35,7 @@ pub fn run(arguments: &[String]) -> Result<Value, String> {
             "embed" => embed(&library),
             "rerank" => rerank(&library),
             "judge" => judge::run(&library),
+            "secrets" => secret_candidates(&library),
             "decode" => decode(&library),
             "complete" => complete(&library),
             "fill" => fill(&library, (0..200_000).collect()),
@@ -102,6 +103,25 @@ fn rerank(library: &Library) -> Result<Value> {
         searches.push(json!({ "seconds": seconds, "texts": texts }));
     }
     Ok(json!(searches))
+}
+
+/// Each value that could be a secret, with all that the detector knows of it.
+fn secret_candidates(library: &Library) -> Result<Value> {
+    let view = library.view()?;
+    let mut candidates = Vec::new();
+    for (note, record) in view.notes() {
+        let text = view.text(note)?;
+        for (span, features) in crate::secrets::candidates(&text) {
+            let vectors = view.vectors_around(&[(note, span.start)])?;
+            candidates.push(json!({
+                "id": record.header.id,
+                "value": text[span],
+                "features": features,
+                "vector": vectors.get(0),
+            }));
+        }
+    }
+    Ok(json!(candidates))
 }
 
 fn decode(library: &Library) -> Result<Value> {

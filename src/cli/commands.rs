@@ -132,7 +132,7 @@ pub enum Command {
     },
     /// Serve MCP over standard input and output
     Mcp {
-        /// Pass everything to a running `applenotes serve`, whose permissions apply
+        /// Pass everything to a running `applenotes serve`, whose permissions these flags can only narrow
         #[arg(long)]
         connect: bool,
     },
@@ -158,13 +158,19 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// List the backups that were made before changes
     Backups,
+    /// Show which client was given which notes, and each change
+    Log {
+        /// How many of the latest calls
+        #[arg(long, short = 'n', default_value_t = 50)]
+        limit: usize,
+    },
     /// Try every way of changing notes, on notes of its own in a scratch folder
     SelfTest {
         /// Instead, ask you to lock a scratch note, and check that its text leaves the index
         #[arg(long)]
         lock: bool,
     },
-    /// Remove the index. Your notes are not touched
+    /// Remove the index and the log. Your notes are not touched
     Purge {
         /// Also remove the indexes of other stores in the data folder
         #[arg(long)]
@@ -172,6 +178,9 @@ pub enum Command {
         /// Also remove the backups, for good
         #[arg(long)]
         backups: bool,
+        /// Also remove the backups of notes that are now left out, for good
+        #[arg(long)]
+        hidden_backups: bool,
     },
 }
 

@@ -3,13 +3,17 @@
 use std::io::IsTerminal;
 
 use clap::{CommandFactory, FromArgMatches};
+use itertools::Itertools;
 
-use super::commands::CommandLine;
+use super::commands::{Command, CommandLine};
 use super::printout::{Printout, Style};
+use super::show;
 use crate::base::error::{Code, Error, Result};
 use crate::config::Settings;
 use crate::library::Library;
+use crate::note::FolderPath;
 use crate::setup;
+use crate::text::case::same_name;
 
 const FIRST_SEARCH: &str = "\nNow ask for something that you half remember, in any words:\n  applenotes search what did I decide about the holiday\n";
 
@@ -35,14 +39,14 @@ pub fn run(library: &Library) -> Result<Printout> {
         return Err(error);
     }
     say("Your notes can be read.\n\n");
-    register_clients()?;
-
-    let settings = library.settings();
     say(&format!(
-        "\nThe index is a readable copy of your notes, in {}.\nTo keep folders out of it, first set exclude_folders in {}.\n",
-        settings.data_dir.display(),
-        settings.file.path.display()
+        "An assistant sends what it reads of your notes to its provider. Passwords and codes are masked in\n\
+         search results, and a note with the tag #noai is never shown. The index is a readable copy of your\n\
+         notes, in {}.\n\n",
+        library.settings().data_dir.display()
     ));
+    exclude_folders(library)?;
+    register_clients()?;
     if !ask("Index your notes now?", true) {
         return Ok("When you are ready, run `applenotes index`.\n"
             .to_owned()
@@ -50,6 +54,68 @@ pub fn run(library: &Library) -> Result<Printout> {
     }
     command(&["index"])?;
     Ok(FIRST_SEARCH.to_owned().into())
+}
+
+fn exclude_folders(library: &Library) -> Result<()> {
+    let folders = library.outline()?.folders.into_iter();
+    let ordinary = folders.filter(|folder| !folder.trash && !folder.smart);
+    let paths = ordinary
+        .map(|folder| folder.path)
+        .sorted()
+        .dedup()
+        .collect_vec();
+    for (path, number) in paths.iter().zip(1..) {
+        say(&format!(
+            "{number:>3}. {}\n",
+            show::one_line(&path.to_string())
+        ));
+    }
+    let chosen = loop {
+        say("Which folders should be kept out? Give their numbers or names, or Return for none: ");
+        let answer = std::io::stdin().lines().next().and_then(Result::ok);
+        match folders_in(&answer.unwrap_or_default(), &paths) {
+            Ok(chosen) => break chosen,
+            Err(unknown) => say(&format!("There is no folder {unknown:?}.\n")),
+        }
+    };
+    if !chosen.is_empty() {
+        let file = &library.settings().file;
+        file.exclude(&chosen)?;
+        let names = show::one_line(&chosen.iter().join(", "));
+        say(&format!(
+            "Kept out: {names}. That is exclude_folders in {}.\n",
+            file.path.display()
+        ));
+    }
+    say("\n");
+    Ok(())
+}
+
+/// An error is the part of the answer that is no folder.
+fn folders_in(answer: &str, paths: &[FolderPath]) -> Result<Vec<FolderPath>, String> {
+    let numbered = |number: &str| {
+        paths
+            .get(number.parse::<usize>().ok()?.checked_sub(1)?)
+            .cloned()
+    };
+    let mut chosen = Vec::new();
+    for part in answer
+        .split(',')
+        .map(str::trim)
+        .filter(|part| !part.is_empty())
+    {
+        let name = FolderPath::parse(part);
+        let named = paths
+            .iter()
+            .filter(|path| path.ends_with(&name, same_name))
+            .cloned();
+        let by_number: Option<Vec<_>> = part.split_whitespace().map(numbered).collect();
+        match by_number.unwrap_or_else(|| named.collect()) {
+            none if none.is_empty() => return Err(part.to_owned()),
+            found => chosen.extend(found),
+        }
+    }
+    Ok(chosen.into_iter().unique().collect())
 }
 
 fn register_clients() -> Result<()> {
@@ -87,7 +153,10 @@ fn say(text: &str) {
 }
 
 fn command(arguments: &[&str]) -> Result<()> {
-    let (line, matches) = parse(arguments).map_err(Error::internal)?;
+    let (mut line, matches) = parse(arguments).map_err(Error::internal)?;
+    if let Command::Setup { options, .. } = &mut line.command {
+        options.has_told_of_privacy = true;
+    }
     super::execute(line, &matches, Style::ForPeople)?.print();
     Ok(())
 }

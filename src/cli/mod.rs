@@ -26,7 +26,7 @@ use crate::base::files;
 use crate::config::{Origin, Settings};
 use crate::library::Library;
 use crate::store::Host;
-use crate::tools::{Caller, ErrorReply, Toolbox};
+use crate::tools::{Assistant, Caller, ErrorReply, Toolbox};
 use crate::{doctor, fixture, mcp, self_test, setup, web, write};
 
 pub fn run() -> ExitCode {
@@ -69,7 +69,8 @@ fn execute(line: CommandLine, matches: &ArgMatches, style: Style) -> Result<Prin
     start_log(settings.log_level);
     let toolbox = Toolbox::allowing(&settings.allow)?;
     // The system frees a large index faster than its destructors would.
-    let for_command = |settings| open(settings, Library::for_command).map(ManuallyDrop::new);
+    let for_upkeep = |settings| open(settings, Library::for_command).map(ManuallyDrop::new);
+    let for_command = |settings| serving(settings, Library::for_command).map(ManuallyDrop::new);
     match line.command {
         Command::Tool(command) => Terminal {
             library: &*for_command(settings)?,
@@ -77,7 +78,7 @@ fn execute(line: CommandLine, matches: &ArgMatches, style: Style) -> Result<Prin
         }
         .run(*command),
         Command::Doctor(args) => Terminal {
-            library: &*for_command(settings)?,
+            library: &*for_upkeep(settings)?,
             style,
         }
         .doctor(&args),
@@ -89,11 +90,12 @@ fn execute(line: CommandLine, matches: &ArgMatches, style: Style) -> Result<Prin
             web::bridge::run(&settings).map(|()| Printout::default())
         }
         Command::Mcp { connect: false } => {
-            mcp::serve(open(settings, Library::for_server)?, toolbox).map(|()| Printout::default())
+            mcp::serve(serving(settings, Library::for_server)?, toolbox)
+                .map(|()| Printout::default())
         }
         Command::Serve { port } => {
             let port = port.unwrap_or(settings.port);
-            web::serve(open(settings, Library::for_server)?, toolbox, port)
+            web::serve(serving(settings, Library::for_server)?, toolbox, port)
                 .map(|()| Printout::default())
         }
         Command::Setup {
@@ -120,8 +122,18 @@ fn execute(line: CommandLine, matches: &ArgMatches, style: Style) -> Result<Prin
             &upkeep::backups(&*for_command(settings)?)?,
             show::upkeep::backups,
         ),
-        Command::Purge { all, backups } => {
-            let purged = upkeep::purge(&*for_command(settings)?, all, backups)?;
+        Command::Log { limit } => {
+            let library = for_upkeep(settings)?;
+            let show = |log: &upkeep::Log| show::upkeep::log(log, || library.view().ok());
+            style.render(&upkeep::log(&library, limit), show)
+        }
+        Command::Purge {
+            all,
+            backups,
+            hidden_backups,
+        } => {
+            let library = for_upkeep(settings)?;
+            let purged = upkeep::purge(&library, all, backups, hidden_backups)?;
             style.render(&purged, show::upkeep::purged)
         }
         Command::SelfTest { lock } => {
@@ -150,6 +162,13 @@ fn open(settings: Settings, new: fn(Settings) -> Library) -> Result<Library> {
     Ok(library)
 }
 
+/// As `open`, for a command that shows notes.
+fn serving(settings: Settings, new: fn(Settings) -> Library) -> Result<Library> {
+    let library = open(settings, new)?;
+    library.check_exclusions()?;
+    Ok(library)
+}
+
 fn call(library: &Library, toolbox: &Toolbox, tool: &str, arguments: &str) -> Result<Printout> {
     let arguments = serde_json::from_str(arguments).map_err(|error| {
         Error::argument(
@@ -157,7 +176,12 @@ fn call(library: &Library, toolbox: &Toolbox, tool: &str, arguments: &str) -> Re
             r#"Write them as '{"query": "pricing"}'."#,
         )
     })?;
-    let reply = toolbox.call(library, Caller::PROGRAM, tool, arguments)?;
+    let assistant = Assistant {
+        name: "call",
+        library,
+        toolbox,
+    };
+    let reply = assistant.call(Caller::PROGRAM, tool, arguments)?;
     Ok(format!("{:#}\n", reply.to_json()?).into())
 }
 

@@ -198,6 +198,7 @@ impl Terminal<'_> {
         let bar = Bar::default();
         let person = Caller {
             is_person: true,
+            may_share: false,
             progress: &|progress| bar.show(progress),
         };
         tool.call(self.library, person, args)

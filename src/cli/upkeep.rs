@@ -1,11 +1,13 @@
-//! The outputs of `purge` and `backups`, which only a person may run.
+//! The outputs of `purge`, `backups` and `log`, which only a person may run.
 
 use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::base::error::Result;
 use crate::library::Library;
-use crate::write::backup::{Backup, Reason};
+use crate::library::backups::{Backup, Reason};
+use crate::library::log::Entry;
+use crate::tools::shared::is_false;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -16,11 +18,11 @@ pub struct Purged {
     pub backups_removed: usize,
 }
 
-pub fn purge(library: &Library, all: bool, with_backups: bool) -> Result<Purged> {
-    let backups_removed = if with_backups {
-        Backup::remove_all(library)?
-    } else {
-        0
+pub fn purge(library: &Library, all: bool, backups: bool, hidden_backups: bool) -> Result<Purged> {
+    let backups_removed = match (backups, hidden_backups) {
+        (true, _) => Backup::remove_all(library)?,
+        (false, true) => Backup::remove_hidden(library)?,
+        (false, false) => 0,
     };
     let purged = library.purge(all)?;
     Ok(Purged {
@@ -45,14 +47,19 @@ pub struct BackupRow {
     pub title: String,
     pub folder: String,
     pub path: String,
+    /// Its note was locked, so its text is gone.
+    #[serde(skip_serializing_if = "is_false")]
+    pub erased: bool,
 }
 
 pub fn backups(library: &Library) -> Result<Backups> {
+    library.tidy_backups()?;
     let describe = |backup: Backup| BackupRow {
         path: backup.path(library).display().to_string(),
         backup: backup.id,
         made: backup.made,
         reason: backup.reason,
+        erased: backup.erased,
         id: backup.note_id,
         title: backup.title,
         folder: backup.folder.to_string(),
@@ -60,4 +67,18 @@ pub fn backups(library: &Library) -> Result<Backups> {
     Ok(Backups {
         backups: Backup::all(library)?.into_iter().map(describe).collect(),
     })
+}
+
+#[derive(Serialize)]
+pub struct Log {
+    /// Oldest first.
+    pub entries: Vec<Entry>,
+    pub total: usize,
+}
+
+pub fn log(library: &Library, limit: usize) -> Log {
+    let mut entries = library.log();
+    let total = entries.len();
+    entries.drain(..total.saturating_sub(limit));
+    Log { entries, total }
 }

@@ -5,6 +5,8 @@ use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use toml_edit::DocumentMut;
+
 use super::keys::{FORMAT, Keys};
 use super::lists::{List, comma_separated, folder_paths};
 use super::locations::{default_settings_file, whole};
@@ -13,6 +15,8 @@ use crate::model::Manifest;
 use crate::note::FolderPath;
 use crate::text::language::Language;
 
+const USUAL_EXCLUDED_TAG: &str = "noai";
+
 /// What shapes the index. All processes must agree on it, so it comes from the file alone.
 #[derive(Clone, Debug, PartialEq, Hash)]
 pub struct IndexSettings {
@@ -20,6 +24,8 @@ pub struct IndexSettings {
     /// Empty means that they are detected.
     pub languages: Vec<Language>,
     pub exclude_folders: Vec<FolderPath>,
+    /// Without `#`.
+    pub exclude_tags: Vec<String>,
     /// Where they come from, with links resolved.
     pub file: PathBuf,
 }
@@ -78,6 +84,18 @@ impl SettingsFile {
         self.chooses_automation_in(&keys)
     }
 
+    /// Adds to `exclude_folders`. The rest of the file stays as it is.
+    pub fn exclude(&self, folders: &[FolderPath]) -> Result<()> {
+        let text = self.read()?;
+        let mut names = List::items(&self.parse(&text)?.exclude_folders);
+        names.extend(folders.iter().map(FolderPath::to_string));
+        let mut document: DocumentMut = text.parse().map_err(Error::io(&self.path))?;
+        document["exclude_folders"] = toml_edit::value(toml_edit::Array::from_iter(names));
+        std::fs::create_dir_all(self.path.parent().unwrap_or(&self.path))
+            .and_then(|()| std::fs::write(&self.path, document.to_string()))
+            .map_err(Error::io(&self.path))
+    }
+
     pub(super) fn index_settings_in(&self, keys: &Keys) -> Result<IndexSettings> {
         let model = self.model(keys.model.as_deref())?;
         let names = comma_separated(&List::items(&keys.languages));
@@ -87,6 +105,7 @@ impl SettingsFile {
             model,
             languages: languages.collect::<Result<_>>()?,
             exclude_folders: folder_paths(&excluded, "exclude_folders")?,
+            exclude_tags: tags(&keys.exclude_tags),
             file: crate::base::files::real_path(&self.path),
         })
     }
@@ -191,6 +210,19 @@ impl SettingsFile {
             next_step,
         )
     }
+}
+
+/// A tag has no space in it, so "#diary #private" is two.
+fn tags(key: &Option<List>) -> Vec<String> {
+    if key.is_none() {
+        return vec![USUAL_EXCLUDED_TAG.into()];
+    }
+    let items = List::items(key);
+    let names = items.iter().flat_map(|item| item.split([',', '#', ' ']));
+    names
+        .filter(|name| !name.is_empty())
+        .map(str::to_owned)
+        .collect()
 }
 
 fn unknown_key(error: &toml::de::Error) -> Option<&str> {

@@ -26,6 +26,8 @@ pub struct Keys {
     pub write_folders: Option<List>,
     pub save_folders: Option<List>,
     pub exclude_folders: Option<List>,
+    pub exclude_tags: Option<List>,
+    pub secrets: Option<String>,
     pub model: Option<String>,
     pub rerank: Option<bool>,
     pub languages: Option<List>,

@@ -6,12 +6,14 @@ mod keys;
 mod lists;
 mod llm;
 mod locations;
+mod permissions;
 mod report;
 
 pub use file::{IndexSettings, SettingsFile, line_at};
 pub use flags::Flags;
 pub use llm::LlmSettings;
 pub use locations::whole;
+pub use permissions::{Limits, Secrets};
 pub use report::{Origin, Report};
 
 use std::path::PathBuf;
@@ -42,6 +44,9 @@ pub struct Settings {
     pub read_folders: Vec<FolderPath>,
     /// Empty means all that may be read.
     pub write_folders: Vec<FolderPath>,
+    pub secrets: Secrets,
+    /// Those of the four above that were given.
+    pub limits: Limits,
     pub save_folders: Vec<PathBuf>,
     pub allow_loss: bool,
     pub backup_dir: PathBuf,
@@ -97,6 +102,17 @@ impl Settings {
         let log_level = file.choice("log level", log_level, &LOG_LEVELS)?;
         let llm = LlmSettings::resolve(&file, &keys)?;
         let device = file.choice("device", keys.device.as_deref(), &["auto", "cpu"])?;
+        let secrets = keys.secrets.as_deref();
+        let secrets =
+            secrets.map(|name| file.choice("secrets setting", Some(name), &Secrets::NAMES));
+        let limits = Limits {
+            allow: allowed(&flags.allow, &keys.allow),
+            read_folders: read_folders.clone(),
+            write_folders: write_folders.clone(),
+            secrets: secrets.transpose()?.map(Secrets::named),
+        };
+        let usual_tools = || vec!["read".into(), "app".into()];
+
         Ok(Self {
             file,
             store: locations.store,
@@ -105,9 +121,11 @@ impl Settings {
             data_dir: locations.data_dir,
             model_dir: locations.model_dir,
             demo: flags.demo,
-            allow: allowed(&flags.allow, &keys.allow),
+            allow: limits.allow.clone().unwrap_or_else(usual_tools),
             read_folders,
             write_folders,
+            secrets: limits.secrets.unwrap_or_default(),
+            limits,
             save_folders: locations.save_folders,
             allow_loss: keys.allow_loss.unwrap_or(false),
             backup_dir: locations.backup_dir,
@@ -143,13 +161,11 @@ fn folders(flag: &[String], key: &Option<List>, setting: &str) -> Result<Vec<Fol
     folder_paths(&names, setting)
 }
 
-fn allowed(flag: &[String], key: &Option<List>) -> Vec<String> {
-    if !flag.is_empty() {
-        comma_separated(flag)
-    } else if key.is_some() {
-        comma_separated(&List::items(key))
+fn allowed(flag: &[String], key: &Option<List>) -> Option<Vec<String>> {
+    if flag.is_empty() {
+        key.is_some().then(|| comma_separated(&List::items(key)))
     } else {
-        vec!["read".into(), "app".into()]
+        Some(comma_separated(flag))
     }
 }
 

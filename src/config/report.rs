@@ -136,6 +136,8 @@ impl Settings {
             "write_folders" => list(&self.write_folders),
             "save_folders" => list(self.save_folders.iter().map(|folder| folder.display())),
             "exclude_folders" => list(&index_settings.exclude_folders),
+            "exclude_tags" => list(&index_settings.exclude_tags),
+            "secrets" => text(self.secrets.name()),
             "model" => text(&index_settings.model().name),
             "rerank" => Value::Switch(self.rerank),
             "languages" => list(&index_settings.languages),

@@ -20,19 +20,15 @@ pub fn checks(library: &Library) -> Vec<Check> {
         Err(error) if error.code == Code::IndexNewer => {
             return vec![store, schema, Check::of_error("index", error)];
         }
+        Err(error) if error.code == Code::InvalidSettings => {
+            return vec![Check::of_error("exclusions", error)];
+        }
         Err(error) => return vec![Check::of_error("store", error)],
     };
 
     let mut checks = vec![store, schema];
     if let Some(error) = pending.mail_error {
         checks.push(Check::warning("mail store", error.cause, error.next_step));
-    }
-    if pending.unmatched_exclusions > 0 {
-        checks.push(Check::warning(
-            "exclusions",
-            "An entry of exclude_folders matches no folder.",
-            "Write the whole path, as `applenotes folders` shows it.",
-        ));
     }
     match &pending.view {
         Some(view) => checks.extend([skipped_notes(view), coverage(view)]),

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Feature;
 use super::languages::CachedGuess;
 use crate::note::{AttachmentKind, FileState, Header, LinkTarget, Outline, Tick};
+use crate::secrets::Suspect;
 
 /// Everything about a note but its text. All records are held in memory.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -35,6 +36,9 @@ pub struct Record {
     /// Beside the text and not in it, so that ticking an item embeds nothing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ticks: Vec<Tick>,
+    /// Values of its text that may be secrets.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suspects: Vec<Suspect>,
     /// Why the body could not be read. Only the title is then indexed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,

@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
 
+use super::concealed::Concealed;
 use super::vectors::Wanted;
-use super::{Commit, NoteNumber, Vectors};
+use super::{Commit, NoteNumber, Record, Secrets, Vectors, secrets};
 use crate::base::error::Result;
 use crate::math::simd;
+use crate::model::Manifest;
 
 /// So that a long PDF colours a note's meaning, and does not replace it.
 const ATTACHMENT_PASSAGES_IN_MEAN: usize = 4;
@@ -51,6 +54,8 @@ pub struct VectorReader {
     /// Where each note's vectors start in `rows`, and where the last note's end.
     starts: Vec<usize>,
     means: Mutex<Option<Arc<Embeddings>>>,
+    secrets: Mutex<Option<Arc<Secrets>>>,
+    concealed: Mutex<Option<Arc<Concealed>>>,
 }
 
 impl VectorReader {
@@ -67,6 +72,8 @@ impl VectorReader {
             rows,
             starts,
             means: Mutex::default(),
+            secrets: Mutex::default(),
+            concealed: Mutex::default(),
         }
     }
 
@@ -98,19 +105,52 @@ impl VectorReader {
 
     /// The mean of each note's passages, by note number.
     pub(super) fn means(&self) -> Result<Arc<Embeddings>> {
-        let mut cached = self.means.lock();
-        if let Some(means) = &*cached {
-            return Ok(means.clone());
-        }
+        kept(&self.means, || self.sum_passages())
+    }
+
+    fn sum_passages(&self) -> Result<Embeddings> {
         let mut parts = Vec::new();
         for (note, record) in self.commit.notes() {
             let counted = record.body_passages as usize + ATTACHMENT_PASSAGES_IN_MEAN;
             let rows = self.passage_rows(note).iter().take(counted).flatten();
             parts.extend(rows.map(|row| Wanted::new(*row, note.index())));
         }
-        let means = Arc::new(self.normalised_sums(parts, self.commit.records().len())?);
-        *cached = Some(means.clone());
-        Ok(means)
+        self.normalised_sums(parts, self.commit.records().len())
+    }
+
+    pub(super) fn secrets(&self, model: &Manifest) -> Result<Arc<Secrets>> {
+        kept(&self.secrets, || secrets::find(&self.commit, self, model))
+    }
+
+    pub(super) fn concealed(&self, model: &Manifest) -> Result<Arc<Concealed>> {
+        kept(&self.concealed, || {
+            Concealed::new(&self.commit, self, &*self.secrets(model)?)
+        })
+    }
+
+    /// As if the vectors with these keys were not there yet.
+    pub(super) fn without(&self, keys: &FxHashSet<u64>) -> Self {
+        let mut reader = Self::new(self.commit.clone(), self.vectors.clone());
+        let all_keys = self.commit.records().flat_map(Record::vector_keys);
+        for (row, key) in reader.rows.iter_mut().zip(all_keys) {
+            row.take_if(|_| keys.contains(&key));
+        }
+        reader
+    }
+
+    /// For each place in a note's text, the vector of its line, or else that of its passage.
+    pub(super) fn around(&self, places: &[(NoteNumber, usize)]) -> Result<Embeddings> {
+        let row_at = |(note, at): (NoteNumber, usize)| {
+            let record = self.commit.record(note);
+            let line = record.lines.partition_point(|line| line.end as usize <= at);
+            match record.lines.get(line) {
+                Some(own) if own.span().contains(&at) => self.line_rows(note)[line],
+                _ => *self.passage_rows(note).get(record.passages_before(at))?,
+            }
+        };
+        let numbered = places.iter().enumerate();
+        let parts = numbered.filter_map(|(number, at)| Some(Wanted::new(row_at(*at)?, number)));
+        self.normalised_sums(parts.collect(), places.len())
     }
 
     pub(super) fn of_passages(&self, passages: &[(NoteNumber, usize)]) -> Result<Embeddings> {
@@ -135,5 +175,14 @@ impl VectorReader {
             .chunks_exact_mut(dimensions)
             .for_each(simd::normalise);
         Ok(Embeddings { values, dimensions })
+    }
+}
+
+/// Made when it is first asked for.
+fn kept<T>(place: &Mutex<Option<Arc<T>>>, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+    let mut place = place.lock();
+    match &*place {
+        Some(value) => Ok(value.clone()),
+        None => Ok(place.insert(Arc::new(make()?)).clone()),
     }
 }

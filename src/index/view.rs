@@ -4,16 +4,19 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::concealed::{Concealed, ConcealedNote};
 use super::{
     Commit, Cosines, Coverage, Embeddings, Index, NoteNumber, Occurrence, Record, VectorReader,
 };
 use crate::base::error::Result;
 use crate::model::Manifest;
 use crate::note::{FolderPath, Outline};
+use crate::secrets::Values;
 use crate::text::language::{Detected, Guess, Language};
 
 #[derive(Clone)]
@@ -22,6 +25,7 @@ pub struct View {
     commit: Arc<Commit>,
     visible: Vec<bool>,
     detected: Detected,
+    concealed: Option<Arc<Concealed>>,
     pub outline: Outline,
     pub model: &'static Manifest,
     /// Those that are detected, unless the settings name others.
@@ -56,15 +60,47 @@ impl View {
             model,
             languages: detected.languages.clone(),
             detected,
+            concealed: None,
             warnings: Vec::new(),
             not_downloaded: 0,
         }
     }
 
+    /// With filler in place of every secret, which no word and no vector then finds.
+    pub fn concealing(self) -> Result<Self> {
+        let concealed = self.with_vector_reader(|reader| reader.concealed(self.model))?;
+        Ok(Self {
+            concealed: Some(concealed),
+            ..self
+        })
+    }
+
+    pub fn conceals(&self) -> bool {
+        self.concealed.is_some()
+    }
+
+    /// What this view conceals of a note, to be covered in whatever else is read of it.
+    pub fn concealed_in(&self, note: NoteNumber) -> Option<&Values> {
+        Some(&self.concealed_note(note)?.values)
+    }
+
+    fn concealed_note(&self, note: NoteNumber) -> Option<&ConcealedNote> {
+        self.concealed.as_ref()?.notes.get(&note)
+    }
+
+    /// The secrets of each note that has any, by its id.
+    pub fn secrets(&self) -> Result<Vec<(String, Vec<String>)>> {
+        let all = self.with_all_vectors(|reader| reader.secrets(self.model))?;
+        let own = all.iter().filter(|(note, _)| self.has(**note));
+        Ok(own
+            .map(|(note, secrets)| (self.record(*note).header.id.clone(), secrets.clone()))
+            .collect())
+    }
+
     /// The notes of this view that pass a test. It counts only its own notes, but keeps the
     /// languages of the scope, so that a filter does not change how a query is understood.
     pub fn narrowed(&self, keep: impl Fn(&Record) -> bool) -> Self {
-        self.with_only(|note| keep(self.commit.record(note)))
+        self.with_only(|note| keep(self.record(note)))
     }
 
     /// As `narrowed`, by the notes' numbers.
@@ -78,7 +114,13 @@ impl View {
 
     /// Newest first.
     pub fn notes(&self) -> impl Iterator<Item = (NoteNumber, &Record)> {
-        self.commit.notes().filter(|(note, _)| self.has(*note))
+        let own = self.commit.notes().filter(|(note, _)| self.has(*note));
+        own.map(|(note, record)| {
+            (
+                note,
+                self.concealed_note(note).map_or(record, |own| &own.record),
+            )
+        })
     }
 
     pub fn has(&self, note: NoteNumber) -> bool {
@@ -92,12 +134,17 @@ impl View {
     /// Note numbers come from this view, so a hidden one is a bug.
     pub fn record(&self, note: NoteNumber) -> &Record {
         assert!(self.has(note), "a note outside the view");
-        self.commit.record(note)
+        self.concealed_note(note)
+            .map_or(self.commit.record(note), |own| &own.record)
     }
 
     pub fn text(&self, note: NoteNumber) -> Result<String> {
         assert!(self.has(note), "a note outside the view");
-        self.commit.text(note)
+        let text = self.commit.text(note)?;
+        Ok(match self.concealed_in(note) {
+            Some(values) => values.covered(&text),
+            None => text,
+        })
     }
 
     pub fn number_of(&self, id: &str) -> Option<NoteNumber> {
@@ -118,6 +165,9 @@ impl View {
         for word in words {
             self.commit.find(word, &self.visible, &mut found)?;
         }
+        if let Some(concealed) = &self.concealed {
+            found.retain(|word| !concealed.hides(word));
+        }
         // One number sorts faster than a pair.
         let note_then_position =
             |at: &Occurrence| (at.note.index() as u64) << 32 | u64::from(at.position);
@@ -126,11 +176,19 @@ impl View {
     }
 
     pub fn has_word(&self, word: &str) -> Result<bool> {
-        Ok(self.commit.count(word, &self.visible, 1)? > 0)
+        Ok(self.count(word, 1)? > 0)
     }
 
     pub fn notes_with(&self, word: &str) -> Result<usize> {
-        self.commit.count(word, &self.visible, usize::MAX)
+        self.count(word, usize::MAX)
+    }
+
+    fn count(&self, word: &str, enough: usize) -> Result<usize> {
+        if !self.conceals() {
+            return self.commit.count(word, &self.visible, enough);
+        }
+        let found = self.occurrences([word])?;
+        Ok(found.iter().map(|place| place.note).dedup().count())
     }
 
     pub fn words_starting(
@@ -210,8 +268,21 @@ impl View {
         self.with_vector_reader(|reader| reader.of_passages(passages))
     }
 
-    /// A table that is being streamed can be replaced meanwhile, so a failure gets a second try.
+    /// The vectors by which the detector judges the values at these places.
+    #[cfg(feature = "bench")]
+    pub fn vectors_around(&self, places: &[(NoteNumber, usize)]) -> Result<Embeddings> {
+        self.with_vector_reader(|reader| reader.around(places))
+    }
+
     fn with_vector_reader<T>(&self, read: impl Fn(&Arc<VectorReader>) -> Result<T>) -> Result<T> {
+        match &self.concealed {
+            Some(concealed) => read(&concealed.reader),
+            None => self.with_all_vectors(read),
+        }
+    }
+
+    /// A table that is being streamed can be replaced meanwhile, so a failure gets a second try.
+    fn with_all_vectors<T>(&self, read: impl Fn(&Arc<VectorReader>) -> Result<T>) -> Result<T> {
         let attempt = || read(&self.index.vector_reader(&self.commit, self.model));
         attempt().or_else(|_| attempt())
     }

@@ -101,6 +101,10 @@ pub fn unavailable(state: FileState) -> Error {
             "The file is not on this Mac.",
             "Open the note in Notes.app, so that iCloud downloads it.",
         ),
+        FileState::Pending => (
+            "The file has yet to be read.",
+            "Ask again once the index is ready.",
+        ),
         FileState::Encrypted => (
             "The file is protected by a password.",
             "Open it in Notes.app.",

@@ -181,7 +181,13 @@ impl Findings {
         subject: &str,
         compute: impl FnOnce(&View) -> Result<T> + Send + 'static,
     ) -> Result<Served<T>> {
-        let key = digest::of(&(VERSION, subject, view.model.id(), &view.languages));
+        let key = digest::of(&(
+            VERSION,
+            subject,
+            view.model.id(),
+            &view.languages,
+            view.conceals(),
+        ));
         let name = format!("{key:016x}");
         let state = State::of(view);
         // A result from early in a first index is not worth showing.

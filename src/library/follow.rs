@@ -95,7 +95,7 @@ impl Watcher {
         if let Some(failure) = &synced.failure {
             return Err(failure.clone());
         }
-        syncer.erase(&synced.index_settings)?;
+        self.library.erase(&synced, true)?;
         self.handled = Arc::downgrade(&synced);
         // If the channel is full, the worker has been woken already.
         let _ = self.wake_worker.try_send(());

@@ -2,11 +2,14 @@
 //! and when to sync. Everything above reaches the store and the index through a `Library`.
 
 pub mod attachment;
+pub mod backups;
 mod filter;
 mod findings;
 mod follow;
 pub mod links;
+pub mod log;
 mod lookup;
+mod mask;
 mod models;
 mod pending;
 mod place;
@@ -21,6 +24,7 @@ mod syncing;
 pub use filter::Filters;
 pub use findings::{Finding, Findings, Served, Slot};
 pub use lookup::{Target, no_such_id, note_by_id};
+pub use mask::{Mask, conceal};
 pub use pending::Pending;
 pub use place::Place;
 
@@ -28,7 +32,6 @@ pub use scope::Scope;
 pub use smart::SmartFolder;
 pub use syncing::{Progress, Stage};
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -38,23 +41,27 @@ use jiff::ZonedDateTime;
 use crate::app::App;
 use crate::base::dates;
 use crate::base::error::{Code, Error, Result};
-use crate::config::{IndexSettings, Settings};
-use crate::extract::Extractor;
-use crate::index::{NoteNumber, View};
+use crate::config::{IndexSettings, Secrets, Settings};
+use crate::extract::{Content, Extractor};
+use crate::index::{AttachmentRecord, NoteNumber, View};
 use crate::model::{ModelCache, Source};
-use crate::note::{Attachment, Body, Folder, Header};
+use crate::note::{Attachment, Body, FileState, Folder, Header, Outline};
 use crate::store::{Store, StoredNote};
-use crate::sync::{Synced, Syncer};
+use crate::sync::{Bodies, Census, Synced, Syncer};
 use crate::text::case::same_spelling;
 
 const SMART_READ_FOLDER: &str = "A read folder is a smart folder, which lets in no notes. \
     The user can name the folders that its notes are in.";
 
+/// Its clones share the index and the models.
+#[derive(Clone)]
 pub struct Library {
     settings: Settings,
     scope: Scope,
     app: App,
-    syncer: Syncer,
+    /// Its views have filler in place of secrets.
+    conceals: bool,
+    syncer: Arc<Syncer>,
     models: Arc<ModelCache>,
     findings: Arc<Findings>,
     clock: fn() -> ZonedDateTime,
@@ -62,7 +69,7 @@ pub struct Library {
     cores: usize,
     /// No threads follow Notes, so each call does the background work that it depends on.
     is_command: bool,
-    restarts: AtomicUsize,
+    restarts: Arc<AtomicUsize>,
 }
 
 impl Library {
@@ -78,12 +85,13 @@ impl Library {
         };
         Self {
             scope: Scope::new(&settings),
-            syncer: Syncer::new(&settings, &app),
+            conceals: false,
+            syncer: Arc::new(Syncer::new(&settings, &app)),
             models: Arc::new(ModelCache::new(source, settings.use_gpu)),
             findings: Arc::default(),
             clock: dates::now,
             is_command: false,
-            restarts: AtomicUsize::new(0),
+            restarts: Arc::default(),
             app,
             settings,
             cores,
@@ -101,6 +109,18 @@ impl Library {
     /// It works in the background, so it leaves half of the cores to the user.
     pub fn for_server(settings: Settings) -> Self {
         Self::new(settings, (all_cores() / 2).max(1))
+    }
+
+    /// The same notes, as an assistant may see them.
+    pub fn for_assistant(&self) -> Self {
+        Self {
+            conceals: self.settings.secrets == Secrets::Never,
+            ..self.clone()
+        }
+    }
+
+    pub fn conceals(&self) -> bool {
+        self.conceals
     }
 
     pub fn settings(&self) -> &Settings {
@@ -141,9 +161,14 @@ impl Library {
         (self.clock)()
     }
 
-    /// The ids of the excluded folders, and of all below them.
-    pub fn excluded_folders(&self) -> Result<BTreeSet<String>> {
-        self.syncer.excluded_folders()
+    /// The one way to ask about notes that are in no view.
+    pub fn census(&self) -> Result<Census> {
+        self.syncer.census(Bodies::Fetched)
+    }
+
+    /// The folders that are not excluded, whatever the scope. It needs no index.
+    pub fn outline(&self) -> Result<Outline> {
+        self.syncer.outline()
     }
 
     /// How often a background thread has failed and was started again.
@@ -167,7 +192,12 @@ impl Library {
 
     /// The notes that this caller may see, with their text up to date.
     pub fn view(&self) -> Result<View> {
-        Ok(self.view_of(&*self.syncer.text()?))
+        let view = self.view_of(&*self.syncer.text()?);
+        if self.conceals {
+            view.concealing()
+        } else {
+            Ok(view)
+        }
     }
 
     fn view_of(&self, synced: &Synced) -> View {
@@ -213,7 +243,9 @@ impl Library {
     /// A note of the view, read from the store.
     pub fn read(&self, view: &View, note: NoteNumber) -> Result<(Header, Body)> {
         let stored = self.stored(view, note)?;
-        stored.body().map(|body| (stored.header, body))
+        let (mut body, mut header) = (stored.body()?, stored.header);
+        conceal(view, &mut header, &mut body);
+        Ok((header, body))
     }
 
     pub fn stored(&self, view: &View, note: NoteNumber) -> Result<StoredNote> {
@@ -225,6 +257,12 @@ impl Library {
                 "Search for it again.",
             )),
         }
+    }
+
+    /// A note of the census, which need not be in a view: it may be in the trash, or in a folder that is only written to.
+    pub fn counted(&self, note: &Header) -> Result<Option<StoredNote>> {
+        let stored = self.store().note(&note.id)?;
+        Ok(stored.filter(|stored| stored.header.folder == note.folder))
     }
 
     /// Every note of the view, newest first, from one pass over the store.
@@ -263,6 +301,32 @@ impl Library {
             .into_iter()
             .find(|own| own.id.eq_ignore_ascii_case(id));
         Ok((header, attachment.ok_or_else(missing)?))
+    }
+
+    /// An attachment's text. What a view is to conceal of it is known only once it is indexed.
+    pub fn content(&self, view: &View, note: &Header, attachment: &Attachment) -> Result<Content> {
+        let mut content = self.extractor().content(attachment)?;
+        let Some(note) = view.number_of(&note.id).filter(|_| view.conceals()) else {
+            return Ok(content);
+        };
+        let file_key = self
+            .extractor()
+            .locate(&attachment.files)
+            .map(|(_, key)| key);
+        let mut indexed = view.record(note).attachments.iter();
+        let is_it = |own: &AttachmentRecord| own.id == attachment.id && own.file_key == file_key;
+        if !indexed.any(|own| is_it(own) && own.state != FileState::Pending)
+            && !content.pages.is_empty()
+        {
+            (content.state, content.pages) = (FileState::Pending, Vec::new());
+        }
+        if let Some(values) = view.concealed_in(note) {
+            content
+                .pages
+                .iter_mut()
+                .for_each(|page| *page = values.covered(page));
+        }
+        Ok(content)
     }
 
     #[cfg(any(test, feature = "bench"))]

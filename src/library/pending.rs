@@ -5,6 +5,7 @@ use crate::base::error::{Error, Result};
 use crate::index::View;
 use crate::model::Manifest;
 use crate::note::Header;
+use crate::store::StoredNote;
 
 pub struct Pending {
     pub model: &'static Manifest,
@@ -16,7 +17,6 @@ pub struct Pending {
     pub removed: usize,
     /// Why the notes of IMAP and Exchange accounts could not be read.
     pub mail_error: Option<Error>,
-    pub unmatched_exclusions: usize,
 }
 
 impl Library {
@@ -29,12 +29,20 @@ impl Library {
         };
         let scope = self.current_scope();
         let may_read = |note: &&Header| scope.may_read(&note.folder);
+        // Without its body, nothing shows whether a note has a tag that hides it.
+        let header = |note: &StoredNote| Header {
+            title: if note.is_unfetched() {
+                String::new()
+            } else {
+                note.header.title.clone()
+            },
+            ..note.header.clone()
+        };
         let coming = plan
             .put
             .iter()
-            .map(|note| &note.header)
-            .filter(may_read)
-            .cloned();
+            .filter(|note| may_read(&&note.header))
+            .map(header);
         let (changed, added) = coming.partition(|note| indexed(&note.id).is_some());
         let removed = plan
             .remove
@@ -48,7 +56,7 @@ impl Library {
             added,
             changed,
             removed,
-            unmatched_exclusions: plan.exclusions.unmatched(),
+
             mail_error: plan.mail_error,
         })
     }

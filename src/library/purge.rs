@@ -1,4 +1,4 @@
-//! Removes indexes from the data folder.
+//! Removes indexes and the log from the data folder.
 
 use super::Library;
 use crate::base::error::Result;
@@ -25,6 +25,7 @@ impl Library {
                 purged.others += 1;
             }
         }
+        self.remove_log()?;
         Ok(purged)
     }
 }

@@ -41,6 +41,20 @@ impl Library {
         self.syncer.text().map(drop)
     }
 
+    /// Whether the last sync has a note with this id.
+    pub fn has_indexed(&self, id: &str) -> bool {
+        self.syncer
+            .last()
+            .is_some_and(|synced| synced.commit.number_of(id).is_some())
+    }
+
+    /// Whether the last sync could not be written, so that the store has text which the index lacks.
+    pub fn is_index_stuck(&self) -> bool {
+        self.syncer
+            .last()
+            .is_some_and(|synced| synced.failure.is_some())
+    }
+
     /// For a command: opens the model, the vectors and the text side by side, then embeds what is new.
     pub fn prepare_search(&self, by_meaning: bool, reranks: bool) -> Result<()> {
         if !self.is_command {
@@ -71,9 +85,18 @@ impl Library {
         let Some(synced) = self.syncer.last().filter(|synced| synced.failure.is_none()) else {
             return;
         };
-        if let Err(error) = self.syncer.erase(&synced.index_settings) {
+        if let Err(error) = self.erase(&synced, self.syncer.take_has_written()) {
             tracing::warn!("Text of locked or removed notes could not be erased yet. {error}");
         }
+    }
+
+    /// Looking through the backups takes a pass over the store, so it waits until a note has changed.
+    pub(super) fn erase(&self, synced: &Synced, notes_have_changed: bool) -> Result<()> {
+        self.syncer.erase(&synced.index_settings)?;
+        if notes_have_changed {
+            self.tidy_backups()?;
+        }
+        Ok(())
     }
 
     /// Syncs to the end, or until `go_on` says no. Returns how many chunks this process embedded meanwhile.
@@ -88,11 +111,12 @@ impl Library {
         let synced = self.syncer.text_in_full(&[], rebuild)?;
         let visible_before = self.view_of(&synced).coverage().embedded;
         drop(synced);
+        self.tidy_backups()?;
         self.models.allow_retry();
         loop {
             // Each round also takes in what Notes has saved meanwhile.
             let synced = self.syncer.text()?;
-            self.syncer.erase(&synced.index_settings)?;
+            self.erase(&synced, self.syncer.take_has_written())?;
             if !go_on(self.progress(&synced)) {
                 break;
             }

@@ -1,17 +1,14 @@
-//! Resources. Each is a tool's result, so `--allow` and folder scopes bind them too.
+//! Resources. Each is a tool's result, so `--allow`, folder scopes and the mask bind them too.
 
 use rmcp::ErrorData;
 use rmcp::model::{ReadResourceResult, Resource, ResourceContents, ResourceTemplate};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Server, progress_view};
+use super::progress_view;
 use crate::base::error::{Code, Error, Result};
-use crate::library::Library;
 use crate::tools::admin::index_health;
 use crate::tools::read::{get_note, list_folders};
-use crate::tools::shared::NoArgs;
-use crate::tools::shared::filters::TargetArgs;
-use crate::tools::{Caller, Toolbox, to_json};
+use crate::tools::{Assistant, Caller, Toolbox};
 
 const NOTE: &str = "notes://note/";
 const JSON: &str = "application/json";
@@ -21,9 +18,10 @@ struct Fixed {
     uri: &'static str,
     name: &'static str,
     description: &'static str,
-    /// The tool that must be allowed.
+    /// The tool whose result it is.
     tool: &'static str,
-    read: fn(&Library) -> Result<serde_json::Value>,
+    /// The one field of that result, if it is not all of it.
+    field: Option<&'static str>,
 }
 
 const FIXED: [Fixed; 3] = [
@@ -32,32 +30,21 @@ const FIXED: [Fixed; 3] = [
         name: "accounts",
         description: "The accounts in Notes, with their numbers of notes",
         tool: list_folders::TOOL.name,
-        read: |library| {
-            let reply = list_folders::TOOL.call(library, Caller::PROGRAM, &Default::default())?;
-            Ok(json!({ "accounts": to_json(&reply.output.accounts)? }))
-        },
+        field: Some("accounts"),
     },
     Fixed {
         uri: "notes://folders",
         name: "folders",
         description: "The folder tree, with counts",
         tool: list_folders::TOOL.name,
-        read: |library| {
-            list_folders::TOOL
-                .call(library, Caller::PROGRAM, &Default::default())?
-                .to_json()
-        },
+        field: None,
     },
     Fixed {
         uri: "notes://stats",
         name: "stats",
         description: "Statistics of the library and the state of the index",
         tool: index_health::TOOL.name,
-        read: |library| {
-            index_health::TOOL
-                .call(library, Caller::PROGRAM, &NoArgs {})?
-                .to_json()
-        },
+        field: None,
     },
 ];
 
@@ -85,18 +72,14 @@ pub fn templates(toolbox: &Toolbox) -> Vec<ResourceTemplate> {
 }
 
 /// Blocks, as a tool does.
-pub fn read(server: &Server, uri: &str) -> Result<ReadResourceResult, ErrorData> {
+pub fn read(assistant: &Assistant, uri: &str) -> Result<ReadResourceResult, ErrorData> {
     let note_id = uri
         .strip_prefix(NOTE)
         .and_then(|id| urlencoding::decode(id).ok());
     let (text, mime_type) = if let Some(id) = note_id {
-        (note(server, &id), MARKDOWN)
+        (note(assistant, &id), MARKDOWN)
     } else if let Some(fixed) = FIXED.iter().find(|fixed| fixed.uri == uri) {
-        let json = server
-            .toolbox
-            .find(fixed.tool)
-            .and_then(|_| (fixed.read)(&server.library));
-        (json.map(|json| json.to_string()), JSON)
+        (fixed.read(assistant), JSON)
     } else {
         return Err(ErrorData::resource_not_found(
             "There is no such resource. List them with resources/list.",
@@ -108,23 +91,29 @@ pub fn read(server: &Server, uri: &str) -> Result<ReadResourceResult, ErrorData>
     Ok(ReadResourceResult::new(vec![contents]))
 }
 
-fn note(server: &Server, id: &str) -> Result<String> {
-    server.toolbox.find(get_note::TOOL.name)?;
-    let args = get_note::Args {
-        target: TargetArgs::with_id(id),
-        ..Default::default()
-    };
-    let output = get_note::TOOL
-        .call(&server.library, Caller::PROGRAM, &args)?
-        .output
-        .into_one()?;
-    Ok(match output.portion.next_cursor {
-        _ if output.note.locked => "This note is locked.".into(),
-        Some(cursor) => format!(
-            "{}\n\n(The note goes on. Call get-note with the cursor {cursor}.)",
-            output.portion.content
-        ),
-        None => output.portion.content,
+impl Fixed {
+    fn read(&self, assistant: &Assistant) -> Result<String> {
+        let result = assistant
+            .call(Caller::PROGRAM, self.tool, Value::Null)?
+            .to_json()?;
+        Ok(match self.field {
+            Some(name) => json!({ name: result[name] }).to_string(),
+            None => result.to_string(),
+        })
+    }
+}
+
+fn note(assistant: &Assistant, id: &str) -> Result<String> {
+    let note = assistant
+        .call(Caller::PROGRAM, get_note::TOOL.name, json!({ "id": id }))?
+        .output;
+    let content = note["content"].as_str().unwrap_or_default();
+    Ok(match note["nextCursor"].as_str() {
+        _ if note["locked"] == true => "This note is locked.".into(),
+        Some(cursor) => {
+            format!("{content}\n\n(The note goes on. Call get-note with the cursor {cursor}.)")
+        }
+        None => content.to_owned(),
     })
 }
 

@@ -31,7 +31,7 @@ const PLAIN_ARGUMENTS: [&str; 17] = [
 ];
 
 /// Fields that few results have, or that no caller acts on. The schemas are open, so they may still come.
-const MINOR_FIELDS: [&str; 30] = [
+const MINOR_FIELDS: [&str; 31] = [
     "locked",
     "pinned",
     "shared",
@@ -57,6 +57,7 @@ const MINOR_FIELDS: [&str; 30] = [
     "largestFolders",
     "store",
     "suggestion",
+    "hiddenBackups",
     "laterPages",
     "rerankUnavailable",
     "became",

@@ -280,6 +280,13 @@ impl Body {
         self.blocks.iter().flat_map(Block::spans)
     }
 
+    pub fn spans_mut(&mut self) -> impl Iterator<Item = &mut Span> {
+        self.blocks.iter_mut().flat_map(|block| match block {
+            Block::Paragraph(paragraph) => Either::Left(paragraph.spans.iter_mut()),
+            Block::Table(table) => Either::Right(table.rows.iter_mut().flatten().flatten()),
+        })
+    }
+
     /// Every span outside code, table cells included.
     fn prose(&self) -> impl Iterator<Item = &Span> {
         self.blocks

@@ -2,8 +2,16 @@
 
 use crate::config::{Flags, whole};
 
-/// Flags that limit what the server may do.
-const LIMITS: [&str; 3] = ["--read-folder", "--write-folder", "--config"];
+/// Flags that say what the server may see or do.
+const PERMISSIONS: [&str; 5] = [
+    "--connect",
+    "--allow",
+    "--read-folder",
+    "--write-folder",
+    "--config",
+];
+/// These say whose notes it sees, and where its exclusions are remembered.
+const PLACES: [&str; 2] = ["--store", "--data-dir"];
 
 /// Clients start us in any folder and with few variables, so what was given here is passed on as flags.
 pub fn of(flags: &Flags, connect: bool) -> Vec<String> {
@@ -25,27 +33,17 @@ pub fn of(flags: &Flags, connect: bool) -> Vec<String> {
             push_flag(&mut arguments, flag, &whole(path).to_string_lossy());
         }
     }
-    // A bridge has the permissions of the server that it connects to.
-    if !connect {
-        for (flag, value) in permissions(flags) {
-            push_flag(&mut arguments, flag, value);
-        }
-    }
-    arguments
-}
-
-/// Each permission that was given, as a flag and its value.
-pub fn permissions(flags: &Flags) -> Vec<(&'static str, &str)> {
     let lists = [
         ("--allow", &flags.allow),
         ("--read-folder", &flags.read_folder),
         ("--write-folder", &flags.write_folder),
     ];
-    let mut permissions = Vec::new();
     for (flag, values) in lists {
-        permissions.extend(values.iter().map(|value| (flag, value.as_str())));
+        for value in values {
+            push_flag(&mut arguments, flag, value);
+        }
     }
-    permissions
+    arguments
 }
 
 fn push_flag(arguments: &mut Vec<String>, flag: &str, value: &str) {
@@ -56,18 +54,18 @@ fn push_flag(arguments: &mut Vec<String>, flag: &str, value: &str) {
     }
 }
 
-/// The limits of an earlier entry that `given` says nothing about. Running `setup` again must not lift them.
-pub fn limits_not_given(earlier: &[String], given: &[String]) -> Vec<String> {
+/// The permissions of an earlier entry that `given` says nothing about. Running `setup` again must not change them.
+pub fn permissions_not_given(earlier: &[String], given: &[String]) -> Vec<String> {
     let is_given = |flag: &str| given.iter().any(|argument| flag_of(argument) == flag);
     let mut kept = Vec::new();
     let mut is_value = false;
     for argument in earlier {
         let flag = flag_of(argument);
-        let is_missing_limit = LIMITS.contains(&flag) && !is_given(flag);
-        if is_missing_limit || is_value {
+        let is_missing = (PERMISSIONS.contains(&flag) || PLACES.contains(&flag)) && !is_given(flag);
+        if is_missing || is_value {
             kept.push(argument.clone());
         }
-        is_value = is_missing_limit && !argument.contains('=');
+        is_value = is_missing && flag != "--connect" && !argument.contains('=');
     }
     kept
 }

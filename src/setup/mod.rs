@@ -45,6 +45,9 @@ pub struct Options {
     /// Take the server and its guidance out again
     #[arg(long, requires = "client")]
     remove: bool,
+    /// The first run has said what an assistant does with notes.
+    #[arg(skip)]
+    pub has_told_of_privacy: bool,
 }
 
 pub fn run(options: &Options, flags: &Flags, settings: &Settings) -> Result<Report> {
@@ -73,17 +76,13 @@ pub fn run(options: &Options, flags: &Flags, settings: &Settings) -> Result<Repo
         .as_ref()
         .is_some_and(|earlier| !job.is_ours(earlier));
     if let Some(earlier) = earlier.filter(|_| !is_name_taken) {
-        job.keep_limits(&earlier);
+        job.keep_permissions(&earlier);
     }
     let method = if client.is_by_hand() {
         job.snippet(&places.config)
     } else {
         job.edit_files(places, is_name_taken)?
     };
-    if options.connect && !arguments::permissions(flags).is_empty() {
-        let warning = "With --connect the permissions of `applenotes serve` apply, so give those flags to it.";
-        job.warnings.push(warning.into());
-    }
     let mut next_steps = job.next_steps(settings);
     if let Some(copy) = program.copy.filter(|_| !options.remove) {
         next_steps.push(format!(
@@ -139,11 +138,11 @@ impl Job<'_> {
             .is_some_and(|command| command == self.entry.command || command.ends_with("applenotes"))
     }
 
-    fn keep_limits(&mut self, earlier: &Registered) {
-        if self.options.connect || self.options.remove {
+    fn keep_permissions(&mut self, earlier: &Registered) {
+        if self.options.remove {
             return;
         }
-        let kept = arguments::limits_not_given(&earlier.args, &self.entry.args);
+        let kept = arguments::permissions_not_given(&earlier.args, &self.entry.args);
         if !kept.is_empty() {
             self.warnings.push(format!(
                 "Kept from before: {}. To drop that, run with --remove first.",
@@ -232,17 +231,22 @@ impl Job<'_> {
             "Restart {}, and say \"index my notes\". If that fails, run `applenotes doctor`.",
             self.client.title()
         ));
-        steps.push(format!(
-            "The index in {} is a readable copy of your notes. To keep folders out of it, set exclude_folders in {}.",
-            settings.data_dir.display(),
+        steps.extend((!self.options.has_told_of_privacy).then(|| format!(
+            "An assistant sends what it reads to its provider, and the index is a readable copy of your notes. \
+             To keep notes from both, tag them #noai, or set exclude_folders in {}.",
             settings.file.path.display()
-        ));
+)));
         steps
     }
 
     /// The program that macOS holds responsible for the server.
     fn grant_holder(&self) -> String {
-        if self.options.connect {
+        if self
+            .entry
+            .args
+            .iter()
+            .any(|argument| argument == "--connect")
+        {
             return "the terminal in which you keep `applenotes serve` running".into();
         }
         let title = self.client.title();

@@ -66,7 +66,18 @@ impl Journal {
             Timestamp::from_nanosecond(path.file_stem()?.to_str()?.parse().ok()?).ok()
         };
         let mut paths = files::children(&self.folder);
-        paths.retain(|path| written(path).is_some());
+        // A writer that was killed leaves its scratch file.
+        let is_abandoned = |path: &PathBuf| {
+            let age = path
+                .metadata()
+                .ok()
+                .and_then(|file| file.modified().ok()?.elapsed().ok());
+            age.is_some_and(|age| age.as_secs() > 10)
+        };
+        paths
+            .extract_if(.., |path| written(path).is_none())
+            .filter(is_abandoned)
+            .for_each(|path| drop(files::remove(&path)));
         let is_old = |path: &mut PathBuf| {
             written(path).is_some_and(|at| Timestamp::now().duration_since(at).abs() > LIFETIME)
         };

@@ -77,6 +77,17 @@ impl StoredNote {
         !matches!(self.content, Content::Written(..))
     }
 
+    /// `None` if its body cannot be seen.
+    pub fn tags(&self) -> Option<Vec<String>> {
+        let body = self.body().ok().filter(|_| !self.header.locked)?;
+        Some(body.tags())
+    }
+
+    /// Its body has yet to be asked of Notes.app.
+    pub fn is_unfetched(&self) -> bool {
+        matches!(self.content, Content::Unfetched)
+    }
+
     /// A locked note's body is empty.
     pub fn body(&self) -> Result<Body> {
         self.content.body()

@@ -9,6 +9,7 @@ use crate::base::digest;
 use crate::extract::Extractor;
 use crate::index::{AttachmentRecord, Feature, Passage, Record};
 use crate::note::{Attachment, AttachmentKind, Body, FileState, LinkTarget, PlainText, Tick};
+use crate::secrets;
 use crate::store::StoredNote;
 use crate::text::words;
 
@@ -189,6 +190,12 @@ impl Document {
         let body = &passages[..self.record.body_passages as usize];
         let body_end = body.last().map_or(0, |last| last.end as usize);
         self.record.lines = lines::to_embed(&self.text[..body_end], body);
+        for part in passages.chunk_by(|a, b| a.part == b.part) {
+            let stretch = part[0].start as usize..part[part.len() - 1].end as usize;
+            self.record
+                .suspects
+                .extend(secrets::suspects(&self.text, stretch));
+        }
         self.record.passages = passages;
     }
 }

@@ -1,11 +1,12 @@
-//! Which folders and notes `exclude_folders` keeps out.
+//! Which folders and notes `exclude_folders` and `exclude_tags` keep out.
 //!
 //! A folder that once matched stays out by its id, so renaming it exposes nothing. A note in Recently
-//! Deleted that may have come from such a folder stays out too.
+//! Deleted that may have come from such a folder stays out too, and so does a tagged note once it is locked.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
@@ -13,27 +14,38 @@ use crate::base::files;
 use crate::base::limits::FOLDER_DEPTH;
 use crate::config::IndexSettings;
 use crate::index::Index;
-use crate::note::{FolderPath, Outline};
-use crate::text::case::same_name;
+use crate::note::{Folder, FolderPath, Header, Outline};
+use crate::text::case::{self, same_name};
+use crate::text::words;
+
+/// For each entry of a setting, the settings files that have it. It holds until they have all lifted it.
+type Holders = BTreeMap<String, BTreeSet<PathBuf>>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Exclusions {
     version: u32,
     /// The folders that each entry of the setting has matched.
     folders: BTreeMap<String, BTreeSet<String>>,
-    /// The settings files that have each entry. It holds until they have all lifted it.
     #[serde(default)]
-    files: BTreeMap<String, BTreeSet<PathBuf>>,
+    files: Holders,
+    #[serde(default)]
+    tags: Holders,
+    /// Those that the folders keep out.
     pub notes: BTreeSet<String>,
+    /// Those that the tags keep out, each with the time of its creation.
+    #[serde(default)]
+    pub tagged: BTreeMap<String, Timestamp>,
 }
 
 impl Default for Exclusions {
     fn default() -> Self {
         Self {
-            version: 1,
+            version: 2,
             folders: BTreeMap::new(),
-            files: BTreeMap::new(),
+            files: Holders::new(),
+            tags: Holders::new(),
             notes: BTreeSet::new(),
+            tagged: BTreeMap::new(),
         }
     }
 }
@@ -61,17 +73,9 @@ impl Exclusions {
 
     /// Adds what the entries match now, and drops those that no settings file has any more.
     pub fn updated(&self, settings: &IndexSettings, outline: &Outline) -> Self {
-        let mut files = self.files.clone();
-        for having in files.values_mut() {
-            having.remove(&settings.file);
-        }
-        for entry in &settings.exclude_folders {
-            files
-                .entry(entry.to_string().to_lowercase())
-                .or_default()
-                .insert(settings.file.clone());
-        }
-        files.retain(|_, files| !files.is_empty());
+        let entries = settings.exclude_folders.iter().map(key);
+        let files = with_entries_of(settings, entries, &self.files);
+        let tags = settings.exclude_tags.iter().map(|tag| case::key(tag));
 
         let matched = |name: &String| {
             let mut ids = self.folders.get(name).cloned().unwrap_or_default();
@@ -79,21 +83,19 @@ impl Exclusions {
             let own = settings
                 .exclude_folders
                 .iter()
-                .find(|entry| entry.to_string().to_lowercase() == *name);
-            let path = own.cloned().unwrap_or_else(|| FolderPath::parse(name));
-            // Look-alikes stay out too, since hiding too much is the smaller harm.
-            ids.extend(
-                outline
-                    .folders
-                    .iter()
-                    .filter(|folder| folder.path.is(&path, same_name))
-                    .map(|folder| folder.id.clone()),
-            );
+                .find(|entry| key(entry) == *name);
+            let entry = own.cloned().unwrap_or_else(|| FolderPath::parse(name));
+            let named = outline
+                .folders
+                .iter()
+                .filter(|folder| names(&entry, folder));
+            ids.extend(named.map(|folder| folder.id.clone()));
             (name.clone(), ids)
         };
         Self {
             folders: files.keys().map(matched).collect(),
             files,
+            tags: with_entries_of(settings, tags, &self.tags),
             ..Self::default()
         }
     }
@@ -123,19 +125,84 @@ impl Exclusions {
         ids
     }
 
-    /// Whether an entry is a smart folder, which owns no notes and so protects none.
-    pub fn names_a_smart_folder(&self, outline: &Outline) -> bool {
-        let is_named = |id: &String| self.folders.values().any(|ids| ids.contains(id));
-        let mut folders = outline.folders.iter();
-        folders.any(|folder| folder.smart && is_named(&folder.id))
+    /// An entry that protects nothing: it has never matched a folder, or only smart ones, which own no notes.
+    pub fn idle_entry<'a>(
+        &self,
+        settings: &'a IndexSettings,
+        outline: &Outline,
+    ) -> Option<&'a FolderPath> {
+        let is_smart = |id: &String| outline.folders.iter().any(|own| own.smart && own.id == *id);
+        let is_idle = |entry: &&FolderPath| self.folders[&key(entry)].iter().all(is_smart);
+        // Notes makes that folder at the first delete.
+        let may_come = |entry: &&FolderPath| names_trash(entry);
+        settings
+            .exclude_folders
+            .iter()
+            .filter(|entry| !may_come(entry))
+            .find(is_idle)
     }
 
-    /// Entries that have never matched a folder, and so protect nothing.
-    pub fn unmatched(&self) -> usize {
-        self.folders.values().filter(|ids| ids.is_empty()).count()
+    pub fn has_tags(&self) -> bool {
+        !self.tags.is_empty()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.folders.is_empty()
+    pub fn has_any_of(&self, tags: &[String]) -> bool {
+        tags.iter()
+            .any(|tag| self.tags.contains_key(&case::key(tag)))
     }
+
+    /// For a note whose tags cannot be read. Locking gives a note a new id, and keeps its dates.
+    pub fn was_tagged(&self, note: &Header) -> bool {
+        let is_as_old = |created: &Timestamp| *created == note.created;
+        self.tagged.contains_key(&note.id) || (note.locked && self.tagged.values().any(is_as_old))
+    }
+}
+
+fn key(entry: &FolderPath) -> String {
+    entry.to_string().to_lowercase()
+}
+
+fn with_entries_of(
+    settings: &IndexSettings,
+    entries: impl Iterator<Item = String>,
+    known: &Holders,
+) -> Holders {
+    let mut holders = known.clone();
+    for files in holders.values_mut() {
+        files.remove(&settings.file);
+    }
+    for entry in entries {
+        holders
+            .entry(entry)
+            .or_default()
+            .insert(settings.file.clone());
+    }
+    holders.retain(|_, files| !files.is_empty());
+    holders
+}
+
+/// At any depth, and with or without its account. Hiding too much is the smaller harm.
+fn names(entry: &FolderPath, folder: &Folder) -> bool {
+    let whole = FolderPath([std::slice::from_ref(&folder.account), &folder.path.0].concat());
+    let as_one_name = FolderPath(vec![entry.0.join("/")]);
+    let ends_with = |end: &FolderPath| whole.ends_with(end, is_like);
+    ends_with(entry) || ends_with(&as_one_name) || (folder.trash && names_trash(entry))
+}
+
+/// Its own name depends on the system's language.
+fn names_trash(entry: &FolderPath) -> bool {
+    same_name(&entry.to_string(), "Recently Deleted")
+}
+
+/// Whether a path is one that the entries keep out, whether or not there is such a folder.
+pub fn covers(entries: &[FolderPath], path: &FolderPath) -> bool {
+    entries
+        .iter()
+        .any(|entry| path.passes_through(entry, is_like))
+}
+
+/// The same but for accents, spaces, punctuation and emoji.
+fn is_like(a: &str, b: &str) -> bool {
+    let letters = words::of(a).concat();
+    same_name(a, b) || (!letters.is_empty() && letters == words::of(b).concat())
 }

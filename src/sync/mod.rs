@@ -2,6 +2,7 @@
 //! from what is on disk, so any process can do the next one and a crash loses one step at most.
 
 mod attachments;
+mod census;
 mod chunker;
 mod document;
 mod embedding;
@@ -14,14 +15,16 @@ mod text;
 mod tidy;
 mod write;
 
+pub use census::{Census, Earlier, Fate};
 #[cfg(feature = "bench")]
 pub use document::Document;
-pub use plan::Plan;
+pub use exclusions::covers as is_excluded;
+pub use plan::{Bodies, Plan};
 pub use synced::Synced;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
@@ -40,9 +43,11 @@ pub struct Syncer {
     of_other_source: Option<Index>,
     pub extractor: Extractor,
     settings_file: SettingsFile,
+    is_demo: bool,
     /// The last text sync. Holding it also keeps two threads from doing the same one.
     last: Mutex<Option<Arc<Synced>>>,
     embedded: AtomicUsize,
+    has_written: AtomicBool,
     repairs: Mutex<Vec<String>>,
 }
 
@@ -88,6 +93,8 @@ impl Syncer {
             of_other_source,
             extractor,
             settings_file: settings.file.clone(),
+            is_demo: settings.demo,
+            has_written: AtomicBool::new(false),
             last: Mutex::default(),
             embedded: AtomicUsize::new(0),
             repairs: Mutex::default(),
@@ -104,6 +111,11 @@ impl Syncer {
     /// How many chunks this process has embedded.
     pub fn embedded(&self) -> usize {
         self.embedded.load(Relaxed)
+    }
+
+    /// Whether this process has written a text sync since it last asked.
+    pub fn take_has_written(&self) -> bool {
+        self.has_written.swap(false, Relaxed)
     }
 
     /// What this process has had to rebuild, and why.

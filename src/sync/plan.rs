@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::exclusions::Exclusions;
 use crate::base::error::{Error, Result};
 use crate::config::IndexSettings;
 use crate::index::Commit;
-use crate::note::{Header, Outline};
+use crate::note::{Folder, FolderPath, Header, Outline};
 use crate::store::{Store, StoredNote, is_mail_id};
 
 pub struct Plan {
@@ -18,9 +19,28 @@ pub struct Plan {
     pub remove: Vec<String>,
     pub outline: Outline,
     pub exclusions: Exclusions,
-    pub excludes_a_smart_folder: bool,
+    pub hidden: Hidden,
+    /// An entry of `exclude_folders` that protects nothing.
+    pub idle_exclusion: Option<FolderPath>,
     pub mail_error: Option<Error>,
     pub not_downloaded: Vec<String>,
+}
+
+/// What the store has and the settings keep out.
+#[derive(Default)]
+pub struct Hidden {
+    pub folders: Vec<Folder>,
+    /// They are in those folders, or have an excluded tag.
+    pub notes: Vec<Header>,
+    /// They are in Recently Deleted, and may have come from those folders.
+    pub trashed: Vec<Header>,
+}
+
+/// Through Notes.app each body costs an event, so only work that needs them asks for them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Bodies {
+    Fetched,
+    AsScanned,
 }
 
 impl Plan {
@@ -31,6 +51,7 @@ impl Plan {
         settings: &IndexSettings,
         known: &Exclusions,
         redo: &[String],
+        bodies: Bodies,
     ) -> Result<Self> {
         let mut unchanged = Vec::new();
         let mut put = Vec::new();
@@ -39,7 +60,7 @@ impl Plan {
             let indexed = commit.and_then(|commit| commit.record_of(id));
             match indexed {
                 Some(record) if record.fingerprint == note.fingerprint() && !redo.contains(id) => {
-                    unchanged.push(&record.header)
+                    unchanged.push(record)
                 }
                 _ => put.push(note),
             }
@@ -50,35 +71,66 @@ impl Plan {
         if let Some(commit) = commit
             && scan.mail_error.is_some()
         {
-            let headers = commit.records().map(|record| &record.header);
-            unchanged.extend(headers.filter(|header| is_mail_id(&header.id)));
+            unchanged.extend(
+                commit
+                    .records()
+                    .filter(|record| is_mail_id(&record.header.id)),
+            );
             copy_mail_outline(&commit.state.outline, &mut outline);
         }
 
         let mut exclusions = known.updated(settings, &outline);
-        let excludes_a_smart_folder = exclusions.names_a_smart_folder(&outline);
-        if !exclusions.is_empty() {
-            let folders = exclusions.folder_ids(&outline);
-            outline
-                .folders
-                .retain(|folder| !folders.contains(&folder.id));
-            let rule = ExclusionRule {
-                folders,
-                is_new: !exclusions.has_same_folders(known),
-                known,
-                commit,
+        let idle_exclusion = exclusions.idle_entry(settings, &outline).cloned();
+        let rule = FolderRule {
+            folders: exclusions.folder_ids(&outline),
+            is_new: !exclusions.has_same_folders(known),
+            known,
+            commit,
+        };
+        let mut hidden = Hidden::default();
+        let is_excluded = |folder: &mut Folder| rule.folders.contains(&folder.id);
+        hidden
+            .folders
+            .extend(outline.folders.extract_if(.., is_excluded));
+
+        let mut kept_out = Vec::new();
+        let records = unchanged.extract_if(.., |record| rule.keeps_out(&record.header));
+        kept_out.extend(records.map(|record| record.header.clone()));
+        kept_out.extend(
+            put.extract_if(.., |note| rule.keeps_out(&note.header))
+                .map(|note| note.header),
+        );
+        exclusions.notes = kept_out.iter().map(|note| note.id.clone()).collect();
+        let is_in_excluded = |note: &Header| rule.folders.contains(&note.folder_id);
+        (hidden.notes, hidden.trashed) = kept_out.into_iter().partition(is_in_excluded);
+
+        if bodies == Bodies::Fetched {
+            store.fetch(&mut put)?;
+        }
+        if exclusions.has_tags() {
+            let is_tagged = |note: &mut StoredNote| match note.tags() {
+                Some(tags) => exclusions.has_any_of(&tags),
+                None => known.was_tagged(&note.header),
             };
-            let changed = put.iter().map(|note| &note.header);
-            let headers = unchanged.iter().copied().chain(changed);
-            let kept_out = headers.filter(|header| rule.keeps_out(header));
-            exclusions.notes = kept_out.map(|header| header.id.clone()).collect();
-            unchanged.retain(|header| !exclusions.notes.contains(&header.id));
-            put.retain(|note| !exclusions.notes.contains(&note.header.id));
+            let mut tagged = put
+                .extract_if(.., is_tagged)
+                .map(|note| note.header)
+                .collect_vec();
+            let records = unchanged.extract_if(.., |record| exclusions.has_any_of(&record.tags));
+            tagged.extend(records.map(|record| record.header.clone()));
+            tagged.extend(hidden.trashed.extract_if(.., |note| known.was_tagged(note)));
+            exclusions.tagged = tagged
+                .iter()
+                .map(|note| (note.id.clone(), note.created))
+                .collect();
+            hidden.notes.append(&mut tagged);
         }
 
         // Should two rows share an id, the first one stands for it, at every sync alike.
-        let mut present: FxHashSet<&str> =
-            unchanged.iter().map(|header| header.id.as_str()).collect();
+        let mut present: FxHashSet<&str> = unchanged
+            .iter()
+            .map(|record| record.header.id.as_str())
+            .collect();
         let is_first: Vec<bool> = put
             .iter()
             .map(|note| present.insert(&note.header.id))
@@ -96,7 +148,8 @@ impl Plan {
             remove,
             outline,
             exclusions,
-            excludes_a_smart_folder,
+            hidden,
+            idle_exclusion,
             mail_error: scan.mail_error,
             not_downloaded: scan.not_downloaded,
         })
@@ -146,7 +199,7 @@ fn copy_mail_outline(from: &Outline, to: &mut Outline) {
 }
 
 /// Decides which notes the excluded folders keep out.
-struct ExclusionRule<'a> {
+struct FolderRule<'a> {
     /// The ids of the excluded folders and of all below them.
     folders: BTreeSet<String>,
     /// Whether the excluded folders have changed since the last sync.
@@ -155,7 +208,7 @@ struct ExclusionRule<'a> {
     commit: Option<&'a Commit>,
 }
 
-impl ExclusionRule<'_> {
+impl FolderRule<'_> {
     fn keeps_out(&self, note: &Header) -> bool {
         if self.folders.contains(&note.folder_id) {
             return true;

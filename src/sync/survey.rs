@@ -5,16 +5,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::exclusions::Exclusions;
+use super::plan::Bodies;
 use super::{Plan, Synced, Syncer, stamp};
-use crate::base::error::Result;
+use crate::base::error::{Code, Error, Result};
 use crate::config::IndexSettings;
 use crate::index::{Commit, Found};
 use crate::store::{Version, is_mail_id};
-
-const UNMATCHED_EXCLUSION: &str = "An entry of exclude_folders matches no folder, so it hides nothing. \
-    Write the whole path, as `applenotes folders` shows it.";
-const SMART_EXCLUSION: &str = "An entry of exclude_folders is a smart folder, so it hides no notes. \
-    Exclude the folders that its notes are in.";
 
 /// The store, the settings and the index at one moment, and what lies between them.
 pub(super) struct Survey {
@@ -27,7 +23,7 @@ pub(super) struct Survey {
 }
 
 impl Syncer {
-    pub(super) fn survey(&self, redo: &[String], rebuild: bool) -> Result<Survey> {
+    pub(super) fn survey(&self, redo: &[String], rebuild: bool, bodies: Bodies) -> Result<Survey> {
         let index_settings = self.settings_file.index_settings()?;
         // Before the scan, so that a save during it is noticed afterwards.
         let version = self.store.version()?;
@@ -40,7 +36,16 @@ impl Syncer {
             &index_settings,
             &exclusions,
             redo,
+            bodies,
         )?;
+        // The entries are about the user's own notes, and not about the sample.
+        if plan.idle_exclusion.is_some() && !self.is_demo {
+            return Err(Error::new(
+                Code::InvalidSettings,
+                "An entry of exclude_folders matches no folder, so nothing is shown.",
+                "The user can correct it. In a terminal, `applenotes folders` says which entry it is.",
+            ));
+        }
         Ok(Survey {
             index_settings,
             version,
@@ -88,12 +93,6 @@ impl Survey {
                 "Notes of IMAP and Exchange accounts are left out. {error}"
             ));
             withheld = mail_ids(&commit);
-        }
-        if self.plan.exclusions.unmatched() > 0 {
-            warnings.push(UNMATCHED_EXCLUSION.into());
-        }
-        if self.plan.excludes_a_smart_folder {
-            warnings.push(SMART_EXCLUSION.into());
         }
         Synced {
             commit,

@@ -1,16 +1,15 @@
 //! The first step of any sync: bring the text index level with the store, in one commit.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::exclusions::Exclusions;
 use super::survey::Survey;
-use super::{Plan, Synced, Syncer, stamp};
+use super::{Bodies, Census, Plan, Synced, Syncer, stamp};
 use crate::base::error::{Code, Result};
 use crate::config::IndexSettings;
 use crate::index::{Commit, Lock};
-use crate::note::Outline;
+use crate::note::{FolderPath, Outline};
 
 /// How long a search waits for the lock. A process that is suspended in a terminal can hold it for days.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -77,22 +76,38 @@ impl Syncer {
 
     /// The folders that are not excluded, without a look at the index.
     pub fn outline(&self) -> Result<Outline> {
-        let settings = self.settings_file.index_settings()?;
-        let known = Exclusions::read(&self.index);
-        let plan = Plan::new(&self.store, None, &settings, &known, &[])?;
-        Ok(plan.outline)
+        let (mut outline, exclusions) = self.exclusions_now()?;
+        let excluded = exclusions.folder_ids(&outline);
+        outline
+            .folders
+            .retain(|folder| !excluded.contains(&folder.id));
+        Ok(outline)
     }
 
-    pub fn excluded_folders(&self) -> Result<BTreeSet<String>> {
-        let (settings, known) = (
-            self.settings_file.index_settings()?,
-            Exclusions::read(&self.index),
-        );
-        if known.is_empty() && settings.exclude_folders.is_empty() {
-            return Ok(BTreeSet::new());
+    /// An entry of `exclude_folders` that protects nothing.
+    pub fn idle_exclusion(&self) -> Result<Option<FolderPath>> {
+        let settings = self.settings_file.index_settings()?;
+        if settings.exclude_folders.is_empty() || self.is_demo {
+            return Ok(None);
         }
+        let (outline, exclusions) = self.exclusions_now()?;
+        Ok(exclusions.idle_entry(&settings, &outline).cloned())
+    }
+
+    fn exclusions_now(&self) -> Result<(Outline, Exclusions)> {
+        let settings = self.settings_file.index_settings()?;
         let outline = self.store.scan(drop)?.outline;
-        Ok(known.updated(&settings, &outline).folder_ids(&outline))
+        let exclusions = Exclusions::read(&self.index).updated(&settings, &outline);
+        Ok((outline, exclusions))
+    }
+
+    /// Every note and folder as the store has them now. It starts no work.
+    pub fn census(&self, bodies: Bodies) -> Result<Census> {
+        let survey = self.survey(&[], false, bodies)?;
+        Ok(Census::new(
+            survey.found.commit().map(Arc::as_ref),
+            survey.plan,
+        ))
     }
 
     /// Whether the store or the settings have changed since the last sync. Cheap enough to poll.
@@ -106,7 +121,7 @@ impl Syncer {
 
     /// The last commit, if there is one, and what a sync would change. It starts no work.
     pub fn pending(&self) -> Result<(IndexSettings, Option<Synced>, Plan)> {
-        let survey = self.survey(&[], false)?;
+        let survey = self.survey(&[], false, Bodies::AsScanned)?;
         let synced = survey.before_the_plan();
         Ok((survey.index_settings, synced, survey.plan))
     }
@@ -114,11 +129,10 @@ impl Syncer {
     /// `patience` shortens the wait for the lock, if there is a commit to serve meanwhile.
     fn sync(&self, redo: &[String], rebuild: bool, patience: Duration) -> Result<Synced> {
         // The store is read before the lock is taken, so a process without access holds no one up.
-        let mut survey = self.survey(redo, rebuild)?;
+        let mut survey = self.survey(redo, rebuild, Bodies::Fetched)?;
         if let Some(commit) = self.level_commit(&survey) {
             return Ok(survey.synced(commit));
         }
-        self.store.fetch(&mut survey.plan.put)?;
 
         let can_serve = survey.found.commit().is_some();
         let patience = if can_serve { patience } else { Duration::MAX };
@@ -149,8 +163,7 @@ impl Syncer {
         rebuild: bool,
     ) -> Result<Arc<Commit>> {
         if !self.still_holds(survey)? {
-            *survey = self.survey(redo, rebuild)?;
-            self.store.fetch(&mut survey.plan.put)?;
+            *survey = self.survey(redo, rebuild, Bodies::Fetched)?;
         }
         if rebuild {
             self.index.remove(lock)?;

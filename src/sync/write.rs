@@ -1,16 +1,17 @@
 //! Applies a plan to the text index, in one commit.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use jiff::Timestamp;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::document::Document;
 use super::survey::Survey;
 use super::{Syncer, stamp};
 use crate::base::crash;
 use crate::base::error::{Error, Result};
-use crate::index::{Commit, Found, Lock, State, TextWriter, language_sample};
+use crate::index::{Commit, Found, Lock, Record, State, TextWriter, language_sample};
 use crate::store::StoredNote;
 
 impl Syncer {
@@ -35,7 +36,8 @@ impl Syncer {
         for id in &plan.remove {
             writer.remove(id);
         }
-        self.put_notes(&writer, &plan.put)?;
+        state.erase_owed |= self.put_notes(&writer, &plan.put, survey.found.commit())?;
+        self.has_written.store(true, Relaxed);
         state.outline = plan.outline.clone();
         state.synced = Timestamp::now();
         crash::point()?;
@@ -76,7 +78,14 @@ impl Syncer {
         Ok((self.index.restart_text(lock, &stamp)?, state))
     }
 
-    fn put_notes(&self, writer: &TextWriter, notes: &[StoredNote]) -> Result<()> {
+    /// Returns whether a note has lost an attachment, whose text must then leave our files.
+    fn put_notes(
+        &self,
+        writer: &TextWriter,
+        notes: &[StoredNote],
+        before: Option<&Arc<Commit>>,
+    ) -> Result<bool> {
+        let mut has_lost_one = false;
         // A note outside the sample of these is unlikely to be in that of the whole library.
         let ids = notes.iter().map(|note| note.header.id.as_str());
         let sample = FxHashSet::from_iter(language_sample(ids));
@@ -85,8 +94,23 @@ impl Syncer {
             if sample.contains(&position) {
                 record.language.fill(&text);
             }
+            let old = before.and_then(|commit| commit.record_of(&note.header.id));
+            has_lost_one |= old.is_some_and(|old| has_lost_attachment(old, &record));
             writer.put(&record, &text)?;
         }
-        Ok(())
+        Ok(has_lost_one)
     }
+}
+
+/// A file that was replaced by another is lost too.
+fn has_lost_attachment(old: &Record, new: &Record) -> bool {
+    let files: FxHashMap<&String, Option<u64>> = new
+        .attachments
+        .iter()
+        .map(|own| (&own.id, own.file_key))
+        .collect();
+    old.attachments.iter().any(|own| match files.get(&own.id) {
+        Some(key) => own.file_key.is_some() && *key != own.file_key,
+        None => true,
+    })
 }

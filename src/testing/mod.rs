@@ -12,7 +12,7 @@ use crate::config::{Flags, Settings};
 use crate::fixture::StoreWriter;
 use crate::library::Library;
 use crate::model::{Manifest, ModelCache, Source};
-use crate::tools::{Caller, Toolbox};
+use crate::tools::{Assistant, Caller, Toolbox};
 
 /// A Sunday.
 pub fn now() -> ZonedDateTime {
@@ -86,6 +86,28 @@ impl World {
                 source,
             )
             .unwrap();
+    }
+
+    pub fn move_to(&self, note: &str, folder: &str) {
+        let folder = self.store.folder(folder).unwrap();
+        self.store.set(note, &[("ZFOLDER", &folder)]).unwrap();
+    }
+
+    /// Of all that the data folder holds.
+    pub fn files_with(&self, text: &str) -> Vec<PathBuf> {
+        let entries = walkdir::WalkDir::new(self.path("data"))
+            .into_iter()
+            .flatten();
+        let has_it = |path: &PathBuf| {
+            let bytes = std::fs::read(path).unwrap_or_default();
+            String::from_utf8_lossy(&bytes)
+                .to_lowercase()
+                .contains(text)
+        };
+        entries
+            .map(|entry| entry.into_path())
+            .filter(has_it)
+            .collect()
     }
 
     /// Adds an older scan of two pages, and returns where their pictures belong.
@@ -216,10 +238,15 @@ pub fn library_with(settings: Settings) -> Library {
 }
 
 pub fn call(library: &Library, tool: &str, arguments: Value) -> Result<Value> {
-    Toolbox::everything()
-        .call(library, Caller::PROGRAM, tool, arguments)
-        .and_then(|reply| reply.to_json())
-        .inspect(|result| assert_conforms(tool, result))
+    let toolbox = &Toolbox::everything();
+    Assistant {
+        name: "tests",
+        library,
+        toolbox,
+    }
+    .call(Caller::PROGRAM, tool, arguments)
+    .and_then(|reply| reply.to_json())
+    .inspect(|result| assert_conforms(tool, result))
 }
 
 /// One string field of each item of a list.

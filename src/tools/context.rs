@@ -13,6 +13,8 @@ use crate::write::Editor;
 pub struct Caller<'a> {
     /// A person at a terminal can wait, and may write where they like.
     pub is_person: bool,
+    /// The user has said yes to other people seeing this change.
+    pub may_share: bool,
     /// Returns whether the caller still wants the result.
     pub progress: &'a dyn Fn(Progress) -> bool,
 }
@@ -20,6 +22,7 @@ pub struct Caller<'a> {
 impl Caller<'_> {
     pub const PROGRAM: Caller<'static> = Caller {
         is_person: false,
+        may_share: false,
         progress: &|_| true,
     };
 }
@@ -49,7 +52,9 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn editor(&self) -> Result<Editor<'_>> {
-        Editor::open(self.library, &self.warnings)
+        let mut editor = Editor::open(self.library, &self.warnings)?;
+        editor.may_share = self.caller.may_share;
+        Ok(editor)
     }
 
     pub(super) fn result_bytes(&self) -> usize {

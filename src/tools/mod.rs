@@ -2,8 +2,11 @@
 
 pub mod admin;
 mod arguments;
+mod assistant;
 mod context;
 pub mod discover;
+mod logging;
+mod masking;
 pub mod read;
 mod schema;
 pub mod shared;
@@ -11,7 +14,9 @@ mod tool;
 mod toolbox;
 pub mod write;
 
+pub use assistant::Assistant;
 pub use context::{Caller, Context};
+pub use logging::log_call;
 pub use schema::ObjectSchema;
 pub use tool::{AnyTool, ErrorReply, Group, Needs, Reply, Tool, to_json};
 pub use toolbox::Toolbox;

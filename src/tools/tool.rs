@@ -37,6 +37,10 @@ pub enum Group {
 }
 
 impl Group {
+    pub fn changes_something(self) -> bool {
+        !matches!(self, Self::Read | Self::App)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Read => "read",

@@ -1,11 +1,9 @@
 //! The tools that `--allow` lets a client see and call.
 
 use itertools::Itertools;
-use serde_json::Value;
 
-use super::{AnyTool, Caller, Group, Reply, TOOLS};
+use super::{AnyTool, Group, TOOLS};
 use crate::base::error::{Code, Error, Result};
-use crate::library::Library;
 
 const GROUPS: [&str; 5] = ["read", "app", "write", "destructive", "all"];
 
@@ -46,6 +44,18 @@ impl Toolbox {
         })
     }
 
+    /// Those that `keep` lets through.
+    pub fn narrowed(&self, keep: impl Fn(&dyn AnyTool) -> bool) -> Self {
+        Self {
+            allowed: self
+                .allowed
+                .iter()
+                .copied()
+                .filter(|tool| keep(*tool))
+                .collect(),
+        }
+    }
+
     pub fn tools(&self) -> &[&'static dyn AnyTool] {
         &self.allowed
     }
@@ -81,16 +91,6 @@ impl Toolbox {
             "There is no such tool.",
             format!("The tools are: {names}."),
         ))
-    }
-
-    pub fn call(
-        &self,
-        library: &Library,
-        caller: Caller,
-        name: &str,
-        arguments: Value,
-    ) -> Result<Reply<Value>> {
-        self.find(name)?.call_with_json(library, caller, arguments)
     }
 }
 

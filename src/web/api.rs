@@ -11,7 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::mcp::Server;
 use crate::tools::discover::feed;
 use crate::tools::read::{get_note, passage};
-use crate::tools::{Caller, ErrorReply, to_json};
+use crate::tools::{Caller, ErrorReply, log_call, to_json};
 
 pub fn routes(server: Server) -> Router {
     Router::new()
@@ -56,8 +56,11 @@ fn run(server: &Server, tool: &str, body: &[u8]) -> Result<Value> {
         })?;
         return to_json(&passage::locate(&server.library, args)?);
     }
-    server
-        .toolbox
-        .call(&server.library, Caller::PROGRAM, tool, arguments)?
-        .to_json()
+    let tool = server.toolbox.find(tool)?;
+    let outcome = tool.call_with_json(&server.library, Caller::PROGRAM, arguments);
+    // The owner's own reading is not logged.
+    if tool.group().changes_something() {
+        log_call(&server.library, "api", tool, &outcome);
+    }
+    outcome?.to_json()
 }

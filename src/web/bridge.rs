@@ -16,6 +16,7 @@ use rmcp::transport::common::client_side_sse::NeverRetry;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{StreamableHttpClientTransport, Transport};
 
+use super::protocol::{BRIDGE, Refusal, Terms};
 use super::rendezvous;
 use crate::base::error::{Code, Error, Result, Source};
 use crate::base::limits::MESSAGE_BYTES;
@@ -31,18 +32,23 @@ struct Bridge<'a> {
     http: reqwest::Client,
     /// The revision that `initialize` agreed on. A request of a newer client names its own.
     revision: Mutex<ProtocolVersion>,
+    /// The name that `initialize` gave.
+    client: Mutex<Option<String>>,
 }
 
 pub fn run(settings: &Settings) -> Result<()> {
-    rendezvous::find(&settings.data_dir, settings.port)?;
     let bridge = Bridge {
         settings,
         http: http_client()?,
         // What the protocol assumes until a revision is named.
         revision: Mutex::new(ProtocolVersion::V_2025_03_26),
+        client: Mutex::default(),
     };
-    crate::mcp::runtime()?.block_on(bridge.pass_all());
-    Ok(())
+    crate::mcp::runtime()?.block_on(async {
+        bridge.check_terms().await?;
+        bridge.pass_all().await;
+        Ok(())
+    })
 }
 
 /// The token goes to the server alone: through no proxy, and after no redirect.
@@ -57,6 +63,37 @@ fn http_client() -> Result<reqwest::Client> {
 }
 
 impl Bridge<'_> {
+    fn address(&self) -> Result<String> {
+        let port = rendezvous::find(&self.settings.data_dir, self.settings.port)?;
+        Ok(format!("http://127.0.0.1:{port}{BRIDGE}"))
+    }
+
+    fn terms(&self) -> Terms {
+        Terms {
+            limits: self.settings.limits.clone(),
+            client: self.client.lock().clone(),
+        }
+    }
+
+    async fn check_terms(&self) -> Result<()> {
+        let (name, terms) = self.terms().header()?;
+        let request = self.http.get(self.address()?).header(name, terms);
+        let request = request.bearer_auth(rendezvous::token(&self.settings.data_dir)?);
+        let answer = request.send().await.map_err(no_answer)?;
+        if answer.status().is_success() {
+            return Ok(());
+        }
+        let refusal = answer.json().await.unwrap_or_else(|_| Refusal {
+            cause: "The running `applenotes serve` does not take this bridge.".into(),
+            next_step: "Restart it, so that both are of one version.".into(),
+        });
+        Err(Error::new(
+            Code::InvalidSettings,
+            refusal.cause,
+            refusal.next_step,
+        ))
+    }
+
     /// Returns when the client has hung up and every request has its answer.
     async fn pass_all(&self) {
         let client = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout())
@@ -76,6 +113,9 @@ impl Bridge<'_> {
             return;
         };
         let id = request.id.clone();
+        if let ClientRequest::InitializeRequest(hello) = &request.request {
+            *self.client.lock() = Some(hello.params.client_info.name.clone());
+        }
         let answer = self.ask(message).await.unwrap_or_else(|error| {
             error.log_sources();
             JsonRpcMessage::error(ErrorData::internal_error(error.to_string(), None), Some(id))
@@ -104,9 +144,8 @@ impl Bridge<'_> {
 
     /// Each request has a connection of its own, since the server may have been restarted.
     async fn connect(&self) -> Result<Connection> {
-        let port = rendezvous::find(&self.settings.data_dir, self.settings.port)?;
-        let address = format!("http://127.0.0.1:{port}/mcp");
-        let mut config = StreamableHttpClientTransportConfig::with_uri(address)
+        let mut config = StreamableHttpClientTransportConfig::with_uri(self.address()?)
+            .custom_headers([self.terms().header()?].into())
             .auth_header(rendezvous::token(&self.settings.data_dir)?)
             // The server's settings limit the size of its answers.
             .max_sse_event_size(usize::MAX);

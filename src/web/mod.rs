@@ -5,6 +5,7 @@ mod api;
 mod assets;
 pub mod bridge;
 mod events;
+mod protocol;
 mod rendezvous;
 
 use std::io::Write;
@@ -13,8 +14,6 @@ use std::sync::Arc;
 
 use axum::extract::DefaultBodyLimit;
 use axum::middleware::from_fn_with_state;
-use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
-use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 
 use self::access::Access;
 use crate::base::error::{Code, Error, Result};
@@ -38,19 +37,9 @@ pub fn serve(library: Library, toolbox: Toolbox, port: u16) -> Result<()> {
 
     let server = Server::start(library, toolbox);
     let access = Arc::new(Access::new(&token, port));
-    // Without sessions, a client outlives a restart of this server.
-    let config = StreamableHttpServerConfig::default()
-        .with_legacy_session_mode(false)
-        .with_max_request_body_bytes(MESSAGE_BYTES);
     let served = mcp::runtime()?.block_on(async {
-        let shared = server.clone();
-        let protocol = StreamableHttpService::new(
-            move || Ok(shared.clone()),
-            Arc::new(NeverSessionManager::default()),
-            config,
-        );
-        let routes = api::routes(server)
-            .route_service("/mcp", protocol)
+        let routes = api::routes(server.clone())
+            .merge(protocol::routes(server))
             .fallback(|| async { axum::http::StatusCode::NOT_FOUND })
             .layer(from_fn_with_state(access.clone(), access::need_token))
             .merge(assets::routes())

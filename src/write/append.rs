@@ -32,6 +32,7 @@ impl Editor<'_> {
         self.warn_of_all(&draft.remarks);
         let between = separator_lines(separator);
         let added = Body::of(draft.blocks);
+        self.warn_of_masks(&added);
 
         let adds_structure = !Structure::of(&added).is_plain();
         let rewrite_loses_content = !note.losses.content.is_empty();

@@ -21,6 +21,7 @@ impl Editor<'_> {
         self.warn_of_all(&draft.remarks);
         let below = content::without_title(draft.blocks, &[title]);
         let body = Body::of([vec![content::title_line(title)], below].concat());
+        self.warn_of_masks(&body);
         if !Structure::of(&body).is_plain()
             && let Some(default) = self.shortcuts_folder(&folder)?
         {
@@ -31,6 +32,7 @@ impl Editor<'_> {
     }
 
     pub(super) fn create_in(&self, folder: &Folder, blocks: Vec<Block>) -> Result<Header> {
+        self.check_sharing_of_folder(folder)?;
         let blocks = content::as_kept(blocks);
         let folder_id = self.store().script_id(&folder.id)?;
         let made = self.app()?.create_note(&folder_id, &html::of(&blocks))?;
@@ -58,6 +60,7 @@ impl Editor<'_> {
         destination: &Folder,
         body: Body,
     ) -> Result<Changed> {
+        self.check_sharing_of_folder(destination)?;
         let (app, title) = (self.app()?, content::title_of(&body.blocks));
         let default_id = self.store().script_id(&default.id)?;
         let known = app.note_ids(&default_id)?;

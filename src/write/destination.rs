@@ -13,12 +13,7 @@ impl Editor<'_> {
     /// Every folder that is not excluded. A write folder, and those above it, need not be readable.
     pub(super) fn outline(&self) -> Result<Outline> {
         self.library.sync_text()?;
-        let mut outline = self.store().scan(drop)?.outline;
-        let excluded = self.library.excluded_folders()?;
-        outline
-            .folders
-            .retain(|folder| !excluded.contains(&folder.id));
-        Ok(outline)
+        self.library.outline()
     }
 
     /// Where a note is to go. A write folder that is missing is made.

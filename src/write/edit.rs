@@ -7,9 +7,10 @@ use regex::RegexBuilder;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::update::{Consent, check_is_current};
+use super::update::Consent;
 use super::{Changed, Draft, Editor, Format, content};
 use crate::base::error::{Code, Error, Result};
+use crate::config::Secrets;
 use crate::index::NoteNumber;
 
 const MOST_SHOWN: usize = 5;
@@ -22,6 +23,14 @@ pub struct Edit {
     pub find: String,
     /// Markdown; empty to delete
     pub replace: String,
+}
+
+/// Three forms of one length. A secret is covered in those in which the caller may not have it.
+struct Text<'a> {
+    markdown: &'a str,
+    searched: &'a str,
+    /// By errors, which cut it anywhere.
+    quoted: &'a str,
 }
 
 struct Placed {
@@ -40,19 +49,32 @@ impl Editor<'_> {
     ) -> Result<Changed> {
         let note = self.rewritable(note)?;
         if let Some(revision) = revision {
-            check_is_current(revision, &note)?;
+            self.check_is_current(revision, &note)?;
         }
-        let edited = applied(&note.body.to_markdown(), edits)?;
+        let markdown = note.body.to_markdown();
+        let covered = self.secrets_of(&note)?.covered(&markdown);
+        let is_shown = self.library.settings().secrets == Secrets::Show;
+        let text = Text {
+            markdown: &markdown,
+            searched: if self.view.conceals() {
+                &covered
+            } else {
+                &markdown
+            },
+            quoted: if is_shown { &markdown } else { &covered },
+        };
+        let edited = applied(&text, edits)?;
         let draft = Draft::revising(&note.body, &edited, Format::Markdown)?;
         self.warn_of_all(&draft.remarks);
         self.replace(note, draft.blocks, consent)
     }
 }
 
-fn applied(markdown: &str, edits: &[Edit]) -> Result<String> {
+fn applied(note: &Text, edits: &[Edit]) -> Result<String> {
+    let markdown = note.markdown;
     let numbered = edits.iter().zip(1..);
     let mut placed: Vec<Placed> = numbered
-        .map(|(edit, number)| place(markdown, edit, number))
+        .map(|(edit, number)| place(note, edit, number))
         .try_collect()?;
     placed.sort_by_key(|edit| edit.span.start);
     let (mut edited, mut done) = (String::new(), 0);
@@ -69,7 +91,8 @@ fn applied(markdown: &str, edits: &[Edit]) -> Result<String> {
     Ok(edited + &markdown[done..])
 }
 
-fn place(markdown: &str, edit: &Edit, number: usize) -> Result<Placed> {
+fn place(note: &Text, edit: &Edit, number: usize) -> Result<Placed> {
+    let markdown = note.searched;
     let (find, mut text) = (
         content::cleaned(&edit.find)?,
         content::cleaned(&edit.replace)?,
@@ -97,14 +120,14 @@ fn place(markdown: &str, edit: &Edit, number: usize) -> Result<Placed> {
             format!("The find of edit {number} is not in the note, so nothing was changed."),
             format!(
                 "The nearest text is {:?}. Copy it from get-note's Markdown.",
-                nearest(markdown, &find)
+                nearest(note.quoted, &find)
             ),
         )),
         several => {
             let shown = several
                 .iter()
                 .take(MOST_SHOWN)
-                .map(|span| format!("{:?}", around(markdown, span)));
+                .map(|span| format!("{:?}", around(note.quoted, span)));
             Err(Error::new(
                 Code::Ambiguous,
                 format!("The find of edit {number} occurs more than once, so nothing was changed."),

@@ -13,7 +13,8 @@ use crate::base::limits::FOLDER_DEPTH;
 use crate::library::Place;
 use crate::note::{Account, Folder, FolderPath, Outline};
 use crate::store::{Write, is_mail_id};
-use crate::text::case::{same_name, same_spelling};
+use crate::sync;
+use crate::text::case::same_spelling;
 
 impl Editor<'_> {
     /// The folder, and whether it is new.
@@ -76,7 +77,7 @@ impl Editor<'_> {
                 format!("Use fewer than {FOLDER_DEPTH} names."),
             ));
         }
-        if path.is_within_any(&self.library.index_settings()?.exclude_folders, same_name) {
+        if sync::is_excluded(&self.library.index_settings()?.exclude_folders, path) {
             return Err(Error::new(
                 Code::NotAllowed,
                 "The settings keep this server out of that folder.",
@@ -94,14 +95,15 @@ impl Editor<'_> {
         let above = self.store().script_id(above)?;
         let mut path = parent.map(|parent| parent.path.clone()).unwrap_or_default();
         path.0.push(name.to_owned());
-        let folder = Folder {
-            id: self.app()?.create_folder(kind, &above, name)?,
+        let mut folder = Folder {
             parent_id: parent.map(|parent| parent.id.clone()),
             path,
             account: account.name.clone(),
             shared: parent.is_some_and(|parent| parent.shared),
             ..Folder::default()
         };
+        self.check_sharing_of_folder(&folder)?;
+        folder.id = self.app()?.create_folder(kind, &above, name)?;
         self.store().remember(Write::FolderCreated(folder.clone()));
         if self.store().is_scripted() {
             let mut ids = self.made_folders();
@@ -137,12 +139,7 @@ impl Editor<'_> {
                 "Delete it in Notes.app.",
             ));
         }
-        let mut notes = self.view.notes();
-        let has_subfolder = outline
-            .folders
-            .iter()
-            .any(|other| other.parent_id.as_ref() == Some(&folder.id));
-        if has_subfolder || notes.any(|(_, record)| record.header.folder_id == folder.id) {
+        if !self.library.census()?.is_empty(&folder) {
             return Err(Failure::NotEmpty.of_read());
         }
         self.app()?

@@ -9,7 +9,7 @@ use super::shortcut::INSTALL;
 use super::{Editor, content};
 use crate::app::{Operation, SHORTCUT};
 use crate::base::error::{Code, Error, Result};
-use crate::library::{Library, Place};
+use crate::library::{Library, Place, no_such_id};
 use crate::note::Body;
 
 /// A person has this many times as long to answer as Notes has.
@@ -58,11 +58,11 @@ impl Editor<'_> {
         let title = format!("applenotes scratch {:06x}", fastrand::u32(..1 << 24));
         let folder = self.destination(&Place::default())?;
         let header = self.create_in(&folder, vec![content::title_line(&title)])?;
-        let note = self
-            .store()
-            .note(&header.id)?
-            .ok_or_else(crate::library::no_such_id)?;
-
+        let census = self.library.census()?;
+        let counted = census
+            .by_script_id(&header.script_id)
+            .ok_or_else(no_such_id)?;
+        let note = self.library.counted(counted)?.ok_or_else(no_such_id)?;
         let before = self.unchanged(&note)?;
         self.app()?
             .within(patience)

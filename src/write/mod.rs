@@ -2,7 +2,7 @@
 //! write lock and asks the `Scope`. When in doubt it refuses.
 
 mod append;
-pub mod backup;
+mod backup;
 mod content;
 mod create;
 mod destination;
@@ -19,6 +19,8 @@ mod relocate;
 mod restore;
 mod revision;
 mod rewrite;
+mod secrets;
+mod sharing;
 mod shortcut;
 mod update;
 
@@ -38,7 +40,6 @@ use jiff::Timestamp;
 
 use crate::app::{App, Failure};
 use crate::base::error::{Code, Error, Result};
-use crate::base::files;
 use crate::index::{NoteNumber, View};
 use crate::library::{Library, Scope};
 use crate::note::Header;
@@ -51,6 +52,8 @@ pub struct Editor<'a> {
     /// What the caller should tell the user.
     pub warnings: &'a RefCell<Vec<String>>,
     scope: Scope,
+    /// The user has said yes to other people seeing this change.
+    pub may_share: bool,
     default_account: OnceCell<String>,
     _turn: File,
 }
@@ -67,11 +70,13 @@ impl<'a> Editor<'a> {
             view,
             warnings,
             scope: library.current_scope(),
+            may_share: false,
             default_account: OnceCell::new(),
             _turn: turn,
         })
     }
 
+    /// For ids and for our own writes. Notes are read through the view or the census.
     fn store(&self) -> &Store {
         self.library.store()
     }
@@ -163,11 +168,11 @@ fn mail_is_read_only() -> Error {
 
 /// Notes works through one event at a time, and a guard holds only while no one else writes.
 fn take_turn(library: &Library) -> Result<File> {
-    files::private_folder(&library.settings().data_dir)?;
-    let path = library.settings().data_dir.join("writing.lock");
-    let turn = File::create(&path).map_err(Error::io(&path))?;
     let deadline = Instant::now() + library.app().timeout();
-    while turn.try_lock().is_err() {
+    loop {
+        if let Some(turn) = library.try_write_lock()? {
+            return Ok(turn);
+        }
         if Instant::now() > deadline {
             return Err(Error::new(
                 Code::AppBusy,
@@ -177,7 +182,6 @@ fn take_turn(library: &Library) -> Result<File> {
         }
         std::thread::sleep(Duration::from_millis(20));
     }
-    Ok(turn)
 }
 
 #[cfg(test)]

@@ -70,14 +70,11 @@ impl Editor<'_> {
             let version = Some(self.store().version().ok()?);
             if version != scanned_version {
                 scanned_version = version;
-                // From the store, since the view need not show a write folder.
-                let mut found = None;
-                let look = |stored: StoredNote| {
-                    if stored.header.script_id == note.script_id && stored.is_as_saved() {
-                        found = Some(stored);
-                    }
-                };
-                self.store().scan(look).ok()?;
+                // From the census, since the view need not show a write folder.
+                let census = self.library.census().ok()?;
+                let counted = census.by_script_id(&note.script_id);
+                let stored = counted.and_then(|own| self.library.counted(own).ok()?);
+                let found = stored.filter(StoredNote::is_as_saved);
                 if found.is_some() {
                     return found;
                 }

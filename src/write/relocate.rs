@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 
 use super::Editor;
-use super::backup::{Backup, Reason};
 use crate::app::{Failure, NoteToMove};
 use crate::base::error::{Code, Error, Result};
 use crate::index::NoteNumber;
 use crate::library::Place;
+use crate::library::backups::{Backup, Reason};
 use crate::note::{Folder, FolderPath, Header, Outline};
 use crate::store::{StoredNote, Write};
 
@@ -74,6 +74,9 @@ impl Editor<'_> {
         notes: impl Iterator<Item = Result<StoredNote>>,
         to: Option<&Folder>,
     ) -> Result<Vec<Relocated>> {
+        if let Some(folder) = to {
+            self.check_sharing_of_folder(folder)?;
+        }
         self.app()?;
         let started = Instant::now();
         let mut outcomes = Vec::new();

@@ -1,13 +1,14 @@
 //! Undoes a change from its backup.
 
-use super::backup::{Backup, Reason};
 use super::guard::{DecodedNote, Guarded};
 use super::{Changed, Editor};
 use crate::app::Failure;
 use crate::base::error::Result;
 use crate::library::Place;
+use crate::library::backups::{Backup, Reason};
 use crate::note::{Folder, Header};
 use crate::store::StoredNote;
+use crate::sync::Fate;
 
 impl Editor<'_> {
     /// A moved or deleted note is moved back, whole. A changed one is rewritten. One that is gone is made anew.
@@ -52,7 +53,8 @@ impl Editor<'_> {
     }
 
     fn make_anew(&self, backup: &Backup) -> Result<Changed> {
-        let note = self.create_in(&self.home(backup)?, backup.blocks(self.library)?)?;
+        let blocks = backup.blocks(self.library)?;
+        let note = self.create_in(&self.home(backup)?, blocks)?;
         self.warn("The note was gone, so this is a new one, with a new id.");
         self.warn_of_unrestored(backup);
         Ok(Changed::new(note, None))
@@ -65,6 +67,8 @@ impl Editor<'_> {
         allow_loss: bool,
     ) -> Result<Guarded> {
         self.check_not_scripted("a rewrite")?;
+        backup.blocks(self.library)?;
+        self.check_sharing_of_note(&stored.header)?;
         let copy = backup.path(self.library).join("note.md");
         let way_round = format!("Copy what you need from {} in Notes.app.", copy.display());
         self.guard(DecodedNote::of(stored)?, allow_loss, &way_round)
@@ -85,22 +89,15 @@ impl Editor<'_> {
 
     /// The backup's note, unless it is gone for good. A backup is no way to a note that is now hidden or locked.
     fn current(&self, backup: &Backup) -> Result<Option<StoredNote>> {
-        let mut found = None;
-        let mut is_locked = false;
-        self.store().scan(|StoredNote { header, .. }| {
-            // A new note gets its identifier later. Locking gives a note a new one, and keeps
-            // only its dates, so any locked note of that age may be this one.
-            let is_as_old = header.created == backup.created;
-            is_locked |= is_as_old && header.locked;
-            if header.id == backup.note_id || (is_as_old && header.script_id == backup.script_id) {
-                found = Some(header);
-            }
-        })?;
-        match found {
-            Some(note) if self.is_within_reach(&note)? => self.store().note(&note.id),
-            Some(_) => Err(Backup::missing()),
-            None if is_locked => Err(Failure::Locked.of_read()),
-            None => Ok(None),
+        match backup.fate(&self.library.census()?) {
+            Fate::Present(note) if self.is_within_reach(note)? => self
+                .library
+                .counted(note)?
+                .ok_or_else(Backup::missing)
+                .map(Some),
+            Fate::Present(_) | Fate::Hidden | Fate::Locked(None) => Err(Backup::missing()),
+            Fate::Locked(Some(_)) | Fate::PerhapsLocked => Err(Failure::Locked.of_read()),
+            Fate::Gone => Ok(None),
         }
     }
 

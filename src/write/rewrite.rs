@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::backup::{Backup, Reason};
 use super::guard::{DecodedNote, Guarded, Losses};
 use super::{Editor, content, html, script_date};
 use crate::app::{Failure, LiveNote, WrittenNote};
 use crate::base::error::Result;
 use crate::index::NoteNumber;
+use crate::library::backups::{Backup, Reason};
 use crate::note::{Block, Body, Header};
 use crate::store::{StoredNote, Write};
 
@@ -48,6 +48,7 @@ impl Editor<'_> {
     pub(super) fn rewrite(&self, guarded: &Guarded, blocks: Vec<Block>) -> Result<Changed> {
         let note = guarded.note();
         let old = &note.stored.header;
+        self.check_sharing_of_note(old)?;
         let live = self.unchanged(&note.stored)?;
         let backup = self.back_up_decoded(note, &live, Reason::Rewrite)?;
 

@@ -4,15 +4,14 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::backup::Reason;
 use super::guard::DecodedNote;
 use super::readback::Structure;
 use super::{Changed, Editor, Position, script_date};
 use crate::app::{LiveNote, Operation};
 use crate::base::error::{Code, Error, Result};
+use crate::library::backups::Reason;
 use crate::note::{Block, Body, Header, Marks, Paragraph, Role, Style, plain};
 use crate::store::{StoredNote, Write};
-use crate::text::case::same_name;
 
 /// How often the note is read afterwards, each time after a longer pause.
 const LOOKS: u32 = 4;
@@ -28,9 +27,10 @@ impl Editor<'_> {
         position: Position,
     ) -> Result<Option<&'static str>> {
         // It finds a note by title among all notes, so a refusal would tell of a hidden namesake.
-        if !self.scope().is_whole() {
+        let census = self.library.census()?;
+        if !self.scope().is_whole() || census.hides_notes() {
             return Ok(Some(
-                "The Shortcut is not used by a server with read folders.",
+                "The Shortcut is not used while the settings keep any notes from this server.",
             ));
         }
         if !self.library.app().has_shortcut()? {
@@ -38,9 +38,7 @@ impl Editor<'_> {
                 "With the Shortcut that `applenotes setup shortcut` installs, appending loses nothing.",
             ));
         }
-        let mut namesakes = 0;
-        self.store()
-            .scan(|other| namesakes += usize::from(same_name(&other.header.title, &note.title)))?;
+        let namesakes = census.count_titled(&note.title);
         Ok(match position {
             Position::Start => Some("The Shortcut can add only at the end."),
             _ if namesakes != 1 || note.title.trim().is_empty() => {
@@ -64,6 +62,7 @@ impl Editor<'_> {
         blocks: Vec<Block>,
     ) -> Result<Changed> {
         let old = &note.stored.header;
+        self.check_sharing_of_note(old)?;
         let takes_markdown = self.takes_markdown(&old.account);
         let joins_list = takes_markdown && between.is_empty() && is_a_checklist(&note.body);
         let wanted = Body::of(if joins_list {

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::backup::Reason;
 use super::guard::DecodedNote;
 use super::rewrite::IN_NOTES;
 use super::{Changed, Draft, Editor, Format, content, diff};
 use crate::base::error::{Code, Error, Result, some_of};
 use crate::index::NoteNumber;
+use crate::library::backups::Reason;
+use crate::library::conceal;
 use crate::note::{Block, Body, Span};
 
 /// Starts the revision of a page that is not a note's last, since the reader has not seen all that an update replaces.
@@ -37,8 +38,9 @@ impl Editor<'_> {
         let note = self.rewritable(note)?;
         if source.is_some() {
             check_read_to_the_end(revision)?;
+            self.check_has_seen_all(&note)?;
         }
-        check_is_current(revision, &note)?;
+        self.check_is_current(revision, &note)?;
 
         let draft = source
             .map(|(source, format)| Draft::revising(&note.body, source, format))
@@ -60,6 +62,7 @@ impl Editor<'_> {
         } else {
             content::as_kept(blocks)
         });
+        self.check_keeps_secrets(&note, &new)?;
         let diff = if is_same {
             String::new()
         } else {
@@ -106,6 +109,20 @@ impl Editor<'_> {
             diff: Some(diff),
             ..changed
         })
+    }
+
+    pub(super) fn check_is_current(&self, revision: &str, note: &DecodedNote) -> Result<()> {
+        let given = revision.trim().trim_start_matches(PARTIAL);
+        let (mut header, mut as_read) = (note.stored.header.clone(), note.body.clone());
+        conceal(&self.view, &mut header, &mut as_read);
+        if !given.eq_ignore_ascii_case(&as_read.revision(&header)) {
+            return Err(Error::new(
+                Code::Conflict,
+                "The note has changed since that revision was read, so nothing was written.",
+                "Read it again with get-note, and make the change to what it says now.",
+            ));
+        }
+        Ok(())
     }
 
     /// One title, old or new, and below it the draft or else the old content.
@@ -156,19 +173,6 @@ fn check_read_to_the_end(revision: &str) -> Result<()> {
         return Err(Error::argument(
             "That revision is of a part of the note, and content would replace all of it.",
             "Use edit-note, or read from the start to the last page, and use the revision there.",
-        ));
-    }
-    Ok(())
-}
-
-pub(super) fn check_is_current(revision: &str, note: &DecodedNote) -> Result<()> {
-    let given = revision.trim().trim_start_matches(PARTIAL);
-    let current = note.body.revision(&note.stored.header);
-    if !given.eq_ignore_ascii_case(&current) {
-        return Err(Error::new(
-            Code::Conflict,
-            "The note has changed since that revision was read, so nothing was written.",
-            "Read it again with get-note, and make the change to what it says now.",
         ));
     }
     Ok(())

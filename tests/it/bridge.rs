@@ -157,3 +157,53 @@ fn it_uses_no_proxy() {
         .env_remove("no_proxy");
     assert!(Server::start(command).initialize()["instructions"].is_string());
 }
+
+#[test]
+fn its_own_limits_narrow_those_of_the_server() {
+    let home = Home::with(&["Bread\nflour"]);
+    for (title, folder) in [("Plan", "Work"), ("Pay", "Work/Salaries")] {
+        home.store
+            .add(title, folder, jiff::Timestamp::UNIX_EPOCH, title)
+            .unwrap();
+    }
+    let _serving = Serving::start(
+        &home,
+        &["--allow", "write", "--read-folder", "Notes,Work/Salaries"],
+    );
+    let arguments = [
+        "mcp",
+        "--connect",
+        "--allow",
+        "read",
+        "--read-folder",
+        "work",
+    ];
+    let mut narrow = Server::start(home.command(&arguments));
+    narrow.initialize();
+    let listed = narrow.call("list-notes", json!({}));
+    assert_eq!(
+        (&listed["total"], &listed["notes"][0]["title"]),
+        (&json!(1), &json!("Pay"))
+    );
+    let may_write = |bridge: &mut Server| {
+        bridge
+            .request("tools/list", json!({}))
+            .to_string()
+            .contains("\"create-note\"")
+    };
+    assert!(!may_write(&mut narrow) && may_write(&mut bridge(&home)));
+
+    let entry = &home.json(&["log"])["entries"][0];
+    assert_eq!(
+        (&entry["client"], &entry["notes"]),
+        (&json!("tests"), &json!(["Pay"]))
+    );
+    for folder in ["Elsewhere", "Notes/Wrok"] {
+        let refused =
+            deadline::run(&mut home.command(&["mcp", "--connect", "--read-folder", folder]));
+        assert!(
+            String::from_utf8_lossy(&refused.stderr).contains("invalid_settings"),
+            "{folder}"
+        );
+    }
+}

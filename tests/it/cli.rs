@@ -129,3 +129,16 @@ fn the_store_is_only_read() {
     assert_eq!(home.json(&["index"])["notes"], 1);
     assert!(before == bytes());
 }
+
+#[test]
+fn the_terminal_shows_a_secret_and_call_masks_it_and_logs_that() {
+    let home = Home::with(&["Broadband\nwifi password pebbleTram62"]);
+    assert!(home.text(&["search", "broadband"]).contains("pebbleTram62"));
+    assert!(home.text(&["log"]).starts_with("No client"));
+    let called = home.text(&["call", "search-notes", r#"{"query": "broadband"}"#]);
+    assert!(called.contains("wifi password [secret]") && !called.contains("pebble"));
+    assert!(
+        home.text(&["log"])
+            .contains("call was given 1 note by search-notes")
+    );
+}

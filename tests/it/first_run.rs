@@ -32,7 +32,19 @@ fn a_first_run_registers_the_chosen_clients_indexes_and_is_not_repeated() {
     for folder in [".cursor", ".codex"] {
         fs::create_dir_all(home.path("home").join(folder)).unwrap();
     }
-    let printed = in_a_terminal(&home, "\nno\nY\n\n");
+    home.store
+        .add("Diary", "Private", jiff::Timestamp::UNIX_EPOCH, "Diary")
+        .unwrap();
+    let printed = in_a_terminal(&home, "Privat\nprivate\n\nno\nY\n\n");
+    assert_eq!(printed.matches("to its provider").count(), 1, "{printed}");
+    assert!(
+        printed.contains("There is no folder \"Privat\""),
+        "{printed}"
+    );
+    assert_eq!(
+        home.json(&["config"])["settings"]["exclude_folders"]["value"][0],
+        "Private"
+    );
     assert!(
         printed.contains("Indexed 1 note") && printed.contains("applenotes search"),
         "{printed}"

@@ -10,6 +10,7 @@ const LAYERS: &[&str] = &[
     "base",
     "text",
     "math",
+    "secrets",
     "note",
     "model",
     "app",
@@ -190,6 +191,26 @@ fn confined_crates_stay_in_their_folders() {
         }
     }
     assert!(strays.is_empty(), "{strays:#?}");
+}
+
+fn lines_in(folder: &str, pattern: &str) -> Vec<String> {
+    let sources = SOURCES.iter().filter(|source| source.folder == folder);
+    sources
+        .flat_map(|source| source.lines_matching(&Regex::new(pattern).unwrap()))
+        .collect()
+}
+
+#[test]
+fn mcp_calls_tools_only_as_an_assistant() {
+    assert_eq!(
+        lines_in("mcp", r"call_with_json|TOOL\s*$|TOOL\.call"),
+        [""; 0]
+    );
+}
+
+#[test]
+fn changes_read_notes_only_through_the_view_and_the_census() {
+    assert_eq!(lines_in("write", r"\.scan\(|\.note\([^)]"), [""; 0]);
 }
 
 #[test]

@@ -282,3 +282,29 @@ fn newer_versions_of_antigravity_and_windsurf_get_their_own_files() {
     set_up("devin");
     assert!(home.path("home/.config/devin/mcp_config.json").is_file());
 }
+
+#[test]
+fn setup_changes_no_permission_that_it_was_not_asked_to() {
+    let home = Home::with(&[]);
+    home.store.folder("Work").unwrap();
+    let arguments_after = |flags: &[&str]| {
+        let mut command = home.isolated(&[&["setup", "cursor", "--json"], flags].concat());
+        let report: serde_json::Value =
+            serde_json::from_str(&crate::harness::output(&mut command)).unwrap();
+        report["args"].to_string().replace("\",\"", " ")
+    };
+    arguments_after(&["--read-folder", "Work", "--allow", "write"]);
+    for flags in [&["--connect"][..], &[]] {
+        let arguments = arguments_after(flags);
+        let kept = ["--connect", "--read-folder Work", "--allow write"];
+        assert!(
+            kept.iter().all(|flag| arguments.contains(flag)),
+            "{arguments}"
+        );
+    }
+    let arguments = arguments_after(&["--allow", "read"]);
+    assert!(
+        arguments.contains("--allow read") && !arguments.contains("write"),
+        "{arguments}"
+    );
+}

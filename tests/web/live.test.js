@@ -44,6 +44,13 @@ for (const [title, word, hide] of [
   });
 }
 
+visit("a note that is closed leaves nothing in the page", async (page) => {
+  await search(page, "Log", "Log");
+  await page.locator("#note article").waitFor();
+  await page.locator("#close").click();
+  await page.locator("#note article").waitFor({ state: "detached" });
+});
+
 visit("an edit shows, and the scroll stays", async (page) => {
   await search(page, "Log", "Log");
   await page.locator("#note").evaluate((note) => (note.scrollTop = 300));
@@ -115,6 +122,13 @@ visit("Gather tries again, citations are links, and a locked source leaves the a
   model.answer = "Nothing.";
   server.set("Compost", "ZISPASSWORDPROTECTED");
   await leaves(page, "compost");
+
+  model.answer = "The allotment needs a quince [1].";
+  await page.getByRole("button", { name: "Gather" }).click();
+  await page.locator(".answer", { hasText: "quince" }).waitFor();
+  model.answer = "Nothing.";
+  server.trash(await page.locator(".source [data-note]").first().getAttribute("data-note"));
+  await leaves(page, "quince");
 });
 
 visit(

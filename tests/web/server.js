@@ -42,6 +42,11 @@ export class Server {
     this.execute(`UPDATE ZICCLOUDSYNCINGOBJECT SET ${column} = 1 WHERE ZIDENTIFIER = '${id}'`);
   }
 
+  trash(id) {
+    const trash = "(SELECT Z_PK FROM ZICCLOUDSYNCINGOBJECT WHERE ZFOLDERTYPE = 1)";
+    this.execute(`UPDATE ZICCLOUDSYNCINGOBJECT SET ZFOLDER = ${trash} WHERE ZIDENTIFIER = '${id}'`);
+  }
+
   /** Gives a note the body of another. */
   edit(id, like) {
     const row = (own) => `(SELECT Z_PK FROM ZICCLOUDSYNCINGOBJECT WHERE ZIDENTIFIER = '${own}')`;

@@ -9,6 +9,7 @@ pub mod upkeep;
 
 use console::style;
 
+pub use self::plain::one_line;
 use self::plain::{inert, remark};
 use crate::base::error::Error;
 

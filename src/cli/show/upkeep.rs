@@ -3,8 +3,9 @@
 use indicatif::DecimalBytes;
 use itertools::Itertools;
 
-use super::plain::{columns, count, dim, local, one_line, or_else, remark};
-use crate::cli::upkeep::{BackupRow, Backups, Purged};
+use super::plain::{columns, count, dim, flags, local, one_line, or_else, remark};
+use crate::cli::upkeep::{BackupRow, Backups, Log, Purged};
+use crate::index::View;
 use crate::tools::admin::index_health::{self, Device, Statistics};
 use crate::tools::admin::index_notes;
 use crate::tools::shared::index_state::{NoteCounts, UnreadFiles};
@@ -67,6 +68,10 @@ pub fn status(output: &index_health::Output) -> Vec<String> {
     let mut lines = columns(rows.map(|(name, value)| vec![dim(name), one_line(&value)]));
     lines.extend(output.index.reason.as_deref().map(remark));
     lines.extend(statistics.suggestion.as_deref().map(remark));
+    lines.extend(statistics.hidden_backups.map(|hidden| {
+        let backups = count(hidden, "hidden backup");
+        remark(&format!("{backups}, of notes that are left out. `applenotes purge --hidden-backups` removes them."))
+    }));
     lines.extend(skipped_notes(&output.counts));
     lines.extend(unread(&statistics.unread));
     lines
@@ -200,7 +205,60 @@ pub fn backups(list: &Backups) -> Vec<String> {
             backup.reason.to_string(),
             one_line(&backup.title),
             dim(one_line(&backup.folder)),
+            dim(flags(&[(
+                "erased, since its note was locked",
+                backup.erased,
+            )])),
         ]
     };
     or_else(columns(list.backups.iter().map(row)), "No backups.")
+}
+
+/// The log has only ids. The titles are those that the notes have now.
+pub fn log(log: &Log, view: impl FnOnce() -> Option<View>) -> Vec<String> {
+    if log.entries.is_empty() {
+        return vec!["No client has been given a note.".into()];
+    }
+    let view = view();
+    let title = |id: &String| {
+        let view = view.as_ref()?;
+        Some(one_line(&view.record(view.number_of(id)?).header.title))
+    };
+    let mut lines = Vec::new();
+    for entry in &log.entries {
+        let deed = if entry.changed {
+            "changed"
+        } else {
+            "was given"
+        };
+        let about = entry
+            .backups
+            .iter()
+            .map(|id| format!("backup {id}"))
+            .chain(entry.error.clone());
+        lines.push(format!(
+            "{}  {} {deed} {} by {}  {}",
+            dim(local(entry.time, "%F %T")),
+            one_line(&entry.client),
+            count(entry.notes.len(), "note"),
+            entry.tool,
+            dim(about.take(MOST_ON_A_LINE).join(", ")),
+        ));
+        let note = |id: &String| {
+            format!(
+                "    {}  {}",
+                dim(one_line(id)),
+                title(id).unwrap_or_default()
+            )
+        };
+        lines.extend(entry.notes.iter().map(note));
+    }
+    if log.total > log.entries.len() {
+        lines.push(dim(format!(
+            "The latest {} of {} calls. -n shows more.",
+            log.entries.len(),
+            log.total
+        )));
+    }
+    lines
 }

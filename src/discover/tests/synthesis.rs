@@ -174,3 +174,40 @@ fn a_model_that_refuses_the_usual_limits_is_asked_without_them() {
     });
     assert_eq!(ask(&world)["answer"], HALF_TRUE.1);
 }
+
+#[test]
+fn the_model_gets_no_secret() {
+    let mut world = opinions();
+    world.add(
+        "Notes",
+        "2026-01-01",
+        "Remote work login\nWorking from home, the VPN password is pebbleTram62",
+    );
+    world.index();
+    let requests = use_model(&mut world, Some((200, "remote work")));
+    ask(&world);
+    let sent = requests.try_iter().join("\n");
+    assert!(
+        sent.contains("password is [secret]") && !sent.contains("pebble"),
+        "{sent}"
+    );
+}
+
+#[test]
+fn a_source_that_is_locked_while_the_model_writes_leaves_with_the_answer() {
+    let mut world = opinions();
+    let store = world.store.path.clone();
+    let _requests = use_endpoint(&mut world, 60, move |request| {
+        if request.contains("Passages:") {
+            let lock = "UPDATE ZICCLOUDSYNCINGOBJECT SET ZISPASSWORDPROTECTED = 1 WHERE ZIDENTIFIER = 'Remote work'";
+            rusqlite::Connection::open(&store)
+                .unwrap()
+                .execute(lock, [])
+                .unwrap();
+        }
+        Some((200, "It gives me 3 quiet hours [1]."))
+    });
+    let gathered = ask(&world);
+    assert!(!gathered.to_string().contains("quiet"), "{gathered}");
+    assert!(gathered["llmError"].is_string() && gathered["sources"][0]["title"] == "Office days");
+}

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
-use crate::search::score::Feature;
+use crate::math::network::Feature;
 use crate::text::words;
 
 /// How people say that something has changed.

@@ -7,11 +7,12 @@ mod sample;
 use itertools::Itertools;
 
 use self::finder::{Finder, Place, Question};
-use super::score::{self, Feature};
+use super::score;
 use super::understand::time::Tense;
 use super::{Grain, Hit, Scorer, Search, Sort};
 use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
+use crate::math::network::Feature;
 use crate::model::Embedder;
 
 /// How many hits are searched from, and how many later notes each may name.

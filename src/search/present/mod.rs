@@ -58,7 +58,7 @@ impl Outcome {
 
     /// What the scorer knew of the wordings.
     #[cfg(feature = "bench")]
-    pub fn wordings_features(&self) -> Vec<super::score::Feature> {
+    pub fn wordings_features(&self) -> Vec<crate::math::network::Feature> {
         super::score::of_wordings(&self.retrieved)
     }
 

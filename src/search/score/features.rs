@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::Feature;
 use crate::index::View;
+use crate::math::network::Feature;
 use crate::search::hit::Support;
 use crate::search::retrieve::{Found, Retrieved};
 use crate::search::understand::time::Tense;

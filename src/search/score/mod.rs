@@ -1,11 +1,9 @@
 //! The fourth step: one fitted model turns what is known of each hit into a probability.
 
 mod features;
-mod network;
 pub mod rerank;
 
 pub use features::{Field, of_wordings};
-pub use network::{Feature, Network};
 
 use std::sync::LazyLock;
 
@@ -14,6 +12,7 @@ use serde::Deserialize;
 
 use super::retrieve::Retrieved;
 use super::{Hit, Request, Search};
+use crate::math::network::{Feature, Network};
 
 /// The hits that compete for being the answer. The weights were fitted on so many.
 const COMPETING: usize = 20;

@@ -72,17 +72,13 @@ fn an_exclusion_outlasts_a_rename_the_trash_and_a_rebuild() {
 }
 
 #[test]
-fn an_entry_that_matches_no_folder_hides_nothing_and_warns() {
+fn a_mistyped_entry_shows_nothing_and_forgets_no_renamed_folder() {
     let world = renamed_exclusion();
     world.configure("exclude_folders = ['Privat']");
-    let listed = world.call("list-notes", json!({}));
-    assert_eq!(listed["total"], 2);
-    assert!(
-        listed["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains("matches no folder")
-    );
+    let refusal = world.try_call("list-notes", json!({})).unwrap_err();
+    assert!(refusal.cause.contains("matches no folder"));
+    world.configure("exclude_folders = ['Private']");
+    assert_eq!(world.call("list-notes", json!({}))["total"], 1);
 }
 
 #[test]

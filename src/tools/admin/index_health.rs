@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::base::error::Result;
 use crate::index::{Record, View};
 use crate::library::Pending;
+use crate::library::backups::Backup;
 use crate::model::DeviceInUse;
 use crate::note::Header;
 use crate::tools::read::list_folders::AccountSummary;
@@ -66,6 +67,8 @@ pub struct Statistics {
     pub languages: Option<Vec<String>>,
     pub index_bytes: Option<u64>,
     pub suggestion: Option<String>,
+    /// Backups of notes that are now left out. Only a person is told
+    pub hidden_backups: Option<usize>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -216,6 +219,7 @@ fn statistics(context: &Context, view: &View) -> Result<Statistics> {
          model = \"multilingual\" in {}.",
         library.settings().file.path.display()
     );
+    let hidden_backups = context.caller.is_person.then(|| Backup::hidden(library));
     Ok(Statistics {
         unread: UnreadFiles::of(view),
         locked: live.iter().filter(|record| record.header.locked).count(),
@@ -239,6 +243,10 @@ fn statistics(context: &Context, view: &View) -> Result<Statistics> {
         languages: is_whole.then(|| view.languages.iter().map(ToString::to_string).collect()),
         index_bytes: is_whole.then(|| library.index_bytes()),
         suggestion: wants_multilingual.then_some(suggestion),
+        hidden_backups: hidden_backups
+            .transpose()?
+            .map(|all| all.len())
+            .filter(|count| *count > 0),
     })
 }
 

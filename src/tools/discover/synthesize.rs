@@ -6,11 +6,14 @@ use serde::{Deserialize, Serialize};
 use super::rounded;
 use super::selection::Selection;
 use crate::base::error::{Error, Result};
+use crate::config::Secrets;
 use crate::discover::llm::{Failure, Llm};
 use crate::discover::support::{self, Sentence};
 use crate::discover::synthesis;
 use crate::index::View;
+use crate::library::Mask;
 use crate::search::{self, Grain, Hit, Outcome, Request, snippet};
+use crate::secrets::with_masks;
 use crate::tools::read::search_notes::Confidence;
 use crate::tools::shared::also::{self, AlsoArgs};
 use crate::tools::shared::filters::PlaceArgs;
@@ -95,17 +98,21 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         ));
     }
     let mut wordings = args.also.wordings()?;
-    let selection = Selection::of(context, args.place)?;
-    let view = &selection.view;
-    let has_notes = view.notes().next().is_some();
+    let select = || Selection::of(context, args.place.clone());
+    let mut selection = select()?;
+    let has_notes = selection.view.notes().next().is_some();
     let llm_settings = context.library.settings().llm.as_ref();
     let llm = llm_settings.filter(|_| has_notes).map(Llm::new);
 
     if let Some(llm) = llm.as_ref().filter(|_| wordings.is_empty()) {
         // A failure here will show again when the answer is asked for.
-        let reworded = llm.reword(query).inspect_err(Failure::log_sources);
-        wordings = reworded.unwrap_or_default();
+        let reworded = llm.reword(&ForModel::new(context, &selection.view)?.query(query));
+        wordings = reworded
+            .inspect_err(Failure::log_sources)
+            .unwrap_or_default();
+        selection = select()?;
     }
+    let view = &selection.view;
     let (embedder, now) = (context.library.embedder(view)?, context.now());
     let reranker = context.library.reranker_if_ready();
     let request = Request {
@@ -122,7 +129,10 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         sources.push(describe(view, &found, hit, number)?);
     }
     let written = match &llm {
-        Some(llm) if !sources.is_empty() => write_answer(context, llm, view, query, &sources),
+        Some(llm) if !sources.is_empty() => {
+            let written = write_answer(context, llm, view, query, &sources)?;
+            without_lost_sources(&select()?.view, &mut sources, written)
+        }
         _ => Written::default(),
     };
     let confidence = if found.has_strong_hit() {
@@ -164,7 +174,8 @@ fn write_answer(
     view: &View,
     query: &str,
     sources: &[Source],
-) -> Written {
+) -> Result<Written> {
+    let for_model = ForModel::new(context, view)?;
     let zone = context.now().time_zone().clone();
     let passages = |date_format: &str| {
         let dated = |source: &Source| {
@@ -172,11 +183,18 @@ fn write_answer(
                 .date
                 .to_zoned_datetime(zone.clone())
                 .strftime(date_format);
-            format!("({date}) {}: {}", source.note.title, source.note.snippet)
+            let Summary {
+                id, title, snippet, ..
+            } = &source.note;
+            format!(
+                "({date}) {}: {}",
+                for_model.text(id, title),
+                for_model.text(id, snippet)
+            )
         };
         sources.iter().map(dated).collect_vec()
     };
-    match llm.answer(query, &passages("%F")) {
+    Ok(match llm.answer(&for_model.query(query), &passages("%F")) {
         Ok(answer) => {
             // The number of a day or a month would support any figure that happens to equal it.
             let sentences = support::check(&answer, &passages("%B %Y"), &view.languages);
@@ -195,5 +213,56 @@ fn write_answer(
                 ..Written::default()
             }
         }
+    })
+}
+
+/// A model is slow. A note that was locked, deleted or excluded meanwhile leaves, and the answer with it.
+fn without_lost_sources(now: &View, sources: &mut Vec<Source>, written: Written) -> Written {
+    let count = sources.len();
+    sources.retain(|source| now.number_of(&source.note.id).is_some());
+    for source in sources.iter_mut() {
+        source
+            .newer
+            .retain(|later| now.number_of(&later.id).is_some());
+    }
+    if sources.len() == count {
+        return written;
+    }
+    Written {
+        llm_error: Some(
+            "A source went while the model wrote, so its answer is left out. Ask again.".into(),
+        ),
+        ..Written::default()
+    }
+}
+
+/// The model may be anyone's, so it gets no secret, whoever asks.
+struct ForModel {
+    mask: Mask,
+    /// To mask the query would then tell a right guess from a wrong one.
+    conceals: bool,
+}
+
+impl ForModel {
+    fn new(context: &Context, view: &View) -> Result<Self> {
+        let mask = match context.library.settings().secrets {
+            Secrets::Show => Mask::default(),
+            Secrets::Mask | Secrets::Never => Mask::of(view)?,
+        };
+        Ok(Self {
+            mask,
+            conceals: view.conceals(),
+        })
+    }
+
+    fn query(&self, query: &str) -> String {
+        if self.conceals {
+            return query.to_owned();
+        }
+        with_masks(&self.mask.of_all_notes().covered(query)).into_owned()
+    }
+
+    fn text(&self, note_id: &str, text: &str) -> String {
+        with_masks(&self.mask.of_note(note_id).covered_in_excerpt(text)).into_owned()
     }
 }

@@ -74,7 +74,7 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     let view = context.view()?;
     let (note, attachment) = context.library.attachment(&view, &args.id)?;
     let extractor = context.library.extractor();
-    let content = extractor.content(&attachment)?;
+    let content = context.library.content(&view, &note, &attachment)?;
     // A text file reports no page count, yet has only one page.
     let pages_read = (!content.pages.is_empty()).then_some(content.pages.len());
     let page_count = attachment::page_count(&attachment, &content).or(pages_read);
@@ -208,6 +208,13 @@ fn as_picture(context: &Context, attachment: &Attachment, page: usize) -> Result
 }
 
 fn as_base64(context: &Context, attachment: &Attachment) -> Result<Given> {
+    if context.library.conceals() {
+        return Err(Error::new(
+            Code::NotAllowed,
+            "A file's bytes cannot be masked, so with secrets = \"never\" they are not given.",
+            "Ask for its text.",
+        ));
+    }
     let path = attachment::file(context.library.extractor(), &attachment.files)?;
     let most_bytes = context.library.settings().base64_bytes;
     if Identity::of(&path).map_err(Error::io(&path))?.bytes > most_bytes {

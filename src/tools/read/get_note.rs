@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::{Error, Result};
 use crate::index::{NoteNumber, View};
 use crate::library::{Target, attachment, links};
-use crate::note::{Attachment, LinkTarget};
+use crate::note::{Attachment, FileState, Header, LinkTarget};
 use crate::tools::shared::attachment::AttachmentSummary;
 pub use crate::tools::shared::content::Format;
 use crate::tools::shared::content::{self, Cursor, Portion, Reader};
@@ -68,12 +68,6 @@ pub struct Output {
 }
 
 impl Output {
-    /// For a caller that named one note.
-    pub fn into_one(self) -> Result<Note> {
-        self.one
-            .ok_or_else(|| Error::internal("Several notes were read"))
-    }
-
     pub fn one(&self) -> Option<&Note> {
         self.one.as_ref()
     }
@@ -278,7 +272,7 @@ fn one(context: &Context, view: &View, args: Args) -> Result<Note> {
     let backlinks = listed(context, "backlinks", links::to(view, &header));
     let attachments = if args.include_attachments {
         let room = context.result_bytes().saturating_sub(portion.content.len());
-        with_content(context, &attachments, room)?
+        with_content(context, view, &header, &attachments, room)?
     } else {
         attachments
             .iter()
@@ -337,6 +331,8 @@ fn without_content(context: &Context, attachment: &Attachment) -> NoteAttachment
 /// Their texts share `room` bytes.
 fn with_content(
     context: &Context,
+    view: &View,
+    note: &Header,
     attachments: &[Attachment],
     room: usize,
 ) -> Result<Vec<NoteAttachment>> {
@@ -344,8 +340,9 @@ fn with_content(
     let deadline = Instant::now() + READING_TIME;
     let mut described = Vec::new();
     for attachment in attachments {
-        let content = if Instant::now() < deadline {
-            extractor.content(attachment)?
+        let is_read = extractor.known(attachment).1.state != FileState::Pending;
+        let content = if is_read || Instant::now() < deadline {
+            context.library.content(view, note, attachment)?
         } else {
             extractor.known(attachment).1
         };

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
 use crate::index::{Feature, View};
-use crate::library::{Filters, Target};
+use crate::library::{Filters, Target, conceal};
 use crate::note::{ChecklistItem, Header, may_have_typed_items};
 use crate::search::todos::TodoQuery;
 use crate::search::{self, Request};
@@ -166,10 +166,11 @@ fn checklists(context: &Context, view: &View) -> Result<Vec<Checklist>> {
         .read_all(view)?
         .into_iter()
         .filter_map(|stored| {
-            let items = stored.body().ok()?.todos();
+            let (mut body, mut note) = (stored.body().ok()?, stored.header);
+            conceal(view, &mut note, &mut body);
             Some(Checklist {
-                note: stored.header,
-                items,
+                note,
+                items: body.todos(),
             })
         });
     Ok(lists.collect())

@@ -53,12 +53,7 @@ fn allow_takes_groups_and_tools() {
     assert_eq!(allowing(&["all"]).unwrap().switched_off().count(), 0);
     let error = allowing(&["list-tags"])
         .unwrap()
-        .call(
-            &World::new().library,
-            Caller::PROGRAM,
-            "get-note",
-            json!({}),
-        )
+        .find("get-note")
         .err()
         .unwrap();
     assert_eq!(error.code, Code::NotAllowed);

@@ -75,10 +75,11 @@ fn recognised_text_transcripts_cards_and_late_files_are_searched() {
             .all(|query| world.by_keyword(query) == ["Bits"])
     );
     let reply = Toolbox::everything()
-        .call(
+        .find("get-note")
+        .unwrap()
+        .call_with_json(
             &world.library,
             Caller::PROGRAM,
-            "get-note",
             json!({ "id": "Bits", "includeAttachments": true }),
         )
         .unwrap();
@@ -227,7 +228,9 @@ fn noisy_pictures_keep_to_a_budget_and_the_rest_are_named() {
     }
     let arguments = json!({ "id": "Album", "includeAttachments": true });
     let reply = Toolbox::everything()
-        .call(&world.library, Caller::PROGRAM, "get-note", arguments)
+        .find("get-note")
+        .unwrap()
+        .call_with_json(&world.library, Caller::PROGRAM, arguments)
         .unwrap();
 
     let shown = reply.pictures.len();

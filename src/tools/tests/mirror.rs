@@ -214,7 +214,11 @@ fn an_export_that_was_cut_short_leaves_no_strays() {
     };
     let arguments = json!({ "path": world.path("out") });
     let stopped = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-        Toolbox::everything().call(&world.library, caller, "export-notes", arguments)
+        Toolbox::everything().find("export-notes")?.call_with_json(
+            &world.library,
+            caller,
+            arguments,
+        )
     }));
     assert!(!matches!(stopped, Ok(Ok(_))) && world.exported().len() == 2);
     fs::write(world.path("out/.applenotes-export.partial"), "half a file").unwrap();

@@ -58,8 +58,8 @@ fn no_tool_shows_anything_outside_the_scope() {
 
     let values = json!({
         "query": ["lemon", "zebrafsh", "", "folder:nope #zebratag"], "id": ["Zebra", "Open", "secret", "folder:Private/Work"], "title": ["Zebrafis"],
-        "folder": ["nope"], "trashed": [true], "path": [world.path("out")], "includeAttachments": [true],
-        "ids": [["Zebra", "Bin"]], "backup": [secret], "content": ["more"], "revision": ["0"], "entity": ["Zebrafsh"],
+        "folder": ["nope", "Work"], "trashed": [true], "path": [world.path("out")], "includeAttachments": [true],
+        "ids": [["Zebra", "Bin"]], "backup": [secret], "content": ["more"], "revision": ["0"], "entity": ["Zebrafsh"], "edits": [[{ "find": "zebrafis", "replace": "" }]],
     });
     // Health goes first, while a change is pending.
     for tool in TOOLS
@@ -80,10 +80,12 @@ fn no_tool_shows_anything_outside_the_scope() {
                 .map(move |value| Some((name.clone(), value.clone())))
                 .chain([None])
         });
+        let mut calls_that_ran = 0;
         for arguments in choices.multi_cartesian_product() {
             let arguments = Value::Object(arguments.into_iter().flatten().collect());
             let said = call(&world.library, tool.name(), arguments.clone())
                 .map_or_else(|error| error.to_string(), |value| value.to_string());
+            calls_that_ran += usize::from(!said.starts_with("invalid_argument"));
             let leaks = [
                 "zebrafish",
                 "zebratag",
@@ -98,10 +100,11 @@ fn no_tool_shows_anything_outside_the_scope() {
                 tool.name()
             );
         }
+        assert!(calls_that_ran > 0, "{}", tool.name());
     }
-    // The only changes are two new notes inside the scope.
-    assert_eq!(notes.changes(), ["create"; 2]);
-    assert_eq!(world.call("index-health", json!({}))["notes"], 3);
+    // The only changes are new notes inside the scope.
+    assert_eq!(notes.changes(), ["create"; 4]);
+    assert_eq!(world.call("index-health", json!({}))["notes"], 5);
     assert_eq!(
         fs::read_dir(world.path("out/Attachments")).unwrap().count(),
         1

@@ -171,13 +171,13 @@ fn a_smart_folder_widens_no_scope() {
 }
 
 #[test]
-fn excluded_notes_stay_out_and_excluding_a_smart_folder_warns() {
+fn excluded_notes_stay_out_and_excluding_a_smart_folder_is_refused() {
     let world = tagged();
     world.configure("exclude_folders = [\"Private\"]");
     assert_eq!(listed(&world, "Smart"), ["Plan"]);
     world.configure("exclude_folders = [\"Work/Smart\"]");
-    let warnings = world.call("list-notes", json!({}))["warnings"].to_string();
-    assert!(warnings.contains("hides no notes"), "{warnings}");
+    let refusal = world.try_call("list-notes", json!({})).unwrap_err();
+    assert_eq!(refusal.code, Code::InvalidSettings);
 }
 
 #[test]

@@ -14,7 +14,8 @@ export class Pane {
   #latest = Promise.resolve();
   #turn = 0;
   #timer = 0;
-  #markup = "";
+  /** @type {string | undefined} That of what is shown, if the next drawing may leave it in place. */
+  #markup;
   /** @type {number | undefined} Where to scroll once the answer is here. */
   #scroll;
 
@@ -31,7 +32,7 @@ export class Pane {
   show(draw) {
     this.#draw = draw;
     this.#scroll = 0;
-    this.#markup = "";
+    this.#markup = undefined;
     return this.redraw();
   }
 
@@ -56,7 +57,7 @@ export class Pane {
 
   #wait() {
     this.#scroll ??= this.scroller.scrollTop;
-    this.#markup = "";
+    this.#markup = undefined;
     this.place.replaceChildren(state("Working it out…"));
   }
 

@@ -8,8 +8,8 @@ use super::{NONE, world};
 use crate::app::stand_in::StandIn;
 use crate::base::error::Code;
 use crate::config::Flags;
+use crate::library::backups::Backup;
 use crate::testing::World;
-use crate::write::backup::Backup;
 
 /// Gives the HTML of its note.
 fn write_backup_of_format_1(world: &World) -> &'static str {

@@ -9,8 +9,8 @@ use super::{NONE, first_error_code, world};
 use crate::app::stand_in::StandIn;
 use crate::base::error::Code;
 use crate::config::Flags;
+use crate::library::backups::Backup;
 use crate::testing::{World, call};
-use crate::write::backup::Backup;
 
 #[test]
 fn writes_in_a_row_build_on_each_other_before_notes_saves() {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{NONE, warns, world};
 use crate::app::stand_in::StandIn;
 use crate::base::error::Code;
-use crate::write::backup::Backup;
+use crate::library::backups::Backup;
 
 fn edit(id: &str, find: &str, replace: &str) -> Value {
     json!({ "id": id, "edits": [{ "find": find, "replace": replace }] })

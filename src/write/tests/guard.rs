@@ -136,14 +136,3 @@ fn a_locked_note_is_refused() {
     assert_eq!(error.code, Code::NoteLocked);
     assert_eq!(notes.changes(), NONE);
 }
-
-#[test]
-fn a_change_to_a_shared_note_warns() {
-    let mut world = World::with(&["Shared"]);
-    world
-        .store
-        .set("Shared", &[("ZSERVERSHAREDATA", &[1u8])])
-        .unwrap();
-    StandIn::of(&mut world);
-    assert!(warns(&world.append("Shared", "x"), "shared"));
-}

@@ -6,8 +6,8 @@ use super::{NONE, first_error_code, world};
 use crate::app::stand_in::StandIn;
 use crate::base::error::Code;
 use crate::config::Flags;
+use crate::library::backups::Backup;
 use crate::testing::World;
-use crate::write::backup::Backup;
 
 #[test]
 fn a_change_needs_the_title_as_spelled() {

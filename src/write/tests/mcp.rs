@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::sharing::with_shares;
 use super::world;
 use crate::config::Flags;
 use crate::library::Library;
@@ -16,17 +17,19 @@ use crate::tools::Toolbox;
 /// How long a reply may take, on a busy machine.
 const DEADLINE: Duration = Duration::from_secs(120);
 
-struct Client {
+pub struct Client {
+    capabilities: Value,
     requests: UnixStream,
     replies: Lines<BufReader<UnixStream>>,
 }
 
 impl Client {
     /// Starts a server with every tool, on a thread of its own.
-    fn of(library: Library) -> Self {
+    pub fn of(library: Library) -> Self {
         let server = crate::mcp::Server {
             library: Arc::new(library),
             toolbox: Toolbox::everything(),
+            client: None,
         };
         let (ours, theirs) = UnixStream::pair().unwrap();
         ours.set_read_timeout(Some(DEADLINE)).unwrap();
@@ -42,18 +45,26 @@ impl Client {
         Self {
             replies: BufReader::new(ours.try_clone().unwrap()).lines(),
             requests: ours,
+            capabilities: json!({}),
         }
     }
 
-    fn request(&mut self, method: &str, mut parameters: Value) -> Value {
+    fn send(&mut self, message: Value) {
+        writeln!(self.requests, "{message}").unwrap();
+    }
+
+    fn receive(&mut self) -> Value {
+        serde_json::from_str(&self.replies.next().unwrap().expect("a reply in time")).unwrap()
+    }
+
+    pub fn request(&mut self, method: &str, mut parameters: Value) -> Value {
         parameters["_meta"] = json!({
             "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-            "io.modelcontextprotocol/clientCapabilities": {},
+            "io.modelcontextprotocol/clientCapabilities": self.capabilities,
         });
-        let request = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": parameters });
-        writeln!(self.requests, "{request}").unwrap();
-        let reply = self.replies.next().unwrap().expect("a reply in time");
-        serde_json::from_str::<Value>(&reply).unwrap()["result"].take()
+        self.send(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": parameters }));
+        let mut reply = self.receive();
+        reply.get_mut("result").map(Value::take).unwrap_or(reply)
     }
 
     fn call(&mut self, tool: &str, arguments: Value) -> Value {
@@ -105,4 +116,63 @@ fn a_note_made_over_mcp_is_found_before_and_after_notes_saves_it() {
     assert_eq!(read["content"], "# Zoo\nThe **quokka** smiles.");
     assert_eq!(read["revision"], made["revision"]);
     assert!(world.pending_writes().is_empty());
+}
+
+fn append_to_shared() -> Value {
+    json!({ "name": "append-note", "arguments": { "id": "List", "content": "bin day" } })
+}
+
+#[test]
+fn a_shared_change_waits_for_a_yes_to_that_very_call() {
+    let (world, notes) = with_shares();
+    let mut client = Client::of(world.library.clone());
+    assert_eq!(
+        client.request("tools/call", append_to_shared())["isError"],
+        true
+    );
+
+    client.capabilities = json!({ "elicitation": {} });
+    let asked = client.request("tools/call", append_to_shared());
+    let message = asked["inputRequests"]["share"]["params"]["message"].to_string();
+    assert!(
+        message.contains("is shared") && message.contains("bin day"),
+        "{asked}"
+    );
+    let mut answer = |action: &str, content: &str| {
+        let mut call = append_to_shared();
+        call["arguments"]["content"] = content.into();
+        call["inputResponses"] = json!({ "share": { "action": action } });
+        call["requestState"] = asked["requestState"].clone();
+        client.request("tools/call", call)
+    };
+    assert_eq!(answer("decline", "bin day")["isError"], true);
+    assert!(answer("accept", "something else")["inputRequests"].is_object());
+    assert_eq!(notes.changes(), super::NONE);
+    assert!(answer("accept", "bin day")["structuredContent"]["backup"].is_string());
+    assert_eq!(notes.changes(), ["rewrite"]);
+}
+
+#[test]
+fn a_client_of_the_older_era_is_asked_during_the_call() {
+    let (world, notes) = with_shares();
+    let mut client = Client::of(world.library.clone());
+    let hello = json!({
+        "protocolVersion": "2025-11-25",
+        "capabilities": { "elicitation": {} },
+        "clientInfo": { "name": "older", "version": "1" },
+    });
+    client.send(json!({ "jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello }));
+    client.receive();
+    client.send(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
+    for (id, action, changes) in [(1, "cancel", 0), (2, "accept", 1)] {
+        client.send(json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": append_to_shared() }));
+        let question = client.receive();
+        assert_eq!(question["method"], "elicitation/create");
+        client.send(
+            json!({ "jsonrpc": "2.0", "id": question["id"], "result": { "action": action } }),
+        );
+        assert_eq!(client.receive()["result"]["isError"] == true, changes == 0);
+        assert_eq!(notes.changes().len(), changes);
+    }
+    assert_eq!(world.library.log().pop().unwrap().client, "older");
 }

@@ -7,14 +7,17 @@ mod conflicts;
 mod content;
 mod edit;
 mod folders;
+mod forgetting;
 mod guard;
 mod identity;
+mod leaks;
 mod mcp;
 mod names;
 mod relocate;
 mod round_trip;
 mod scope;
 mod self_test;
+mod sharing;
 mod shortcut;
 mod update;
 

@@ -7,8 +7,8 @@ use crate::app::stand_in::StandIn;
 use crate::base::error::Code;
 use crate::base::files;
 use crate::config::Flags;
+use crate::library::backups::Backup;
 use crate::testing::World;
-use crate::write::backup::Backup;
 
 /// It may read Work/Public, which holds "Plan", and write to all of Work.
 fn scoped_world() -> (World, StandIn) {

@@ -37,10 +37,15 @@ function written({ text, supported, problem }, sources) {
   return [element("span", supported ? {} : { class: "unsupported" }, ...parts), problem && element("small", { class: "problem" }, ` ${problem}`), " "];
 }
 
-/** @param {Gathered} gathered */
+/**
+ * Nothing, if a source has been locked, deleted or left out.
+ * @param {Gathered} gathered
+ */
 async function revisionsOfSources({ sources }) {
-  const read = await call("get-note", { ids: sources.map(({ id }) => id) }).catch(() => undefined);
-  return String(read?.notes?.map(({ id, revision }) => [id, revision]));
+  const ids = [...new Set(sources.map(({ id }) => id))];
+  const read = await call("get-note", { ids }).catch(() => undefined);
+  const readable = read?.notes?.filter(({ locked, trashed }) => !locked && !trashed);
+  return readable?.length === ids.length ? String(readable.map(({ id, revision }) => [id, revision])) : undefined;
 }
 
 /**
