@@ -93,6 +93,7 @@ bench-discover: release $(VENV)/ready
 
 relevance: release $(VENV)/ready
 	$(BENCH) benches/everyday.py $(BINARY) $(SHARED) $(WORK)
+	$(BENCH) benches/cases.py $(BINARY) $(SHARED) $(WORK)
 	$(BENCH) benches/ranking.py $(BINARY) $(SHARED) $(WORK)
 	$(BENCH) benches/formula.py $(BINARY) $(SHARED) $(WORK)
 	$(BENCH) benches/passages.py $(BINARY) $(SHARED) $(WORK)

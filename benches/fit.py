@@ -30,11 +30,11 @@ GROUPS = [
     ["scifact-train"],
 ]
 # A wrong guess is to cost nothing, so a search with one counts this many times.
-WRONG_WEIGHT = 4
+WRONG_WEIGHT = 12
 # In the everyday libraries, the share of answered questions that may be called `low`, and the share of right first
 # hits on an unchanged fact that may name a later note.
-WRONGLY_LOW = 0.12
-WRONGLY_REPLACED = 0.18
+WRONGLY_LOW = 0.11
+WRONGLY_REPLACED = 0.19
 
 BySet = dict[str, list[Trial]]
 
@@ -79,9 +79,9 @@ def fitted(by_set: BySet) -> str:
     """The text of a file of weights."""
     hits = [hit for own in by_set.values() for trial in own for hit in trial.hits]
     example = next(hit for hit in hits if hit["reworded"] and hit["later"])
-    alone = fit_one(by_set, lessons.answers, network.names_of(example["alone"]), 6, 0.002)
-    reworded = fit_one(by_set, lessons.answers_reworded, network.names_of(example["reworded"]), 0, 0.001)
-    replaces = fit_one(by_set, lessons.replaces, network.names_of(example["later"][0]["features"]), 0, 0.001)
+    alone = fit_one(by_set, lessons.answers, network.names_of(example["alone"]), 8, 0.001)
+    reworded = fit_one(by_set, lessons.answers_reworded, network.names_of(example["reworded"]), 4, 0.003)
+    replaces = fit_one(by_set, lessons.replaces, network.names_of(example["later"][0]["features"]), 0, 0.0005)
     tables = [
         alone.as_toml("answers"),
         reworded.as_toml("answers_reworded"),

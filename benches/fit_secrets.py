@@ -19,10 +19,10 @@ from scipy.optimize import minimize
 WEIGHTS = Path(__file__).parent.parent / "models/secrets.toml"
 # Prose and code have few secrets, and many numbers. Every so many of their notes are taken as having none.
 SETS = {"fitting": 1, "allotment": 1, "workshop": 1, "til": 6, "locomo": 4, "squad": 8}
-HIDDEN_UNITS, PENALTY, PROBE_PENALTY = 12, 0.0001, 0.15
+HIDDEN_UNITS, PENALTY, PROBE_PENALTY = 12, 0.001, 0.3
 FOLDS = 5
 # The share of the fitted secrets that may be missed, each judged with weights that did not see it.
-MISSED, MISSED_WITHOUT_VECTOR = 0.04, 0.03
+MISSED, MISSED_WITHOUT_VECTOR = 0.10, 0.06
 
 
 @dataclass

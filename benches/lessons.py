@@ -15,6 +15,9 @@ KEYWORD_WEIGHT = 0.5
 # How much a search counts once more as it was before the reranker read any hit, or without its question.
 UNREAD_WEIGHT = 0.3
 UNASKED_WEIGHT = 0.5
+# An outdated answer does more harm than a later note that is named for nothing.
+REPLACED_WEIGHT = 3
+OF_THE_QUESTION = ["relevance", "is_past_tense", "is_present_tense", "is_personal", "query_words", "is_terse"]
 
 
 def forgetting(candidates: list[Features], *unknown: str) -> list[Features]:
@@ -69,7 +72,10 @@ def replaces(trial: Trial) -> list[Choice]:
     choices = []
     for hit in earlier_versions(trial):
         candidates = [later["features"] for later in hit["later"]]
-        right = [not trial.is_answer(hit) and trial.is_answer(later) for later in hit["later"]]
-        unasked = forgetting(candidates, "relevance", "is_past_tense")
-        choices += [Choice(as_values(candidates), right), Choice(as_values(unasked), right, UNASKED_WEIGHT)]
+        has_changed = trial.question.kind == "current" and not trial.is_answer(hit)
+        right = [has_changed and trial.is_answer(later) for later in hit["later"]]
+        unasked = forgetting(candidates, *OF_THE_QUESTION)
+        weight = REPLACED_WEIGHT if any(right) else 1
+        choices.append(Choice(as_values(candidates), right, weight))
+        choices.append(Choice(as_values(unasked), right, weight * UNASKED_WEIGHT))
     return choices

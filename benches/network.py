@@ -60,7 +60,9 @@ class Network:
         return np.exp(self.units(self.inputs(values)) @ self.outputs, dtype=np.float64)
 
     def probabilities(self, values: Array) -> Array:
-        return 1 - 1 / (1 + self.odds(values))
+        """Of candidates that compete."""
+        odds = self.odds(values)
+        return odds / (1 + float(odds.sum()))
 
     def likelihood(self, choice: Choice) -> float:
         odds = self.odds(choice.values)

@@ -102,11 +102,18 @@ impl Backup {
     }
 
     pub fn fate<'a>(&self, census: &'a Census) -> Fate<'a> {
+        self.fate_among(&[], census)
+    }
+
+    fn fate_among<'a>(&self, others: &[Self], census: &'a Census) -> Fate<'a> {
+        let is_twin =
+            |other: &Self| other.created == self.created && other.script_id != self.script_id;
         census.fate(&Earlier {
             id: &self.note_id,
             script_id: &self.script_id,
             title: &self.title,
             created: self.created,
+            had_twin: others.iter().any(is_twin),
         })
     }
 
@@ -231,7 +238,8 @@ impl Library {
         for backup in all.iter().filter(|backup| backup.version <= FORMAT) {
             let (mut tidy, folder) = (backup.clone(), backup.path(self));
             tidy.hidden = backup.is_of_hidden_note(&census);
-            if matches!(backup.fate(&census), Fate::Locked(_)) && !backup.erased {
+            let may_be_locked = !backup.erased && matches!(backup.fate(&census), Fate::Locked(_));
+            if may_be_locked && matches!(backup.fate_among(&all, &census), Fate::Locked(_)) {
                 files::sweep(&folder, |name| name == MANIFEST)?;
                 (tidy.erased, tidy.title, tidy.not_restorable) = (true, String::new(), Vec::new());
             }

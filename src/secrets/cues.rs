@@ -24,7 +24,7 @@ pub enum Cue {
 const WORDS: [(Cue, &str); 9] = [
     (
         Cue::Password,
-        "password passwd pw pwd pword pass passphrase psk wpa wpa2 passwort kennwort passworter mdp passe \
+        "password passwd pw pwd pword pass passphrase passcode psk wpa wpa2 passwort kennwort passworter mdp passe \
          contrasena clave senha wachtwoord ww losenord haslo пароль 密码 密碼 パス 비밀 비번",
     ),
     (
@@ -42,7 +42,7 @@ const WORDS: [(Cue, &str); 9] = [
     (
         Cue::Lock,
         "lock padlock keypad keysafe lockbox keybox safe alarm disarm gate door locker garage entry \
-         entrance barrier shed suitcase luggage voicemail schloss tur haustur tresor porte portail cadenas \
+         entrance intercom buzzer barrier shed suitcase luggage voicemail schloss tur haustur tresor porte portail cadenas \
          coffre alarme puerta portal candado alarma porta portao cadeado cancello lucchetto slot kluis 门锁",
     ),
     (
@@ -52,7 +52,7 @@ const WORDS: [(Cue, &str); 9] = [
     ),
     (
         Cue::Identity,
-        "passport ssn social sin ni nino nhs medicare tfn utr ein itin tax dl driving drivers aadhaar pan \
+        "passport national ssn social sin ni nino nhs medicare tfn utr ein itin tax dl driving drivers aadhaar pan \
          pps ppsn iban routing aba sort bsb transit reisepass ausweis steuer passeport secu pasaporte dni \
          nie nif cpf passaporte passaporto fiscale bsn",
     ),

@@ -10,13 +10,13 @@ use crate::math::network::Feature;
 use crate::text::words;
 
 const SHORTEST: usize = 3;
-const SHORTEST_WORD: usize = 5;
+const SHORTEST_WORD: usize = 4;
 /// A cue counts from this far away, in pieces.
 const REACH: usize = 12;
 /// A line break, the end of a sentence or another number between a cue and a value is as far as so many pieces.
 const OBSTACLE: usize = 2;
 
-const SHAPES: [(&str, &str); 21] = [
+const SHAPES: [(&str, &str); 25] = [
     ("three_digits", r"^[0-9]{3}$"),
     ("four_digits", r"^[0-9]{4}$"),
     ("five_or_six_digits", r"^[0-9]{5,6}$"),
@@ -24,11 +24,15 @@ const SHAPES: [(&str, &str); 21] = [
     ("leading_zero", r"^0"),
     ("round", r"^[0-9]+(00|50)$"),
     ("year", r"^(19[5-9]|20[0-3])[0-9]$"),
-    (
-        "keypad_sign",
-        r"^[#*][0-9]{3,8}[#*]$|^\*[0-9]{3,8}$|^[0-9]{3,8}[#*]$",
-    ),
+    ("keypad_sign", r"^[#*]?[0-9]{3,8}[#*]$|^\*[0-9]{3,8}$"),
+    ("after_hash", r"^#[0-9]{4}$"),
+    ("clock_time", r"^([01][0-9]|2[0-3])(00|15|30|45)$"),
     ("keypad_letter", r"^[A-Z]?[0-9]{4,6}[A-Z]?$"),
+    ("card", r"^[0-9]{4}([ -]?[0-9]{4}){3}$"),
+    (
+        "joined_words",
+        r"^[A-Za-z]{3,}[0-9]*([_.-][A-Za-z]{3,})*[_.-]([A-Za-z]{3,}|[0-9]{1,4})$",
+    ),
     ("pairs", r"^[0-9]{1,2}([ -][0-9]{1,2}){2,3}$"),
     (
         "amount",

@@ -16,6 +16,7 @@ const LINES_UNDER_A_HEADING: usize = 25;
 const FEWEST_IN_A_PASSPHRASE: usize = 3;
 const FEWEST_IN_A_SEED_PHRASE: usize = 12;
 
+#[derive(Clone)]
 pub struct Piece<'a> {
     pub text: &'a str,
     pub span: Range<usize>,
@@ -38,8 +39,18 @@ impl Piece<'_> {
         Language::ENGLISH.is_stop_word(&self.text.to_lowercase())
     }
 
-    fn is_number(&self) -> bool {
-        self.text.len() > 1 && self.text.bytes().all(|byte| byte.is_ascii_digit())
+    /// Whether it goes on the number or key that `before`, its last group so far, belongs to.
+    fn continues(&self, before: &Piece, groups: usize) -> bool {
+        let is_number = |piece: &Piece| piece.text.bytes().all(|byte| byte.is_ascii_digit());
+        let is_block = |piece: &Piece| {
+            let is_plain = piece.text.bytes().all(|byte| byte.is_ascii_alphanumeric());
+            piece.text.len() == 4 && is_plain && piece.has_digit()
+        };
+        let (own, other) = (self.text.len(), before.text.len());
+        // "flat 8 4471" has two numbers.
+        let is_in_step = own == other || own.min(other) >= 3 || groups > 1;
+        let is_of_number = is_number(self) && is_number(before) && is_in_step;
+        self.gap == " " && (is_of_number || (is_block(self) && is_block(before)))
     }
 
     fn is_plain_word(&self) -> bool {
@@ -52,14 +63,15 @@ pub fn of(text: &str) -> Vec<Piece<'_>> {
     let (mut of_title, mut of_heading, mut heading_line) = (Cues::default(), Cues::default(), 0);
     for (line, span) in lines::within(text, 0..text.len()).enumerate() {
         let end_before = pieces.last().map_or(0, |last| last.span.end);
-        let mut own = with_groups_joined(text, of_line(text, span, end_before));
         if line > heading_line + LINES_UNDER_A_HEADING {
             of_heading = Cues::default();
         }
+        let cues_above = of_title.and(of_heading);
+        let mut own = with_groups_joined(text, of_line(text, span, end_before), cues_above);
         let count = own.len();
         for piece in &mut own {
             (piece.line, piece.pieces_in_line) = (line, count);
-            piece.cues_above = of_title.and(of_heading);
+            piece.cues_above = cues_above;
         }
         let cues = own
             .iter()
@@ -114,31 +126,31 @@ fn of_line(text: &str, line: Range<usize>, mut end_before: usize) -> Vec<Piece<'
 }
 
 /// Groups of digits are one number, and the plain words that end a line may be one passphrase.
-fn with_groups_joined<'a>(text: &'a str, line: Vec<Piece<'a>>) -> Vec<Piece<'a>> {
-    let phrase_start = passphrase_start(&line).unwrap_or(line.len());
+fn with_groups_joined<'a>(text: &'a str, line: Vec<Piece<'a>>, cues_above: Cues) -> Vec<Piece<'a>> {
+    let phrase_start = passphrase_start(&line, cues_above).unwrap_or(line.len());
     let mut joined: Vec<Piece> = Vec::new();
-    let mut was_number = false;
-    for (at, piece) in line.into_iter().enumerate() {
-        let is_number = piece.is_number();
-        let goes_on = at > phrase_start || (was_number && is_number && piece.gap == " ");
-        was_number = is_number;
+    let mut groups = 0;
+    for (at, piece) in line.iter().enumerate() {
+        let goes_on = at > phrase_start || (at > 0 && piece.continues(&line[at - 1], groups));
+        groups = if goes_on { groups + 1 } else { 1 };
         match joined.last_mut().filter(|_| goes_on) {
             Some(last) => {
                 last.span.end = piece.span.end;
                 last.text = &text[last.span.clone()];
             }
-            None => joined.push(piece),
+            None => joined.push(piece.clone()),
         }
     }
     joined
 }
 
-fn passphrase_start(line: &[Piece]) -> Option<usize> {
-    let is_label = |piece: &Piece| piece.cues.has(Cue::Password) || piece.cues.has(Cue::Key);
+fn passphrase_start(line: &[Piece], cues_above: Cues) -> Option<usize> {
+    let is_label = |piece: &Piece| piece.cues.has(Cue::Password);
     let in_phrase = |piece: &&Piece| piece.is_plain_word() && !is_label(piece);
     let count = line.iter().rev().take_while(in_phrase).count();
     let start = line.len() - count;
-    let follows_label = line[..start].iter().rev().take(2).any(is_label);
+    let follows_label = line[..start].iter().rev().take(2).any(is_label)
+        || (start == 0 && cues_above.has(Cue::Password));
     let is_long_enough =
         count >= FEWEST_IN_A_SEED_PHRASE || (count >= FEWEST_IN_A_PASSPHRASE && follows_label);
     let is_unbroken = line.iter().skip(start + 1).all(|piece| piece.gap == " ");

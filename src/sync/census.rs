@@ -31,6 +31,8 @@ pub struct Earlier<'a> {
     pub script_id: &'a str,
     pub title: &'a str,
     pub created: Timestamp,
+    /// Another note was just as old, as those of one import are.
+    pub had_twin: bool,
 }
 
 /// What has become of such a note.
@@ -123,8 +125,9 @@ impl Census {
         let as_old: Vec<&Counted> = ids.map(|id| &self.notes[id]).collect();
         let find =
             |test: &dyn Fn(&Header) -> bool| as_old.iter().copied().find(|note| test(&note.header));
+        let age_tells = as_old.len() == 1 && !earlier.had_twin;
         let is_it_locked =
-            |note: &Header| note.locked && (as_old.len() == 1 || note.title == earlier.title);
+            |note: &Header| note.locked && (age_tells || note.title == earlier.title);
         let found = (self.notes.get(earlier.id))
             .or_else(|| find(&|note| note.script_id == earlier.script_id))
             .or_else(|| find(&is_it_locked));

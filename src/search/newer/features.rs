@@ -8,6 +8,8 @@ use rustc_hash::FxHashSet;
 use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
 use crate::math::network::Feature;
+use crate::search::Query;
+use crate::search::understand::time::Tense;
 use crate::text::words;
 
 /// How people say that something has changed.
@@ -57,6 +59,28 @@ impl Traits {
     }
 }
 
+/// How a question is put. "Who is my dentist" asks for a state, which can change.
+#[derive(Clone, Copy)]
+pub struct Asking {
+    is_past_tense: bool,
+    is_present_tense: bool,
+    is_personal: bool,
+    words: usize,
+}
+
+impl Asking {
+    pub fn of(query: &Query) -> Self {
+        let words = words::of(&query.text);
+        let has_any = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+        Self {
+            is_past_tense: query.tense == Tense::Past && query.period.is_none(),
+            is_present_tense: has_any(&["is", "s", "are", "am", "do", "does"]),
+            is_personal: has_any(&["my", "our"]),
+            words: query.text.split_whitespace().count().max(1),
+        }
+    }
+}
+
 /// What has been measured of a pair.
 pub struct Pair<'a> {
     pub earlier: &'a Traits,
@@ -71,7 +95,7 @@ pub struct Pair<'a> {
     /// From 0 to 1, of the rarest word that both have.
     pub rarity: f32,
     pub days: f32,
-    pub is_past_tense: Option<bool>,
+    pub asking: Option<Asking>,
 }
 
 impl Pair<'_> {
@@ -91,7 +115,20 @@ impl Pair<'_> {
             ("passages", Some(passages(later))),
             ("earlier_passages", Some(passages(earlier))),
             ("earlier_words", Some((earlier.words.len() as f32).ln_1p())),
-            ("is_past_tense", self.is_past_tense.map(f32::from)),
+            (
+                "is_past_tense",
+                self.asking.map(|own| own.is_past_tense.into()),
+            ),
+            (
+                "is_present_tense",
+                self.asking.map(|own| own.is_present_tense.into()),
+            ),
+            ("is_personal", self.asking.map(|own| own.is_personal.into())),
+            (
+                "query_words",
+                self.asking.map(|own| (own.words as f32).ln()),
+            ),
+            ("is_terse", self.asking.map(|own| (own.words <= 2).into())),
         ]
     }
 }

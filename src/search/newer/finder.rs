@@ -6,14 +6,13 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::Newer;
-use super::features::{Pair, Traits};
+use super::features::{Asking, Pair, Traits};
 use super::sample::Sample;
 use crate::base::error::Result;
 use crate::index::{Cosines, NoteNumber, View};
 use crate::math::simd;
 use crate::model::Embedder;
 use crate::search::Scorer;
-use crate::search::score;
 
 /// Later notes that are looked at closely, for one passage.
 const CANDIDATES: usize = 16;
@@ -27,7 +26,7 @@ pub type Place = (NoteNumber, usize);
 pub struct Question<'a> {
     /// Of the query and of its wordings.
     pub cosines: Vec<&'a Cosines>,
-    pub is_past_tense: bool,
+    pub asking: Asking,
 }
 
 impl Question<'_> {
@@ -114,19 +113,27 @@ impl<'a> Finder<'a> {
                 commonness: self.sample.commonness(vector, &[earlier.0, note]),
                 rarity: self.highest_rarity(earlier_traits.shared_words(&later))?,
                 days: self.days_between(earlier, candidate.place),
-                is_past_tense: self.question.as_ref().map(|own| own.is_past_tense),
+                asking: self.question.as_ref().map(|own| own.asking),
             };
             let features = pair.features(self.library);
-            let odds = self.scorer.replaces.odds(&features);
-            rated.push(Newer {
+            rated.push((
+                self.scorer.replaces.odds(&features),
+                candidate.place,
+                features,
+            ));
+        }
+        // They compete: where many later notes are alike, none of them is likely to be the one.
+        let total = 1.0 + rated.iter().map(|(odds, ..)| odds).sum::<f64>();
+        rated.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let newer = rated
+            .into_iter()
+            .map(|(odds, (note, passage), features)| Newer {
                 note,
                 passage,
-                probability: score::probability(odds),
+                probability: odds / total,
                 features,
             });
-        }
-        rated.sort_by(|a, b| b.probability.total_cmp(&a.probability));
-        Ok(rated)
+        Ok(newer.collect())
     }
 
     /// The later notes that are closest, each by its closest passage.

@@ -6,6 +6,7 @@ mod sample;
 
 use itertools::Itertools;
 
+use self::features::Asking;
 use self::finder::{Finder, Place, Question};
 use super::score;
 use super::understand::time::Tense;
@@ -64,7 +65,7 @@ pub(super) fn weigh(hits: &mut [Hit], search: &Search, embedder: &Embedder) -> R
     let view = query.without_exclusions(readable(library), library, request.now)?;
     let question = Question {
         cosines: search.retrieved.cosines().collect(),
-        is_past_tense: query.tense == Tense::Past && query.period.is_none(),
+        asking: Asking::of(query),
     };
     let mut finder = Finder::new(&view, library, Some(question), embedder, request.scorer)?;
 
@@ -73,7 +74,7 @@ pub(super) fn weigh(hits: &mut [Hit], search: &Search, embedder: &Embedder) -> R
     for earlier in 0..hits.len().min(BEST_HITS) {
         let named = request.scorer.named(&hits[earlier].newer);
         for newer in named.cloned().collect_vec() {
-            pass_probability(hits, earlier, &newer, search);
+            pass_odds(hits, earlier, &newer, search);
         }
     }
     score::conclude(hits, request);
@@ -101,9 +102,9 @@ fn find_for_best(hits: &mut [Hit], finder: &mut Finder, searched: &mut Vec<Place
     Ok(())
 }
 
-/// Of two versions of a fact, the one that is asked for takes the other's probability, as far as
+/// Of two versions of a fact, the one that is asked for takes the other's odds, as far as
 /// they are likely to be two versions. On a timeline both keep theirs.
-fn pass_probability(hits: &mut [Hit], earlier: usize, newer: &Newer, search: &Search) {
+fn pass_odds(hits: &mut [Hit], earlier: usize, newer: &Newer, search: &Search) {
     let request = search.request;
     let is_later = |hit: &Hit| {
         hit.note == newer.note && (request.grain == Grain::Notes || hit.passage == newer.passage)
@@ -117,16 +118,24 @@ fn pass_probability(hits: &mut [Hit], earlier: usize, newer: &Newer, search: &Se
     } else {
         (earlier, later)
     };
-    let passed = newer.probability * hits[from].probability();
-    let was_hit_for_another_reason = hits[later].tier > 0 || hits[later].probability() >= passed;
-    if to == later && !was_hit_for_another_reason && hits[later].passage != newer.passage {
+    let passed = newer.probability * hits[from].odds;
+    if to == later
+        && passed > hits[later].odds
+        && hits[later].tier == 0
+        && hits[later].passage != newer.passage
+    {
         hits[later].passage = newer.passage;
         hits[later].newer.clear();
     }
-    let own = hits[to].probability();
-    hits[to].odds = score::odds(own + (1.0 - own) * passed);
+    // A slight chance of replacing a sure hit is large in odds, but must not make a hit strong.
+    let chance = newer.probability * hits[from].probability();
+    let most_while_behind = (hits[to].odds + chance) / (1.0 - chance);
     if wants_one {
-        hits[from].odds = score::odds(hits[from].probability() - passed);
+        hits[from].odds -= passed;
+    }
+    hits[to].odds += passed;
+    if hits[to].odds < hits[from].odds {
+        hits[to].odds = hits[to].odds.min(most_while_behind);
     }
 }
 

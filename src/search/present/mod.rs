@@ -10,17 +10,18 @@ use itertools::Itertools;
 use self::snippet::Snippet;
 use super::request::SortKey;
 use super::retrieve::Retrieved;
+use super::score::rerank::VERY_BEST;
 use super::{Clues, Correction, Hit, Query, Search, Sort};
 use crate::base::error::Result;
 use crate::index::{Occurrence, View};
 
 /// A strong hit further down than this does not make a result convincing.
-const HITS_JUDGED: usize = 10;
-/// Every note is some distance from a query. One that is less likely than this is no hit, unless
-/// it has this share of the words, or is one of the few closest.
+const FIRST_PAGE: usize = 10;
+/// Every note is some distance from a query. One that is less likely than this is no hit, unless it
+/// has this share of the words, or is among the best and has this cosine.
 const LEAST_PROBABILITY: f64 = 0.001;
 const TELLING_SHARE: f32 = 0.5;
-const CLOSEST: usize = 5;
+const TELLING_COSINE: f32 = 0.15;
 
 pub struct Outcome {
     /// The notes that were searched.
@@ -67,7 +68,7 @@ impl Outcome {
     }
 
     pub fn has_strong_hit(&self) -> bool {
-        self.hits.iter().take(HITS_JUDGED).any(|hit| hit.is_strong)
+        self.hits.iter().take(FIRST_PAGE).any(|hit| hit.is_strong)
     }
 }
 
@@ -75,7 +76,12 @@ impl Outcome {
 pub(super) fn shown(hits: Vec<Hit>, search: &Search) -> Vec<Hit> {
     let is_hit = |at: &usize| {
         let hit = &hits[*at];
-        *at < CLOSEST
+        let is_near = hit
+            .by_query
+            .meaning
+            .is_none_or(|own| own.cosine >= TELLING_COSINE);
+        *at < FIRST_PAGE && is_near
+            || *at < VERY_BEST
             || hit.tier > 0
             || hit.by_query.meaning.is_none() && hit.by_query.keyword.is_some()
             || hit.by_query.words.share >= TELLING_SHARE

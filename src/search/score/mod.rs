@@ -58,10 +58,6 @@ pub fn probability(odds: f64) -> f64 {
     odds / (1.0 + odds)
 }
 
-pub fn odds(probability: f64) -> f64 {
-    probability / (1.0 - probability)
-}
-
 /// What one of the two networks makes of a hit.
 #[derive(Clone, Debug, Default)]
 pub struct Opinion {

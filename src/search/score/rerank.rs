@@ -14,7 +14,7 @@ const MOST_TOKENS: usize = 1100;
 /// A hit with less than this share of the best odds is out of the second look's reach.
 const LEAST_SHARE_OF_BEST: f64 = 0.02;
 /// These are read before the others, and with their other passage too.
-const VERY_BEST: usize = 3;
+pub const VERY_BEST: usize = 3;
 /// An opinion that has less say than this is formed without a logit.
 const LEAST_SAY: f64 = 0.1;
 

@@ -31,7 +31,7 @@ fn a_snippet_leads_with_the_line_that_answers_and_loses_none() {
 fn a_short_note_keeps_its_order() {
     let world = everyday_and(&["Codes\nside gate 4471\nbike shed 9020"]);
     let hit = &world.search("bike shed")["results"][0];
-    assert_eq!(hit["snippet"], "side gate 4471\nbike shed 9020");
+    assert_eq!(hit["snippet"], "side gate [secret]\nbike shed [secret]");
     assert!(hit["line"].is_null());
 }
 

@@ -20,11 +20,16 @@ fn latest_puts_the_newest_convincing_hit_first() {
         "Shopping\n[ ] blood oranges\n[ ] milk",
     );
     world.index();
+    let by_formula = |query: &str| {
+        let found = world.call("search-notes", json!({ "query": query, "rerank": false }));
+        field(&found["results"], "title")
+    };
     assert_eq!(
-        world.ranked("my blood test")[..2],
+        by_formula("my blood test")[..2],
         ["Blood test", "Lab visit"]
     );
     for query in ["my latest blood test", "most recent blood test"] {
+        assert_eq!(by_formula(query)[..2], ["Lab visit", "Blood test"]);
         assert_eq!(world.ranked(query)[..2], ["Lab visit", "Blood test"]);
     }
     assert_eq!(

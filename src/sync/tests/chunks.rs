@@ -73,5 +73,7 @@ fn only_what_changed_is_embedded() {
         log_lines()
     );
     world.store.rewrite("Log", &edited).unwrap();
-    assert!((1..=3).contains(&world.index()["embedded"].as_u64().unwrap()));
+    // The new line by itself, and up to three chunks.
+    let embedded = world.index()["embedded"].as_u64().unwrap();
+    assert!((2..=4).contains(&embedded), "{embedded}");
 }

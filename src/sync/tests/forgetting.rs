@@ -39,7 +39,7 @@ fn renamed_exclusion() -> World {
     let world = World::new();
     world.add("Private", "2024-01-01", "Hidden");
     world.add("Private", "2024-01-01", "Binned");
-    world.add("Work/Private", "2024-01-01", "Shown");
+    world.add("Work/Private study", "2024-01-01", "Shown");
     world.configure("exclude_folders = ['Private']");
     world.index();
     world
