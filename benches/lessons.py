@@ -8,7 +8,7 @@ from network import Choice, Features, as_values
 from trials import Trial
 
 # Everyday libraries are what the product is for.
-EVERYDAY_WEIGHT = 2
+EVERYDAY_WEIGHT = 2.0
 # A set with fewer searches than this counts for less than the others.
 FULL_SET = 150
 KEYWORD_WEIGHT = 0.5
@@ -27,7 +27,7 @@ def forgetting(candidates: list[Features], *unknown: str) -> list[Features]:
 def balanced(trials: list[Trial], lessons_of: Callable[[Trial], list[Choice]]) -> list[Choice]:
     """A set counts the same however many questions it has."""
     choices = [choice for trial in trials for choice in lessons_of(trial)]
-    weight = EVERYDAY_WEIGHT if trials[0].set in sets.EVERYDAY_SETS else 1
+    weight = EVERYDAY_WEIGHT if trials[0].set in sets.EVERYDAY_SETS else 1.0
     weight /= max(sum(choice.weight for choice in choices), FULL_SET)
     return [Choice(choice.values, choice.right, choice.weight * weight) for choice in choices]
 
