@@ -31,7 +31,7 @@ const PLAIN_ARGUMENTS: [&str; 17] = [
 ];
 
 /// Fields that few results have, or that no caller acts on. The schemas are open, so they may still come.
-const MINOR_FIELDS: [&str; 31] = [
+const MINOR_FIELDS: [&str; 36] = [
     "locked",
     "pinned",
     "shared",
@@ -63,6 +63,11 @@ const MINOR_FIELDS: [&str; 31] = [
     "became",
     "totalHits",
     "end",
+    "appleScriptId",
+    "points",
+    "lastSync",
+    "device",
+    "dismissed",
 ];
 
 pub fn of(toolbox: &Toolbox) -> Vec<Tool> {

@@ -32,7 +32,8 @@ impl Rated {
 }
 
 impl Clues<'_> {
-    /// `None` if no line stands out from its passage. `text` is the note's.
+    /// `None` if no line stands out from its passage, or the title has every word and so the
+    /// whole note is asked for. `text` is the note's.
     pub fn best_line(
         &self,
         view: &View,
@@ -40,6 +41,11 @@ impl Clues<'_> {
         passage: usize,
         text: &str,
     ) -> Option<Range<usize>> {
+        let title = &text[..view.record(note).title_bytes as usize];
+        let every_word: f32 = self.words.iter().map(|word| word.share).sum();
+        if every_word > 0.0 && self.share(note, 0..words::count(title)) >= every_word {
+            return None;
+        }
         Some(self.best(view, note, passage, text)?.span)
     }
 

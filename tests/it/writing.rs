@@ -118,16 +118,16 @@ fn an_exclusion_holds_until_the_file_that_set_it_lifts_it() {
 }
 
 #[test]
-fn an_exclusion_that_matches_nothing_is_reported() {
+fn an_exclusion_that_matches_nothing_stops_the_start_and_lists_the_folders() {
     let home = Home::with(&["Open"]);
     home.configure("exclude_folders = ['Privat']");
-    for command in ["status", "doctor"] {
-        let printed = deadline::run(&mut home.isolated(&[command])).stdout;
+    for command in ["status", "doctor", "index"] {
+        let ended = deadline::run(&mut home.isolated(&[command]));
+        let said = String::from_utf8(ended.stderr).unwrap();
+        assert!(!ended.status.success(), "{command}");
         assert!(
-            String::from_utf8(printed)
-                .unwrap()
-                .contains("matches no folder"),
-            "{command}"
+            said.contains("matches no folder") && said.contains("The folders are: Notes"),
+            "{command}: {said}"
         );
     }
 }

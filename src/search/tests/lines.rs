@@ -28,6 +28,17 @@ fn a_snippet_leads_with_the_line_that_answers_and_loses_none() {
 }
 
 #[test]
+fn a_note_that_is_asked_for_by_its_title_keeps_its_order() {
+    let world = everyday_and(&["Camping\ntent\nstove\nmatches\ncamping chairs\ntorch"]);
+    let hit = &world.search("camping")["results"][0];
+    assert_eq!(
+        hit["snippet"],
+        "tent\nstove\nmatches\ncamping chairs\ntorch"
+    );
+    assert_eq!(world.search("camping chairs")["results"][0]["line"], 5);
+}
+
+#[test]
 fn a_short_note_keeps_its_order() {
     let world = everyday_and(&["Codes\nside gate 4471\nbike shed 9020"]);
     let hit = &world.search("bike shed")["results"][0];

@@ -42,11 +42,13 @@ fn field_of_each<'a>(list: &'a Value, name: &str) -> Vec<&'a Value> {
 #[test]
 fn every_note_is_searched_and_no_note_is_embedded_again() {
     for home in homes() {
-        // Only the attached file, whose copy is another file than the one that was read.
         let indexed = home.json(&["index"]);
         assert_eq!(indexed["state"], "ready");
         assert_eq!(indexed["notes"], 7);
-        assert!(indexed["embedded"].as_u64().unwrap() <= 1, "{indexed}");
+        // New are the vectors of single lines, and that of the attached file, whose copy is
+        // another file than the one that was read.
+        let count = |name: &str| indexed[name].as_u64().unwrap();
+        assert!(count("chunks") - count("embedded") >= 7, "{indexed}");
     }
 }
 
