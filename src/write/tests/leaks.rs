@@ -205,6 +205,8 @@ restore-note {"backup": "HIDDEN_ONE"}"#;
 #[test]
 fn no_result_log_or_file_has_a_secret_or_a_hidden_note() {
     let mut dice = fastrand::Rng::with_seed(22);
+    // A result may repeat the caller's own misspelt query.
+    let own_query = regex::Regex::new(r"maplekettl\b").unwrap();
     for setting in ["", "secrets = 'never'"] {
         let Planted {
             world,
@@ -221,10 +223,7 @@ fn no_result_log_or_file_has_a_secret_or_a_hidden_note() {
                 !said.contains(HIDDEN) && !said.contains("salaries"),
                 "{what}: {said}"
             );
-            // A result may repeat the caller's own misspelt query.
-            let said = regex::Regex::new(r"maplekettl\b")
-                .unwrap()
-                .replace_all(&said, "");
+            let said = own_query.replace_all(&said, "");
             let mut ends = secrets
                 .iter()
                 .flat_map(|secret| [&secret[..6], &secret[secret.len() - 6..]]);
