@@ -84,8 +84,11 @@ impl Clues<'_> {
                 span,
             });
         }
-        // The title is shown anyway.
-        rated.retain(|line| line.span.end > record.title_bytes as usize && line.worth() > 0.0);
+        // The title is shown anyway, and tags say what a note is about but not what it says.
+        let may_answer = |span: &Range<usize>| {
+            span.end > record.title_bytes as usize && !lines::is_all_tags(&text[span.clone()])
+        };
+        rated.retain(|line| line.worth() > 0.0 && may_answer(&line.span));
         let by_worth = |a: &Rated, b: &Rated| b.worth().total_cmp(&a.worth());
         rated.into_iter().sorted_by(by_worth).next()
     }

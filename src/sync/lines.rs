@@ -20,7 +20,8 @@ pub fn to_embed(body: &str, passages: &[Passage]) -> Vec<Line> {
         return Vec::new();
     }
     let stands_alone = |span: &Range<usize>| {
-        span.len() <= MOST_BYTES && words::count(&body[span.clone()]) >= FEWEST_WORDS
+        let line = &body[span.clone()];
+        line.len() <= MOST_BYTES && words::count(line) >= FEWEST_WORDS && !lines::is_all_tags(line)
     };
     passages
         .iter()

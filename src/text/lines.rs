@@ -17,6 +17,12 @@ pub fn within(text: &str, stretch: Range<usize>) -> impl Iterator<Item = Range<u
     })
 }
 
+/// `#4471` is a number, and no tag.
+pub fn is_all_tags(line: &str) -> bool {
+    let is_tag = |word: &str| word.starts_with('#') && word.contains(char::is_alphabetic);
+    line.split_whitespace().all(is_tag)
+}
+
 /// The lines of pasted, wrapped text end anywhere, and mean nothing alone.
 pub fn are_wrapped(text: &str) -> bool {
     let lengths = within(text, 0..text.len()).map(|span| span.len());

@@ -39,6 +39,14 @@ fn a_note_that_is_asked_for_by_its_title_keeps_its_order() {
 }
 
 #[test]
+fn a_line_of_tags_never_leads() {
+    let world = everyday_and(&["Saturday\ntent\nstove\nmatches\ntorch\n#camping #gear"]);
+    let hit = &world.search("camping gear")["results"][0];
+    assert_eq!(hit["title"], "Saturday");
+    assert!(!hit["snippet"].as_str().unwrap().starts_with('#'), "{hit}");
+}
+
+#[test]
 fn a_short_note_keeps_its_order() {
     let world = everyday_and(&["Codes\nside gate 4471\nbike shed 9020"]);
     let hit = &world.search("bike shed")["results"][0];
