@@ -18,6 +18,8 @@ const LAMBDA: f32 = 0.7;
 const REPEAT: f32 = DUPLICATE + 0.03;
 /// Sources are to cover a subject, so one need be far less likely than a strong hit.
 const LEAST_PROBABILITY: f64 = 0.01;
+/// Beside a sure source, what is this much less likely is about something else.
+const LEAST_SHARE_OF_BEST: f64 = 0.1;
 
 /// `found` is a search for passages.
 pub fn sources(found: &Outcome) -> Result<Vec<&Hit>> {
@@ -27,8 +29,10 @@ pub fn sources(found: &Outcome) -> Result<Vec<&Hit>> {
         *count += 1;
         *count <= MOST_PER_NOTE
     };
+    let best = found.hits.iter().map(Hit::probability).fold(0.0, f64::max);
+    let least = LEAST_PROBABILITY.max(LEAST_SHARE_OF_BEST * best);
     let hits = found.hits.iter();
-    let likely = hits.filter(|hit| hit.is_strong || hit.probability() >= LEAST_PROBABILITY);
+    let likely = hits.filter(|hit| hit.is_strong || hit.probability() >= least);
     diverse(
         &found.view,
         likely.filter(is_one_of_few).take(CANDIDATES).collect(),

@@ -119,6 +119,22 @@ fn sources_are_relevant_and_distinct_whatever_their_age() {
 }
 
 #[test]
+fn a_small_library_does_not_fill_the_sources_with_other_subjects() {
+    let world = World::with(&[
+        "Compost\nThe allotment needs compost before the spring.",
+        "Seeds\nOrder bean seeds for the allotment.",
+        "Spare\nNothing much.",
+        "New plan\nShip it.",
+        "Old plan\nIt was shelved.",
+    ])
+    .indexed();
+    let result = world.call("synthesize", json!({ "query": "the allotment" }));
+    let mut titles = field(&result["sources"], "title");
+    titles.sort();
+    assert_eq!(titles, ["Compost", "Seeds"]);
+}
+
+#[test]
 fn sources_survive_a_failing_model() {
     let mut world = opinions();
     let without_model = ask(&world);
