@@ -19,7 +19,7 @@ from network import Choice, Network, as_values
 from trials import Trial
 
 WEIGHTS = Path(__file__).parent.parent / "models/scorer.toml"
-# Sets that share notes or questions are left out together.
+# Sets that share notes or questions are left out together. `scifact-train` is in none, as a test of the weights.
 GROUPS = [
     *([name] for name in sets.EVERYDAY_SETS),
     sets.SAMPLE_SETS,
@@ -27,7 +27,6 @@ GROUPS = [
     ["squad", sets.JOINED, "xquad-de", "xquad-zh"],
     ["locomo"],
     ["qmsum"],
-    ["scifact-train"],
 ]
 # A wrong guess is to cost nothing, so a search with one counts this many times.
 WRONG_WEIGHT = 12
