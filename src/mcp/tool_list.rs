@@ -10,7 +10,7 @@ use super::progress_view;
 use crate::tools::{AnyTool, Group, ObjectSchema, Toolbox};
 
 /// Arguments whose name, type and choices say enough.
-const PLAIN_ARGUMENTS: [&str; 17] = [
+const PLAIN_ARGUMENTS: [&str; 19] = [
     "account",
     "limit",
     "tag",
@@ -28,10 +28,12 @@ const PLAIN_ARGUMENTS: [&str; 17] = [
     "explain",
     "ascending",
     "bench",
+    "rerank",
+    "includeAttachments",
 ];
 
 /// Fields that few results have, or that no caller acts on. The schemas are open, so they may still come.
-const MINOR_FIELDS: [&str; 36] = [
+const MINOR_FIELDS: [&str; 31] = [
     "locked",
     "pinned",
     "shared",
@@ -63,11 +65,6 @@ const MINOR_FIELDS: [&str; 36] = [
     "became",
     "totalHits",
     "end",
-    "appleScriptId",
-    "points",
-    "lastSync",
-    "device",
-    "dismissed",
 ];
 
 pub fn of(toolbox: &Toolbox) -> Vec<Tool> {

@@ -121,7 +121,7 @@ fn an_exclusion_holds_until_the_file_that_set_it_lifts_it() {
 fn an_exclusion_that_matches_nothing_stops_the_start_and_lists_the_folders() {
     let home = Home::with(&["Open"]);
     home.configure("exclude_folders = ['Privat']");
-    for command in ["status", "doctor", "index"] {
+    for command in ["status", "folders", "index"] {
         let ended = deadline::run(&mut home.isolated(&[command]));
         let said = String::from_utf8(ended.stderr).unwrap();
         assert!(!ended.status.success(), "{command}");
@@ -130,4 +130,9 @@ fn an_exclusion_that_matches_nothing_stops_the_start_and_lists_the_folders() {
             "{command}: {said}"
         );
     }
+    // `doctor` goes on to its other checks.
+    let ended = deadline::run(&mut home.isolated(&["doctor"]));
+    let report = String::from_utf8(ended.stdout).unwrap();
+    assert!(!ended.status.success());
+    assert!(report.contains("matches no folder"), "{report}");
 }
