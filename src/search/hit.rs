@@ -34,6 +34,8 @@ pub struct Hit {
     pub odds: f64,
     /// Not far behind the best hit. If no hit is strong, these are the ones to sort.
     pub is_contender: bool,
+    /// Probable by itself, however far behind the best. A timeline has all of these.
+    pub is_likely: bool,
     pub is_strong: bool,
     /// Its probability, or the formula's product where that alone orders the hits.
     pub merit: f64,

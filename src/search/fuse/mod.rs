@@ -184,6 +184,7 @@ impl Fusion<'_> {
             formula_rank: 0,
             odds: 0.0,
             is_contender: false,
+            is_likely: false,
             is_strong: false,
             merit: explanation.product().into(),
             newer: Vec::new(),

@@ -115,9 +115,7 @@ pub(super) fn order(hits: &[Hit], search: &Search) -> Vec<usize> {
             is_outside_period,
             key,
         };
-        // A timeline has every likely hit, also one that is far behind the best.
-        let is_likely = hit.probability() >= search.request.scorer.strong_from;
-        let is_in_timeline = sort != Sort::Relevance && is_likely;
+        let is_in_timeline = sort != Sort::Relevance && hit.is_likely;
         let is_convincing = hit.is_strong || hit.is_contender && !has_strong;
         match sort {
             _ if !(query.is_listing || is_convincing || is_in_timeline) => Position::Rest,

@@ -108,8 +108,8 @@ pub fn conclude(hits: &mut [Hit], request: &Request) {
         let probability = hit.probability();
         hit.explanation.probability = probability as f32;
         hit.is_contender = hit.odds >= CONTENDING_SHARE * best;
-        hit.is_strong =
-            hit.tier > 0 || (hit.is_contender && probability >= request.scorer.strong_from);
+        hit.is_likely = probability >= request.scorer.strong_from;
+        hit.is_strong = hit.tier > 0 || (hit.is_contender && hit.is_likely);
         if request.orders_by_probability {
             hit.merit = probability;
         }
