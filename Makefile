@@ -117,7 +117,8 @@ check-sdk: build $(VENV)/ready
 	$(BENCH) benches/sdk_client.py $(CARGO_TARGET_DIR)/debug/applenotes $(SHARED) $(WORK)
 
 check-writes: tools
-	env cargo test --locked --test it -- --ignored --nocapture random_writes::
+	env cargo test --locked --lib -- --ignored --nocapture write::
+	env cargo test --locked --test it -- --ignored --nocapture --test-threads 3 random_writes::
 
 check-llm: tools
 	env cargo test --locked --test it -- --ignored --nocapture llm::

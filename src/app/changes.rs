@@ -10,8 +10,10 @@ use crate::base::error::Result;
 #[derive(Deserialize)]
 pub struct WrittenNote {
     pub id: String,
+    pub name: String,
     pub text: String,
     /// In Unix seconds.
+    pub created: i64,
     pub modified: i64,
 }
 
@@ -41,6 +43,32 @@ impl App {
             html: &'a str,
         }
         self.change(source!("rewriteNote"), &Request { id, modified, html })
+    }
+
+    /// Leaves only `html` in a scratch note and deletes it, if it still has its name and folder.
+    pub fn discard_note(
+        &self,
+        id: &str,
+        name: &str,
+        folder: &str,
+        html: &str,
+    ) -> Result<WrittenNote> {
+        #[derive(Serialize)]
+        struct Request<'a> {
+            id: &'a str,
+            name: &'a str,
+            folder: &'a str,
+            html: &'a str,
+        }
+        self.change(
+            source!("discardNote"),
+            &Request {
+                id,
+                name,
+                folder,
+                html,
+            },
+        )
     }
 
     /// An outcome for each note, in order.

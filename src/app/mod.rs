@@ -1,7 +1,10 @@
 //! Talks to Notes.app, through fixed scripts and one Shortcut. It alone knows osascript.
 
+mod abilities;
+mod actions;
 mod changes;
 mod failure;
+mod plist;
 mod reads;
 mod script;
 mod shortcut;
@@ -9,20 +12,28 @@ mod shortcut;
 pub mod stand_in;
 mod workflow;
 
+pub use abilities::{Abilities, Ability, Dialect, Proof, ShortcutState};
 pub use changes::{NoteToMove, WrittenNote};
 pub use failure::Failure;
 pub use reads::{ListedAccount, ListedFolder, ListedNote, LiveNote, ObjectKind};
-pub use shortcut::{Operation, SHORTCUT};
+pub use shortcut::{Design, Job, Pick, Ran};
+pub use workflow::Operation;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::base::error::{Code, Error, Result};
+
+const NOTES_METADATA: &str =
+    "/System/Applications/Notes.app/Contents/Resources/Metadata.appintents";
+const ACTION_LIST: &str = "extract.actionsdata";
 
 #[derive(Clone, Debug)]
 pub struct App {
     /// The folder of `osascript` and `shortcuts`, or why Notes.app cannot be used.
     programs: Result<PathBuf, &'static str>,
+    /// The file that lists the actions that Notes gives to Shortcuts.
+    notes_actions: PathBuf,
     timeout: Duration,
 }
 
@@ -36,12 +47,17 @@ impl App {
             }
             (true, true) => Ok("/usr/bin".into()),
         };
-        Self { programs, timeout }
+        Self {
+            programs,
+            notes_actions: Path::new(NOTES_METADATA).join(ACTION_LIST),
+            timeout,
+        }
     }
 
     /// Runs the programs in a folder instead of those of macOS.
     pub fn stand_in(programs: PathBuf, timeout: Duration) -> Self {
         Self {
+            notes_actions: programs.join(ACTION_LIST),
             programs: Ok(programs),
             timeout,
         }

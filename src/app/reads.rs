@@ -91,6 +91,15 @@ impl App {
         Ok(Outcome::results(batch))
     }
 
+    /// The folder of each note, in order. One in Recently Deleted may have none.
+    pub fn note_folders(&self, ids: &[&str]) -> Result<Vec<Option<String>>> {
+        #[derive(Serialize)]
+        struct Request<'a> {
+            ids: &'a [&'a str],
+        }
+        self.read(source!("noteFolders"), &Request { ids })
+    }
+
     pub fn note_ids(&self, folder: &str) -> Result<Vec<String>> {
         #[derive(Serialize)]
         struct Request<'a> {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -12,6 +13,9 @@ use crate::base::process::{self, Exit, Input, Limits};
 use crate::config::{Flags, Settings};
 use crate::library::Library;
 use crate::testing::{self, World};
+use crate::write::{Installed, install_shortcut};
+
+pub const SYSTEMS: [&str; 3] = ["15.6", "26.0", "27.0"];
 
 pub struct StandIn {
     folder: PathBuf,
@@ -82,13 +86,35 @@ impl StandIn {
         self.set("selection", ids.collect::<Value>());
     }
 
-    /// As `applenotes setup shortcut` leaves it, without the scratch note.
-    pub fn install_shortcut(&self, world: &World) {
-        world
-            .library
-            .app()
-            .offer_shortcut(&world.path("shortcut"))
-            .unwrap();
+    /// Makes Notes save at once, runs `applenotes setup shortcut`, and forgets what that changed.
+    pub fn set_up_shortcut(&self, world: &World) -> Installed {
+        self.set("delay", 0);
+        let installed = install_shortcut(&world.library, |_| {}).unwrap();
+        self.set("changes", Value::Array(Vec::new()));
+        installed
+    }
+
+    /// As `setup shortcut` leaves it, and Notes saves at once. Each system is tried once for all tests.
+    pub fn add_shortcut(&self, to: &World, system: &str) {
+        const PROOF: &str = "data/shortcut/abilities.json";
+        static TRIED: [OnceLock<(Value, Value)>; SYSTEMS.len()] =
+            [const { OnceLock::new() }; SYSTEMS.len()];
+        let place = SYSTEMS.iter().position(|own| *own == system).unwrap();
+        let (shortcuts, proof) = TRIED[place].get_or_init(|| {
+            let mut world = World::new();
+            let notes = Self::of(&mut world);
+            notes.upgrade_to(system);
+            notes.set_up_shortcut(&world);
+            (
+                notes.state()["shortcuts"].take(),
+                files::read_json(&world.path(PROOF)).unwrap(),
+            )
+        });
+        self.upgrade_to(system);
+        self.set("delay", 0);
+        self.set("shortcuts", shortcuts.clone());
+        files::private_folder(&to.path("data/shortcut")).unwrap();
+        files::write_json(&to.path(PROOF), proof).unwrap();
     }
 
     /// Every event so far that changed something.
@@ -109,18 +135,23 @@ impl StandIn {
         list(&note["lines"]).map(text).join("\n")
     }
 
-    /// As its user would.
     pub fn lock(&self, id: &str) {
+        self.user(&["lock", id]);
+    }
+
+    pub fn type_line(&self, id: &str, line: &str) {
+        self.user(&["type", id, line]);
+    }
+
+    /// Acts as its user would.
+    pub fn user(&self, arguments: &[&str]) {
         let mut user = Command::new(self.folder.join("user"));
-        user.args(["lock", id]);
+        user.args(arguments);
         run(user);
     }
 
-    /// As its user would.
-    pub fn type_line(&self, id: &str, line: &str) {
-        let mut user = Command::new(self.folder.join("user"));
-        user.args(["type", id, line]);
-        run(user);
+    pub fn upgrade_to(&self, system: &str) {
+        self.user(&["set", "system", &format!("{system:?}")]);
     }
 
     pub fn save(&self) {

@@ -1,197 +1,235 @@
-//! The Shortcut's actions, as the property list that `shortcuts sign` takes.
-//!
-//! A wrong parameter name is no error: Shortcuts asks the user, and a background run hangs. So every
-//! name here is one that a working Shortcut is known to have.
+//! What the Shortcut does: it reads a request, finds exactly one note, and runs one operation on it.
 
-use std::fmt::Write;
-
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::base::digest;
+use super::actions::Condition::{Contains, Is};
+use super::actions::{Actions, Reference, descriptor};
 
-const IS: u32 = 4;
-const STANDARD: &str = "is.workflow.actions";
+pub const BY_PHRASE: &str = "phrase";
+/// For a note with no plain words below its title.
+pub const BY_NAME: &str = "name";
+pub const REFUSED: &str = "refused";
+const DONE: &str = "done";
 
-/// Its input is `{"operation", "title", "text"}`. It touches a note only if just one has the title.
-pub fn property_list(has_checklist_action: bool) -> String {
-    let mut changes = when("operation", "append", vec![append_to_note()]);
-    if has_checklist_action {
-        changes.extend(when("operation", "item", vec![append_checklist_item()]));
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Operation {
+    AppendText,
+    /// Markdown, by the flag of the action for text.
+    AppendByFlag,
+    /// Markdown, by an action of its own.
+    AppendByAction,
+    /// A note in the default folder. Its text starts with the title.
+    CreateByFlag,
+    /// The same, with the text below the title.
+    CreateByAction,
+    /// One unticked checklist item.
+    Item,
+    Tag,
+    Untag,
+    Pin,
+    Unpin,
+    File,
+}
+
+impl Operation {
+    pub const ALL: [Self; 11] = [
+        Self::AppendText,
+        Self::AppendByFlag,
+        Self::AppendByAction,
+        Self::CreateByFlag,
+        Self::CreateByAction,
+        Self::Item,
+        Self::Tag,
+        Self::Untag,
+        Self::Pin,
+        Self::Unpin,
+        Self::File,
+    ];
+
+    /// The action of Notes that it needs, unless every system has that.
+    pub(super) fn intent(self) -> Option<&'static str> {
+        Some(match self {
+            Self::AppendText | Self::AppendByFlag | Self::CreateByFlag => return None,
+            Self::AppendByAction => "AppendMarkdownToNoteLinkAction",
+            Self::CreateByAction => "CreateNoteFromMarkdownLinkAction",
+            Self::Item => "CreateChecklistItemLinkAction",
+            Self::Tag => "AddTagsToNotesLinkAction",
+            Self::Untag => "RemoveTagsFromNotesLinkAction",
+            Self::Pin | Self::Unpin => "PinNotesLinkAction",
+            Self::File => "AddFileAttachmentLinkAction",
+        })
     }
-    let mut actions = read_request();
-    actions.extend(when("operation", "create", vec![create_note()]));
-    actions.extend(find_notes());
-    actions.extend(when("count", "1", changes));
-    let workflow = json!({
-        "WFWorkflowActions": actions,
+
+    fn creates(self) -> bool {
+        matches!(self, Self::CreateByFlag | Self::CreateByAction)
+    }
+}
+
+/// The keys of the request, as the Shortcut has read them.
+struct Request {
+    operation: Reference,
+    guard: Reference,
+    title: Reference,
+    phrase: Reference,
+    text: Reference,
+    whole: Reference,
+}
+
+pub fn of(operations: &[Operation]) -> Value {
+    let mut actions = Actions::default();
+    let request = read_request(&mut actions);
+    let (creations, changes): (Vec<Operation>, _) =
+        operations.iter().partition(|own| own.creates());
+    choose(&mut actions, &request, &creations, create);
+    for guard in [BY_PHRASE, BY_NAME] {
+        actions.when(&request.guard, Is, guard, |actions| {
+            with_the_note(actions, &request, guard, |actions, note| {
+                choose(
+                    actions,
+                    &request,
+                    &changes,
+                    |actions, request, operation| change(actions, request, operation, note),
+                )
+            })
+        });
+    }
+    actions.stop_with(REFUSED);
+    json!({
+        "WFWorkflowActions": actions.0,
         "WFWorkflowClientVersion": "3100.0.4.2",
         "WFWorkflowMinimumClientVersion": 900,
         "WFWorkflowIcon": { "WFWorkflowIconStartColor": 4_274_264_319_u32, "WFWorkflowIconGlyphNumber": 61440 },
-        "WFWorkflowTypes": [],
+        // By one report, an empty list is not imported.
+        "WFWorkflowTypes": ["NCWidget"],
         "WFWorkflowImportQuestions": [],
         "WFWorkflowHasShortcutInputVariables": true,
-        "WFWorkflowInputContentItemClasses": ["WFStringContentItem", "WFRichTextContentItem"],
-    });
-    let mut xml =
-        String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<plist version=\"1.0\">\n");
-    write_value(&mut xml, &workflow);
-    xml + "</plist>\n"
+        "WFWorkflowInputContentItemClasses": ["WFStringContentItem", "WFDictionaryContentItem", "WFGenericFileContentItem"],
+        "WFWorkflowHasOutputAction": true,
+        "WFWorkflowOutputContentItemClasses": ["WFStringContentItem"],
+    })
 }
 
-fn read_request() -> Vec<Value> {
-    let input = json!({ "WFInput": whole(json!({ "Type": "ExtensionInput" })) });
-    let mut actions = vec![standard("detect.dictionary", "request", input)];
-    for key in ["operation", "title", "text"] {
-        let value = format!("{key} value");
-        let parameters = json!({ "WFInput": whole(output("request")), "WFDictionaryKey": key });
-        actions.push(standard("getvalueforkey", &value, parameters));
-        actions.push(as_text(key, &value));
+fn read_request(actions: &mut Actions) -> Request {
+    let whole = actions.item_of(&Reference::input(), "First Item");
+    let mut text_of = |key| {
+        let value = actions.value_of(&whole, key);
+        actions.as_text(&value)
+    };
+    Request {
+        operation: text_of("operation"),
+        guard: text_of("guard"),
+        title: text_of("title"),
+        phrase: text_of("phrase"),
+        text: text_of("text"),
+        whole,
     }
-    actions
 }
 
-/// A condition compares only what is known to be text.
-fn as_text(name: &str, source: &str) -> Value {
-    standard(
-        "gettext",
-        name,
-        json!({ "WFTextActionText": text_of(source) }),
-    )
+/// Runs the one of the operations that was asked for, and stops.
+fn choose(
+    actions: &mut Actions,
+    request: &Request,
+    operations: &[Operation],
+    run: impl Fn(&mut Actions, &Request, Operation),
+) {
+    for operation in operations {
+        actions.when(&request.operation, Is, json!(operation), |actions| {
+            run(actions, request, *operation);
+            actions.stop_with(DONE);
+        });
+    }
 }
 
-fn find_notes() -> [Value; 3] {
-    let by_name = json!({
-        "Property": "Name", "Operator": IS, "Removable": true, "Values": { "String": text_of("title"), "Unit": 4 },
-    });
+/// Find Notes matches loosely, and an action that gets no note lets the user pick one. So `then`
+/// runs only if one note is found, with exactly the name and the phrase.
+fn with_the_note(
+    actions: &mut Actions,
+    request: &Request,
+    guard: &str,
+    then: impl FnOnce(&mut Actions, &Reference),
+) {
+    let row = |property: &str, wanted: &Reference| json!({ "Property": property, "Operator": Contains as u32, "Removable": true, "Values": { "String": wanted.text() } });
+    let mut rows = vec![row("Name", &request.title)];
+    rows.extend((guard == BY_PHRASE).then(|| row("Body", &request.phrase)));
     let filter = json!({
         "WFSerializationType": "WFContentPredicateTableTemplate",
         "Value": {
             "WFActionParameterFilterPrefix": 1,
             "WFContentPredicateBoundedDate": false,
-            "WFActionParameterFilterTemplates": [by_name],
+            "WFActionParameterFilterTemplates": rows,
         },
     });
-    let find = json!({ "WFContentItemFilter": filter, "AppIntentDescriptor": intent("com.apple.Notes", "NoteEntity") });
-    let count = json!({ "Input": whole(output("notes")), "WFCountType": "Items" });
-    [
-        standard("filter.notes", "notes", find),
-        standard("count", "number", count),
-        as_text("count", "number"),
-    ]
-}
-
-fn append_to_note() -> Value {
-    let parameters = json!({
-        "WFNote": whole(output("notes")),
-        "WFInput": text_of("text"),
-        "interpretAsMarkdown": true,
-        "AppIntentDescriptor": intent("com.apple.mobilenotes", "AppendToNoteLinkAction"),
-    });
-    standard("appendnote", "appended", parameters)
-}
-
-fn append_checklist_item() -> Value {
-    let parameters = json!({
-        "noteEntity": whole(output("notes")),
-        "name": text_of("text"),
-        "OpenWhenRun": false,
-        "AppIntentDescriptor": intent("com.apple.Notes", "CreateChecklistItemLinkAction"),
-    });
-    action(
-        "com.apple.Notes.CreateChecklistItemLinkAction",
-        "item",
-        parameters,
-    )
-}
-
-/// macOS 27 has renamed `WFCreateNoteInput` to `contents`.
-fn create_note() -> Value {
-    let parameters = json!({
-        "WFCreateNoteInput": text_of("text"),
-        "contents": text_of("text"),
-        "interpretAsMarkdown": true,
-        "OpenWhenRun": false,
-        "AppIntentDescriptor": intent("com.apple.mobilenotes", "CreateNoteLinkAction"),
-    });
-    action(
-        "com.apple.mobilenotes.SharingExtension",
-        "created",
-        parameters,
-    )
-}
-
-/// The actions run only if an earlier one gave this text.
-fn when(source: &str, text: &str, actions: Vec<Value>) -> Vec<Value> {
-    let name = format!("if {source} {text}");
-    let group = uuid(&format!("group {name}"));
-    let start = json!({
-        "GroupingIdentifier": group,
-        "WFControlFlowMode": 0,
-        "WFInput": { "Type": "Variable", "Variable": whole(output(source)) },
-        "WFCondition": IS,
-        "WFConditionalActionString": text,
-    });
-    let end = json!({ "GroupingIdentifier": group, "WFControlFlowMode": 2 });
-    let (start, end) = (
-        standard("conditional", &name, start),
-        standard("conditional", &format!("end {name}"), end),
+    let find = json!({ "WFContentItemLimitEnabled": false, "WFContentItemFilter": filter });
+    let found = actions.standard("filter.notes", find);
+    let count = actions.standard(
+        "count",
+        json!({ "Input": found.whole(), "WFCountType": "Items" }),
     );
-    [vec![start], actions, vec![end]].concat()
-}
-
-fn standard(identifier: &str, name: &str, parameters: Value) -> Value {
-    action(&format!("{STANDARD}.{identifier}"), name, parameters)
-}
-
-/// Later actions refer to its output by `name`.
-fn action(identifier: &str, name: &str, mut parameters: Value) -> Value {
-    parameters["UUID"] = uuid(name).into();
-    json!({ "WFWorkflowActionIdentifier": identifier, "WFWorkflowActionParameters": parameters })
-}
-
-fn intent(bundle: &str, name: &str) -> Value {
-    json!({ "BundleIdentifier": bundle, "AppIntentIdentifier": name, "Name": "Notes", "TeamIdentifier": "0000000000" })
-}
-
-fn output(name: &str) -> Value {
-    json!({ "Type": "ActionOutput", "OutputUUID": uuid(name), "OutputName": name })
-}
-
-fn whole(value: Value) -> Value {
-    json!({ "WFSerializationType": "WFTextTokenAttachment", "Value": value })
-}
-
-/// A text field that holds an action's output, and nothing else.
-fn text_of(name: &str) -> Value {
-    let value = json!({ "string": "\u{fffc}", "attachmentsByRange": { "{0, 1}": output(name) } });
-    json!({ "WFSerializationType": "WFTextTokenString", "Value": value })
-}
-
-fn uuid(name: &str) -> String {
-    format!(
-        "A991E407-0000-4000-8000-{:012X}",
-        digest::of_bytes(name.as_bytes()) >> 16
-    )
-}
-
-fn write_value(xml: &mut String, value: &Value) {
-    let _ = match value {
-        Value::Null => Ok(()),
-        Value::Bool(flag) => writeln!(xml, "<{flag}/>"),
-        Value::Number(number) => writeln!(xml, "<integer>{number}</integer>"),
-        Value::String(text) => writeln!(xml, "<string>{}</string>", html_escape::encode_text(text)),
-        Value::Array(items) => {
-            xml.push_str("<array>\n");
-            items.iter().for_each(|item| write_value(xml, item));
-            writeln!(xml, "</array>")
-        }
-        Value::Object(fields) => {
-            xml.push_str("<dict>\n");
-            for (key, field) in fields {
-                let _ = writeln!(xml, "<key>{key}</key>");
-                write_value(xml, field);
+    let count = actions.as_text(&count);
+    actions.when(&count, Is, "1", |actions| {
+        let name = actions.as_text(&found.property("Name"));
+        actions.when(&name, Is, request.title.text(), |actions| {
+            if guard == BY_NAME {
+                return then(actions, &found);
             }
-            writeln!(xml, "</dict>")
-        }
+            let body = actions.as_text(&found.property("Body"));
+            actions.when(&body, Contains, request.phrase.text(), |actions| {
+                then(actions, &found)
+            });
+        });
+    });
+}
+
+fn create(actions: &mut Actions, request: &Request, operation: Operation) {
+    let text = request.text.text();
+    if let Some(intent) = operation.intent() {
+        actions.of_notes(
+            intent,
+            json!({ "name": request.title.text(), "markdownContents": text }),
+        );
+        return;
+    }
+    let parameters = json!({
+        "WFCreateNoteInput": text,
+        "interpretAsMarkdown": true,
+        "OpenWhenRun": false,
+        "AppIntentDescriptor": descriptor("com.apple.mobilenotes", "CreateNoteLinkAction"),
+    });
+    actions.add("com.apple.mobilenotes.SharingExtension", parameters);
+}
+
+fn change(actions: &mut Actions, request: &Request, operation: Operation, note: &Reference) {
+    let (note, text) = (note.whole(), request.text.text());
+    let Some(intent) = operation.intent() else {
+        let parameters = json!({
+            "WFNote": note,
+            "WFInput": text,
+            "interpretAsMarkdown": operation == Operation::AppendByFlag,
+            "AppIntentDescriptor": descriptor("com.apple.mobilenotes", "AppendToNoteLinkAction"),
+        });
+        actions.standard("appendnote", parameters);
+        return;
     };
+    let parameters = match operation {
+        // A tag is added only if it was made inside a Repeat.
+        Operation::Tag | Operation::Untag => {
+            let names = actions.value_of(&request.whole, "tags");
+            return actions.for_each(&names, |actions, name| {
+                let lookup = json!({ "name": name.text(), "OpenWhenRun": false });
+                let tag = actions.of_notes("CreateTagLinkAction", lookup);
+                actions.of_notes(intent, json!({ "notes": note, "tags": tag.whole() }));
+            });
+        }
+        Operation::Pin => json!({ "entities": note, "operation": "add" }),
+        Operation::Unpin => json!({ "entities": note, "operation": "remove" }),
+        Operation::Item => json!({ "noteEntity": note, "name": text, "OpenWhenRun": false }),
+        Operation::File => {
+            let file = actions.item_of(&Reference::input(), "Last Item");
+            json!({ "note": note, "file": file.whole() })
+        }
+        _ => json!({ "entity": note, "markdownText": text }),
+    };
+    actions.of_notes(intent, parameters);
 }

@@ -16,6 +16,8 @@ pub const PAGE: usize = 500;
 pub const CONTENT_BYTES: usize = 2 << 20;
 /// A file whose text or picture is read.
 pub const ATTACHMENT_BYTES: u64 = 256 << 20;
+/// Attached by one call. Each takes a run of the Shortcut.
+pub const FILES_AT_ONCE: usize = 20;
 /// The XML of an office document, once inflated.
 pub const INFLATED_BYTES: u64 = 128 << 20;
 /// Text taken from one attachment.

@@ -2,6 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
+use super::{capture, undo};
 use crate::config::Flags;
 use crate::setup;
 use crate::tools::admin::{doctor, index_notes};
@@ -124,6 +125,12 @@ pub enum ToolCommand {
 pub enum Command {
     #[command(flatten)]
     Tool(Box<ToolCommand>),
+    /// Add a line to a note
+    Add(capture::Add),
+    /// Make a note, with any text from standard input
+    New(capture::New),
+    /// Undo the latest changes, after showing them
+    Undo(undo::Undo),
     /// Call any allowed tool, and print its result as JSON
     Call {
         tool: String,
@@ -186,6 +193,6 @@ pub enum Command {
 
 #[derive(Subcommand)]
 pub enum OtherSetup {
-    /// Install the Shortcut that makes real checklists, and appends without loss
+    /// Install the Shortcut that ticks, tags, pins and attaches, and try what it can do
     Shortcut,
 }

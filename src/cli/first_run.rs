@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::commands::{Command, CommandLine};
 use super::printout::{Printout, Style};
+use super::question::{ask, say};
 use super::show;
 use crate::base::error::{Code, Error, Result};
 use crate::config::Settings;
@@ -46,7 +47,9 @@ pub fn run(library: &Library) -> Result<Printout> {
         library.settings().data_dir.display()
     ));
     exclude_folders(library)?;
-    register_clients()?;
+    if register_clients()? {
+        offer_shortcut(library);
+    }
     if !ask("Index your notes now?", true) {
         return Ok("When you are ready, run `applenotes index`.\n"
             .to_owned()
@@ -118,7 +121,8 @@ fn folders_in(answer: &str, paths: &[FolderPath]) -> Result<Vec<FolderPath>, Str
     Ok(chosen.into_iter().unique().collect())
 }
 
-fn register_clients() -> Result<()> {
+/// Returns whether they may write.
+fn register_clients() -> Result<bool> {
     let mut clients = setup::survey();
     if clients.is_empty() {
         say("No assistant was found. `applenotes setup` adds one later.\n");
@@ -132,24 +136,19 @@ fn register_clients() -> Result<()> {
     let allowed = if may_write { "write" } else { "read,app" };
     clients
         .iter()
-        .try_for_each(|client| command(&["setup", &client.name, "--allow", allowed]))
+        .try_for_each(|client| command(&["setup", &client.name, "--allow", allowed]))?;
+    Ok(may_write)
 }
 
-/// Return alone gives the usual answer, and the end of input is a no.
-fn ask(question: &str, usual: bool) -> bool {
-    say(&format!(
-        "{question} {} ",
-        if usual { "[Y/n]" } else { "[y/N]" }
-    ));
-    match std::io::stdin().lines().next() {
-        Some(Ok(answer)) if answer.trim().is_empty() => usual,
-        Some(Ok(answer)) => answer.trim().to_lowercase().starts_with('y'),
-        _ => false,
+/// The rest of the first run does not depend on it.
+fn offer_shortcut(library: &Library) {
+    let question = "Ticking, tagging, pinning and attaching take a Shortcut. Set it up now?";
+    if library.app().check().is_ok()
+        && ask(question, true)
+        && let Err(error) = command(&["setup", "shortcut"])
+    {
+        say(&show::error(&error));
     }
-}
-
-fn say(text: &str) {
-    Printout::from(text.to_owned()).print();
 }
 
 fn command(arguments: &[&str]) -> Result<()> {

@@ -1,12 +1,15 @@
 //! The command line. Most commands are a tool, shown for a person.
 
+mod capture;
 mod commands;
 mod first_run;
 mod numbered;
 mod printout;
 mod progress;
+mod question;
 mod show;
 mod terminal;
+mod undo;
 mod upkeep;
 
 use std::io::{IsTerminal, Write};
@@ -82,6 +85,21 @@ fn execute(line: CommandLine, matches: &ArgMatches, style: Style) -> Result<Prin
             style,
         }
         .doctor(&args),
+        Command::Add(add) => Terminal {
+            library: &*for_command(settings)?,
+            style,
+        }
+        .add(add),
+        Command::New(new) => Terminal {
+            library: &*for_command(settings)?,
+            style,
+        }
+        .new_note(new),
+        Command::Undo(undo) => Terminal {
+            library: &*for_command(settings)?,
+            style,
+        }
+        .undo(undo),
         Command::Call { tool, arguments } => {
             call(&*for_command(settings)?, &toolbox, &tool, &arguments)
         }

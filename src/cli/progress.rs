@@ -21,6 +21,7 @@ impl Bar {
                     "Downloading the model {wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left"
                 }
                 Stage::Embedding => "Embedding {wide_bar} {human_pos} of {human_len} passages, {eta} left",
+                Stage::Changing => "Changing {wide_bar} {human_pos} of {human_len} notes",
                 Stage::Exporting => "Exporting {wide_bar} {human_pos} of {human_len} notes, {eta} left",
             };
             let style = ProgressStyle::with_template(template).expect("a valid template");

@@ -146,7 +146,7 @@ impl Terminal<'_> {
         Ok(printout.failed_unless(reply.output.healthy))
     }
 
-    fn show<Args, Output>(
+    pub fn show<Args, Output>(
         &self,
         tool: &Tool<Args, Output>,
         args: &Args,
@@ -191,21 +191,26 @@ impl Terminal<'_> {
         error
     }
 
-    fn call<Args, Output>(&self, tool: &Tool<Args, Output>, args: &Args) -> Result<Reply<Output>>
+    pub fn call<Args, Output>(
+        &self,
+        tool: &Tool<Args, Output>,
+        args: &Args,
+    ) -> Result<Reply<Output>>
     where
         Args: Serialize + DeserializeOwned + JsonSchema,
     {
         let bar = Bar::default();
         let person = Caller {
             is_person: true,
-            may_share: false,
+            // Whoever types a change means it.
+            may_share: true,
             progress: &|progress| bar.show(progress),
         };
         tool.call(self.library, person, args)
             .map_err(|error| self.with_numbered_candidates(error))
     }
 
-    fn render<Output: Serialize>(
+    pub fn render<Output: Serialize>(
         &self,
         reply: &Reply<Output>,
         lines: fn(&Output) -> Vec<String>,

@@ -52,6 +52,8 @@ pub struct Settings {
     pub backup_dir: PathBuf,
     /// How long Notes.app may take to answer.
     pub app_timeout: Duration,
+    /// How long Notes usually takes to save a change, at most.
+    pub save_time: Duration,
     /// A folder of programs that stand in for Notes.app.
     pub app_programs: Option<PathBuf>,
     /// Notes are read through Notes.app, and not from its database.
@@ -130,6 +132,7 @@ impl Settings {
             allow_loss: keys.allow_loss.unwrap_or(false),
             backup_dir: locations.backup_dir,
             app_timeout: timeout(keys.app_timeout_seconds, 30),
+            save_time: Duration::from_secs(5),
             app_programs,
             through_app,
             // Under 10,000 tokens in most scripts.

@@ -33,7 +33,7 @@ pub fn readable(view: &View) -> View {
 
 /// It has nothing but a title such as "New Note". A longer line is content.
 fn is_blank(record: &Record) -> bool {
-    record.passages.is_empty() || (review::is_empty(record) && record.title_words <= 2)
+    record.passages.is_empty() || (review::has_only_a_title(record) && record.title_words <= 2)
 }
 
 /// Why there can be no connections among these notes, if that is so.

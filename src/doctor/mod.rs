@@ -35,6 +35,7 @@ pub fn report(library: &Library, with_speed: bool) -> Report {
         checks.extend(shortcut.join());
         checks
     });
+    checks.extend(app::interruptions(library));
     checks.push(clients::check());
     checks.extend(servers::checks(library));
     if with_speed {

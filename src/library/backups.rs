@@ -12,14 +12,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Library;
+use super::history::{Change, Stage};
 use crate::base::error::{Code, Error, Result};
 use crate::base::files;
 use crate::note::{FolderPath, Header};
 use crate::sync::{self, Bodies, Census, Earlier, Fate};
 
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 pub const MANIFEST: &str = "backup.json";
-/// The first file that is written, so a scratch folder that holds any text has it.
 pub const AS_NOTES_GAVE_IT: &str = "note.html";
 pub const SCRATCH_PREFIX: &str = ".tmp";
 
@@ -32,6 +32,10 @@ pub enum Reason {
     Append,
     Move,
     Delete,
+    // Tags or the pin.
+    Tag,
+    // Only an undo sees these, since there was nothing before.
+    Create,
 }
 
 impl fmt::Display for Reason {
@@ -67,10 +71,18 @@ pub struct Backup {
     /// Its note was hidden when it was last seen. That lasts if the note is then deleted.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     hidden: bool,
+    /// Missing if the backup was only asked for, and before format 3.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
 }
 
 impl Backup {
-    pub fn new(header: Header, reason: Reason, not_restorable: Vec<String>) -> Self {
+    pub fn new(
+        header: Header,
+        reason: Reason,
+        not_restorable: Vec<String>,
+        change: Option<Change>,
+    ) -> Self {
         let made = Timestamp::now();
         let random = fastrand::u32(..1 << 24);
         Self {
@@ -94,11 +106,24 @@ impl Backup {
             not_restorable,
             erased: false,
             hidden: false,
+            change,
         }
     }
 
     pub fn path(&self, library: &Library) -> PathBuf {
         library.settings.backup_dir.join(&self.id)
+    }
+
+    pub fn save(&self, library: &Library) -> Result<()> {
+        files::write_json(&self.path(library).join(MANIFEST), self)
+    }
+
+    pub fn stage(&self) -> Stage {
+        self.change.as_ref().map_or(Stage::Done, |own| own.stage)
+    }
+
+    pub fn spare(&self) -> Option<&String> {
+        self.change.as_ref()?.spare.as_ref()
     }
 
     pub fn fate<'a>(&self, census: &'a Census) -> Fate<'a> {
@@ -122,6 +147,7 @@ impl Backup {
         let (census, scope) = (library.census()?, library.current_scope());
         let excluded = library.index_settings()?.exclude_folders;
         let mut all = Self::on_disk(library);
+        all.retain(|backup| backup.reason != Reason::Create);
         all.retain_mut(|backup| {
             let note = match backup.fate(&census) {
                 Fate::Present(note) | Fate::Locked(Some(note)) => Some(note),
@@ -136,6 +162,30 @@ impl Backup {
         });
         all.sort_by_key(|backup| std::cmp::Reverse(backup.made));
         Ok(all)
+    }
+
+    /// The changes that were made within the caller's folders, newest first. Their notes may
+    /// have been hidden since. The caller holds the write lock.
+    pub fn changes(library: &Library, census: &Census) -> Result<Vec<Self>> {
+        let (scope, settings) = (library.current_scope(), library.index_settings()?);
+        let mut all = Self::on_disk(library);
+        all.retain(|backup| backup.change.is_some() && backup.version <= FORMAT);
+        library.identify_new_notes(&mut all, census)?;
+        all.retain(|backup| {
+            (scope.may_read(&backup.folder) || scope.may_write(&backup.folder))
+                && !census.hides_folder(&backup.folder_id)
+                && !sync::is_excluded(&settings.exclude_folders, &backup.folder)
+                && backup.path(library).exists()
+        });
+        all.sort_by_key(|backup| std::cmp::Reverse(backup.made));
+        Ok(all)
+    }
+
+    /// A quick test, before a look among the notes for a spare copy.
+    pub fn any_has_spare(library: &Library) -> bool {
+        Self::on_disk(library)
+            .iter()
+            .any(|own| own.spare().is_some())
     }
 
     /// Those that the settings hide from every tool.
@@ -154,7 +204,7 @@ impl Backup {
             || sync::is_excluded(excluded, &self.folder)
     }
 
-    fn is_of_hidden_note(&self, census: &Census) -> bool {
+    pub fn is_of_hidden_note(&self, census: &Census) -> bool {
         match self.fate(census) {
             Fate::Hidden | Fate::Locked(None) => true,
             Fate::Present(note) | Fate::Locked(Some(note)) if !note.trashed => false,
@@ -180,6 +230,7 @@ impl Backup {
         let mut all = files::children(&library.settings.backup_dir);
         all.retain(|path| path.is_dir() && ID.is_match(&name_of(path)));
         all.iter().try_for_each(|path| files::remove(path))?;
+        files::remove(&library.folder_changes_file())?;
         Ok(all.len())
     }
 
@@ -227,14 +278,18 @@ impl Library {
 
     /// Erases the backups of locked notes, and remembers which are of hidden ones.
     pub fn tidy_backups(&self) -> Result<()> {
-        if let Some(_no_one_writes) = self.try_write_lock()? {
+        let no_one_writes = self.try_write_lock()?;
+        if no_one_writes.is_some() {
             remove_unfinished(self)?;
         }
-        let all = Backup::on_disk(self);
+        let mut all = Backup::on_disk(self);
         if all.is_empty() {
             return Ok(());
         }
         let census = self.syncer.census(Bodies::AsScanned)?;
+        if let Some(_lock) = no_one_writes {
+            self.identify_new_notes(&mut all, &census)?;
+        }
         for backup in all.iter().filter(|backup| backup.version <= FORMAT) {
             let (mut tidy, folder) = (backup.clone(), backup.path(self));
             tidy.hidden = backup.is_of_hidden_note(&census);
@@ -245,7 +300,7 @@ impl Library {
             }
             if tidy != *backup {
                 tidy.version = FORMAT;
-                files::write_json(&folder.join(MANIFEST), &tidy)?;
+                tidy.save(self)?;
             }
         }
         Ok(())

@@ -6,6 +6,7 @@ pub mod backups;
 mod filter;
 mod findings;
 mod follow;
+pub mod history;
 pub mod links;
 pub mod log;
 mod lookup;
@@ -119,6 +120,13 @@ impl Library {
         }
     }
 
+    /// The same notes, with a history of changes of its own.
+    pub fn with_backups_in(&self, folder: PathBuf) -> Self {
+        let mut library = self.clone();
+        library.settings.backup_dir = folder;
+        library
+    }
+
     pub fn conceals(&self) -> bool {
         self.conceals
     }
@@ -139,6 +147,11 @@ impl Library {
 
     pub fn app(&self) -> &App {
         &self.app
+    }
+
+    /// For the Shortcut's file, and what it was seen to do.
+    pub fn shortcut_folder(&self) -> PathBuf {
+        self.settings.data_dir.join("shortcut")
     }
 
     pub fn store(&self) -> &Store {

@@ -8,8 +8,14 @@ use crate::base::digest;
 use crate::base::error::Result;
 use crate::index::{NoteNumber, Record, View};
 
-/// It has nothing below its title. A note that we cannot read may hold anything.
-pub fn is_empty(record: &Record) -> bool {
+/// It holds no sign at all. A title alone may be a meter reading or a code.
+pub fn is_empty(view: &View, record: &Record) -> bool {
+    let text = || view.text(view.number_of(&record.header.id)?).ok();
+    has_only_a_title(record) && text().is_some_and(|text| text.trim().is_empty())
+}
+
+/// A note that we cannot read may hold anything.
+pub fn has_only_a_title(record: &Record) -> bool {
     is_readable(record) && record.snippet.is_empty() && record.attachments.is_empty()
 }
 

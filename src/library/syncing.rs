@@ -34,6 +34,7 @@ pub enum Stage {
     Downloading,
     Embedding,
     Exporting,
+    Changing,
 }
 
 impl Library {

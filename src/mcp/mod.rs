@@ -51,7 +51,7 @@ const INSTRUCTIONS: &str = "Searches and reads the user's Apple Notes. Whenever 
     and synthesize for what the user thinks about a subject. The index follows Notes by itself. \
     While index.state is not ready, search by meaning is incomplete: say so.";
 
-const WRITING: &str = "\nTo add to a note use append-note, and to change it edit-note, not update-note. \
+const WRITING: &str = "\nTo add to a note use append-note, and to change it edit-note, not update-note; undo-changes undoes. \
     Confirm with the user before deleting. When a change is refused, tell the user the cause and \
     the way round that the error gives. Never repeat a change whose outcome is unknown.";
 
@@ -214,6 +214,7 @@ fn overall(Progress { stage, done, total }: Progress) -> (f64, String) {
             10.0 + 90.0 * share,
             format!("Embedded {done} of {total} passages"),
         ),
+        Stage::Changing => (100.0 * share, format!("Changed {done} of {total} notes")),
         Stage::Exporting => (100.0 * share, format!("Exported {done} of {total} notes")),
     }
 }

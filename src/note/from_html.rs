@@ -137,6 +137,10 @@ impl Reader {
             }
             "br" if self.style.is_list() && !self.line.is_empty() => self.break_due = true,
             "br" => self.break_line(),
+            "hr" if self.table.is_none() => {
+                self.end_line();
+                self.blocks.push(Block::divider());
+            }
             "div" | "p" => self.end_line(),
             "table" | "tr" | "td" | "th" => self.table_tag(&tag.name, opens),
             name @ ("h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "pre" | "li" | "ul" | "ol"

@@ -98,6 +98,7 @@ impl Page<'_> {
                     r#"<li><input type="checkbox" disabled{tick}> {text}</li>"#
                 )
             }
+            (Style::Divider, _) => writeln!(self.html, "<hr>"),
             (Style::Bullet, _) => writeln!(self.html, "<li>{text}</li>"),
             (Style::Dash, _) => writeln!(self.html, r#"<li class="dash">{text}</li>"#),
             _ if text.is_empty() => writeln!(self.html, "<div><br></div>"),

@@ -78,7 +78,8 @@ enum Kind {
         quote: u32,
         can_follow_line: bool,
     },
-    Table,
+    /// A table or a divider.
+    Apart,
 }
 
 impl Kind {
@@ -90,11 +91,12 @@ impl Kind {
             ..
         }) = block
         else {
-            return Self::Table;
+            return Self::Apart;
         };
         let is_empty = plain(spans).trim().is_empty();
         match *style {
             Style::Code => Self::Line { quote: 0 },
+            Style::Divider => Self::Apart,
             _ if style.is_list() => Self::Item {
                 quote: *quote,
                 can_follow_line: !is_empty && !matches!(style, Style::Numbered(2..)),
@@ -119,7 +121,7 @@ impl Kind {
     fn must_be_parted_from(self, above: Self) -> bool {
         match (above, self) {
             (Self::Blank, _) | (_, Self::Blank) => false,
-            (Self::Table, _) | (_, Self::Table) | (Self::Item { .. }, Self::Line { .. }) => true,
+            (Self::Apart, _) | (_, Self::Apart) | (Self::Item { .. }, Self::Line { .. }) => true,
             (Self::Line { quote: 0 }, _) if self.quote() > 0 => false,
             _ if above.quote() != self.quote() => true,
             (

@@ -20,7 +20,7 @@ pub use markdown::{Address, Addresses};
 pub use rule::{Period, Rule, Trait};
 pub use text::{PlainText, Tick};
 pub use todos::{ChecklistItem, may_have_typed_items};
-pub use typed::LinkTarget;
+pub use typed::{LinkTarget, tag_places};
 
 use std::collections::BTreeMap;
 
@@ -90,11 +90,25 @@ pub enum Block {
 }
 
 impl Block {
-    fn is_code(&self) -> bool {
+    pub fn divider() -> Self {
+        Self::Paragraph(Paragraph {
+            style: Style::Divider,
+            ..Paragraph::default()
+        })
+    }
+
+    pub fn paragraph(&self) -> Option<&Paragraph> {
+        match self {
+            Self::Paragraph(paragraph) => Some(paragraph),
+            Self::Table(_) => None,
+        }
+    }
+
+    pub fn is_code(&self) -> bool {
         matches!(self, Self::Paragraph(paragraph) if paragraph.style == Style::Code)
     }
 
-    fn spans(&self) -> impl Iterator<Item = &Span> {
+    pub fn spans(&self) -> impl Iterator<Item = &Span> {
         match self {
             Self::Paragraph(paragraph) => Either::Left(paragraph.spans.iter()),
             Self::Table(table) => Either::Right(table.rows.iter().flatten().flatten()),
@@ -134,6 +148,8 @@ pub enum Style {
     Checklist {
         done: bool,
     },
+    /// A horizontal rule. It has no text.
+    Divider,
 }
 
 impl Style {
@@ -260,10 +276,7 @@ impl Body {
     }
 
     pub fn paragraphs(&self) -> impl Iterator<Item = &Paragraph> {
-        self.blocks.iter().filter_map(|block| match block {
-            Block::Paragraph(paragraph) => Some(paragraph),
-            Block::Table(_) => None,
-        })
+        self.blocks.iter().filter_map(Block::paragraph)
     }
 
     /// Changes with the note's date or words. Styling is left out, since Notes alters that of what we write.

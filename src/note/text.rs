@@ -87,6 +87,7 @@ pub(super) fn marker(style: Style) -> String {
         Style::Numbered(number) => format!("{number}. "),
         Style::Checklist { done: true } => "- [x] ".into(),
         Style::Checklist { done: false } => "- [ ] ".into(),
+        Style::Divider => "---".into(),
         _ => String::new(),
     }
 }

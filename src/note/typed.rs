@@ -1,5 +1,6 @@
 //! Structure that people type as plain text: `#tags`, `[[wikilinks]]`, addresses and tables.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -58,17 +59,27 @@ fn prose(body: &Body) -> impl Iterator<Item = &str> {
 }
 
 pub fn tags(body: &Body) -> impl Iterator<Item = String> {
-    static TAG: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?:^|\s)#([\w][\w\-\u{2010}\u{2011}]{0,79})").unwrap());
+    let names = |text: &str| -> Vec<String> {
+        let places = tag_places(text);
+        places.map(|at| text[at][1..].to_owned()).collect()
+    };
     prose(body)
         .filter(|text| text.contains('#'))
-        .flat_map(|text| TAG.captures_iter(text))
-        .map(|found| {
-            found[1]
-                .trim_end_matches(['-', '\u{2010}', '\u{2011}'])
-                .to_owned()
-        })
-        .filter(|tag| tag.contains(char::is_alphabetic) && !is_colour(tag))
+        .flat_map(names)
+}
+
+/// Of each typed tag, with its `#`.
+pub fn tag_places(text: &str) -> impl Iterator<Item = Range<usize>> {
+    static TAG: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?:^|\s)#([\w][\w\-\u{2010}\u{2011}]{0,79})").unwrap());
+    TAG.captures_iter(text).filter_map(|found| {
+        let found = found.get(1)?;
+        let name = found
+            .as_str()
+            .trim_end_matches(['-', '\u{2010}', '\u{2011}']);
+        let is_tag = name.contains(char::is_alphabetic) && !is_colour(name);
+        is_tag.then(|| found.start() - 1..found.start() + name.len())
+    })
 }
 
 pub(super) fn is_colour(tag: &str) -> bool {

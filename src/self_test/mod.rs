@@ -1,5 +1,6 @@
 //! Runs each operation for real, on notes that it makes in a scratch folder.
 
+mod abilities;
 mod saves;
 
 use std::time::Duration;
@@ -9,12 +10,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::error::{Error, Result};
+use crate::base::files;
 use crate::doctor::{Check, Status};
 use crate::library::Library;
 use crate::search::Mode;
 use crate::tools::read::{get_note, get_selected_notes, search_notes, show_in_notes};
 
-use crate::tools::shared::changes::{Batch, ChangedNote};
+use crate::tools::shared::changes::Batch;
 use crate::tools::shared::filters::{FilterArgs, PlaceArgs, TargetArgs};
 use crate::tools::write::{
     append_note, backup_note, create_folder, create_note, delete_folder, delete_notes, edit_note,
@@ -38,6 +40,10 @@ pub struct Report {
 /// With `ask_to_lock`, it tests only a lock, which takes the user's help.
 pub fn run(library: &Library, ask_to_lock: Option<&dyn Fn(&str)>) -> Result<Report> {
     library.app().probe()?;
+    // With a history of its own, its undo reaches no one else's changes, and no one's undo its.
+    files::private_folder(&library.settings().data_dir)?;
+    let backups = tempfile::tempdir_in(&library.settings().data_dir).map_err(Error::internal)?;
+    let library = &library.with_backups_in(backups.path().to_owned());
     let folder = format!("applenotes self-test {:04x}", fastrand::u16(..));
     let mut run = Run {
         library,
@@ -50,8 +56,12 @@ pub fn run(library: &Library, ask_to_lock: Option<&dyn Fn(&str)>) -> Result<Repo
         None => run.all(),
     };
     let healthy = outcome.is_some();
-    let advice = match healthy && ask_to_lock.is_none() { true => "The test's notes are in Recently Deleted, and `applenotes backups` lists their backups.".into(),
-        false => format!("Delete the folder \"{}\" in Notes.app when you have looked at it.", run.folder),
+    let advice = match healthy && ask_to_lock.is_none() {
+        true => "The test's notes are in Recently Deleted.".into(),
+        false => format!(
+            "Delete the folder \"{}\" in Notes.app when you have looked at it.",
+            run.folder
+        ),
     };
     Ok(Report {
         healthy,
@@ -74,7 +84,7 @@ impl Run<'_> {
         self.change(&id)?;
         self.edit(&id)?;
         self.check_save("numbat")?;
-        self.use_shortcut(&id)?;
+        self.use_shortcut()?;
         self.move_and_delete(&id)?;
         self.step(
             "Delete the inner folder",
@@ -197,51 +207,6 @@ impl Run<'_> {
         )
     }
 
-    fn use_shortcut(&mut self, id: &str) -> Option<()> {
-        let app = self.library.app();
-        if !app.has_shortcut().unwrap_or(false) {
-            self.checks.push(
-                Check::skipped("The Shortcut", "It is not installed.")
-                    .with_fix("Run `applenotes setup shortcut`."),
-            );
-            return Some(());
-        }
-        if !app.reads_markdown() {
-            self.checks.push(Check::skipped(
-                "Checklists through the Shortcut",
-                "They need macOS 26.",
-            ));
-            return Some(());
-        }
-        let is_real = |reply: &Reply<ChangedNote>| !warns_of(reply, "checklist");
-        self.step(
-            "Append an item through the Shortcut",
-            &append_note::TOOL,
-            addition(id, "- [ ] milk"),
-            is_real,
-        )?;
-        self.step(
-            "Append Markdown through the Shortcut",
-            &append_note::TOOL,
-            addition(id, "## Later\nbread"),
-            any,
-        )?;
-        let args = create_note::Args {
-            title: format!("{} list", self.folder),
-            content: "## Today\n- [x] eggs".into(),
-            format: None,
-            place: place(&self.folder),
-        };
-        let list = self.step(
-            "Create a checklist through the Shortcut",
-            &create_note::TOOL,
-            args,
-            is_real,
-        )?;
-        self.delete("Delete the checklist", &list.note.id, 0)
-            .map(drop)
-    }
-
     fn move_and_delete(&mut self, id: &str) -> Option<()> {
         let args = move_notes::Args {
             ids: vec![id.into()],
@@ -304,7 +269,14 @@ impl Run<'_> {
     {
         std::thread::sleep(PAUSE);
         let outcome = tool
-            .call(self.library, Caller::PROGRAM, &args)
+            .call(
+                self.library,
+                Caller {
+                    is_person: true,
+                    ..Caller::PROGRAM
+                },
+                &args,
+            )
             .and_then(|reply| {
                 if is_right(&reply) {
                     return Ok(reply.output);

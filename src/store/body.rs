@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::embedded::Embedded;
-use super::proto::{self, Damage, ParagraphStyle, Run, Text, style};
+use super::proto::{self, Damage, Font, ParagraphStyle, Run, Text, style};
 use super::{table, transcript};
 use crate::base::limits::INDENT;
 use crate::note::{
@@ -31,7 +31,7 @@ pub fn decode(blob: &[u8], embedded: &[(String, Embedded)]) -> Result<Body, Dama
         blocks, alignments, ..
     } = decoder.lines(&text);
     let has_other_styling = text.runs.iter().any(|run| {
-        (run.font.is_some() && heading_by_size(run).is_none())
+        (run.font.as_ref().is_some_and(Font::is_chosen) && heading_by_size(run).is_none())
             || run.colour.is_some()
             || alignment(run).is_some()
     });
@@ -42,10 +42,29 @@ pub fn decode(blob: &[u8], embedded: &[(String, Embedded)]) -> Result<Body, Dama
         missing_objects: decoder.missing_objects,
         has_other_styling,
         alignments,
-        has_heading_styles: text
-            .runs
-            .iter()
-            .any(|run| matches!(stored_style(run), Some(style::HEADING | style::SUBHEADING))),
+        has_heading_styles: has_heading_styles(&text),
+    })
+}
+
+/// Every note opens with a line in the style of a title, which does not count.
+fn has_heading_styles(text: &Text) -> bool {
+    let string = String::from_utf8_lossy(&text.string);
+    let below_title = string
+        .trim_start()
+        .split_once('\n')
+        .map_or("", |(_, rest)| rest);
+    let title_end = string[..string.len() - below_title.len()]
+        .encode_utf16()
+        .count();
+    let mut start = 0;
+    text.runs.iter().any(|run| {
+        let is_below_title = start >= title_end;
+        start += run.length as usize;
+        match stored_style(run) {
+            Some(style::HEADING | style::SUBHEADING) => true,
+            Some(style::TITLE) => is_below_title,
+            _ => false,
+        }
     })
 }
 
@@ -107,6 +126,7 @@ impl Decoder<'_> {
                     },
                 );
             }
+            Embedded::Divider => lines.add_block(Block::divider()),
             _ if !self.placed.insert(id) => {}
             Embedded::Table { blob, summary } => {
                 let table = (!self.in_table).then(|| self.table(blob)).flatten();
@@ -117,10 +137,10 @@ impl Decoder<'_> {
                         .map(|line| vec![vec![Span::plain(line)]])
                         .collect()
                 };
-                lines.add_table(table.unwrap_or_else(|| Table {
+                lines.add_block(Block::Table(table.unwrap_or_else(|| Table {
                     rows: column(),
                     right_to_left: false,
-                }));
+                })));
             }
             Embedded::File {
                 attachment,
@@ -171,8 +191,8 @@ struct Lines {
     blocks: Vec<Block>,
     alignments: BTreeMap<usize, Alignment>,
     current: Option<Paragraph>,
-    /// The line break after a table only ends the table's own line.
-    after_table: bool,
+    /// The line break after a table or a divider only ends its own line.
+    after_block: bool,
     /// The last number used at each depth of the current list.
     numbers: Vec<u32>,
     /// Once the line has words: the heading whose size they all have, if they have one.
@@ -231,18 +251,18 @@ impl Lines {
         Some(line)
     }
 
-    fn add_table(&mut self, table: Table) {
+    fn add_block(&mut self, block: Block) {
         let line = self.take_line();
         self.blocks.extend(line.map(Block::Paragraph));
-        self.blocks.push(Block::Table(table));
-        self.after_table = true;
+        self.blocks.push(block);
+        self.after_block = true;
     }
 
     fn end_paragraph(&mut self, run: &Run) {
-        let after_table = std::mem::take(&mut self.after_table);
+        let after_block = std::mem::take(&mut self.after_block);
         let paragraph = self
             .take_line()
-            .or_else(|| (!after_table).then(|| self.start(run)));
+            .or_else(|| (!after_block).then(|| self.start(run)));
         self.blocks.extend(paragraph.map(Block::Paragraph));
     }
 

@@ -26,6 +26,7 @@ pub enum Embedded {
         attachment: Box<Attachment>,
         recording: Vec<u8>,
     },
+    Divider,
 }
 
 /// Objects with their ids, by the row of their note.
@@ -55,17 +56,19 @@ pub fn read(
     ))?;
     let mut rows = query.query((schema.optional_entity("ICInlineAttachment"), only_note))?;
     while let Some(row) = rows.next()? {
-        let role = match text(row, 2).rsplit('.').next() {
-            Some("hashtag") => Role::Tag,
-            Some("mention") => Role::Mention,
-            Some("link") => Role::Link(text(row, 4)),
-            _ => Role::Text,
+        let inline = |role| Embedded::Inline(text(row, 3), role);
+        let object = match text(row, 2).rsplit('.').next() {
+            Some("hashtag") => inline(Role::Tag),
+            Some("mention") => inline(Role::Mention),
+            Some("link") => inline(Role::Link(text(row, 4))),
+            Some("dividerline") => Embedded::Divider,
+            _ => inline(Role::Text),
         };
         if let Some(note) = integer(row, 0) {
             by_note
                 .entry(note)
                 .or_default()
-                .push((text(row, 1), Embedded::Inline(text(row, 3), role)));
+                .push((text(row, 1), object));
         }
     }
     Ok(by_note)

@@ -106,8 +106,17 @@ pub struct Run {
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Font {
+    #[prost(bytes = "vec", tag = "1")]
+    pub name: Vec<u8>,
     #[prost(float, tag = "2")]
     pub size: f32,
+}
+
+impl Font {
+    /// A font may also hold only hints, which repeat the run's emphasis.
+    pub fn is_chosen(&self) -> bool {
+        !self.name.is_empty() || self.size > 0.0
+    }
 }
 
 /// A message of which only the presence matters.

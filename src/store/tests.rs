@@ -455,7 +455,7 @@ fn check_body(name: &str, blob: &[u8], wanted: &Value) {
             Style::Title => (0, None),
             Style::Heading => (1, None),
             Style::Subheading => (2, None),
-            Style::Body => (3, None),
+            Style::Body | Style::Divider => (3, None),
             Style::Code => (4, None),
             Style::Bullet => (100, None),
             Style::Dash => (101, None),

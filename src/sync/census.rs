@@ -1,6 +1,8 @@
 //! What a change or a backup must know of the whole store. It answers questions about hidden notes,
 //! and hands out none of them, as a `View` hands out none to a reader.
 
+use std::ops::Range;
+
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 
@@ -8,7 +10,6 @@ use super::Plan;
 use super::plan::Hidden;
 use crate::index::Commit;
 use crate::note::{Folder, Header, Outline};
-use crate::text::case::same_name;
 
 pub struct Census {
     /// Without the excluded folders.
@@ -102,10 +103,31 @@ impl Census {
                 .all(|note| note.header.folder_id != folder.id)
     }
 
-    pub fn count_titled(&self, title: &str) -> usize {
-        self.shown()
-            .filter(|note| same_name(&note.title, title))
-            .count()
+    /// The notes whose titles pass a test, with `None` for each hidden one.
+    pub fn titled(&self, test: impl Fn(&str) -> bool) -> Vec<Option<&Header>> {
+        let found = self.notes.values().filter(|note| test(&note.header.title));
+        found
+            .map(|note| (!note.is_hidden).then_some(&note.header))
+            .collect()
+    }
+
+    /// The id, script id and age of the first note that was made in a period with this first line.
+    pub fn made_within(
+        &self,
+        period: &Range<Timestamp>,
+        first_line: &str,
+        accepts: impl Fn(&str) -> bool,
+    ) -> Option<(String, String, Timestamp)> {
+        let has_the_title = |note: &Header| match note.title.strip_suffix('…') {
+            Some(start) => first_line.starts_with(start),
+            None => first_line == note.title,
+        };
+        let headers = self.notes.values().map(|note| &note.header);
+        headers
+            .filter(|note| period.contains(&note.created) && has_the_title(note))
+            .filter(|note| accepts(&note.script_id))
+            .min_by_key(|note| note.created)
+            .map(|note| (note.id.clone(), note.script_id.clone(), note.created))
     }
 
     pub fn by_script_id(&self, script_id: &str) -> Option<&Header> {

@@ -222,13 +222,17 @@ fn library(folder: &TempDir, data_dir: &str, read_folders: &[&str]) -> Library {
 
 pub fn settings(folder: &TempDir, data_dir: &str, flags: Flags) -> Settings {
     let path = |name: &str| Some(folder.path().join(name));
-    Settings::resolve(Flags {
+    let settings = Settings::resolve(Flags {
         store: path("NoteStore.sqlite"),
         data_dir: path(data_dir),
         config: path("config.toml"),
         ..flags
-    })
-    .unwrap()
+    });
+    Settings {
+        // The stand-in saves at once, or when a test says so.
+        save_time: std::time::Duration::from_millis(50),
+        ..settings.unwrap()
+    }
 }
 
 pub fn library_with(settings: Settings) -> Library {

@@ -13,8 +13,8 @@ use crate::base::limits::{ARGUMENT_CHARS, CONTENT_BYTES, PAGE};
 
 /// Arguments for which blank text is a value, and not a way to leave them out.
 const MAY_BE_BLANK: [&str; 5] = ["query", "separator", "content", "find", "replace"];
-/// Lists that narrow or widen a search, so that an empty one does neither.
-const MAY_BE_EMPTY: [&str; 2] = ["also", "exclude"];
+/// Lists that a call can do without, so that an empty one is as good as none.
+const MAY_BE_EMPTY: [&str; 5] = ["also", "exclude", "add", "remove", "files"];
 /// Arguments that may be as long as a note.
 const CONTENT: [&str; 3] = ["content", "find", "replace"];
 /// How much of a wrong name or value an error repeats.

@@ -54,6 +54,8 @@ impl<'a> Context<'a> {
     pub(super) fn editor(&self) -> Result<Editor<'_>> {
         let mut editor = Editor::open(self.library, &self.warnings)?;
         editor.may_share = self.caller.may_share;
+        editor.is_person = self.caller.is_person;
+        editor.progress = self.caller.progress;
         Ok(editor)
     }
 

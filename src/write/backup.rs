@@ -5,18 +5,17 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::guard::{DecodedNote, Losses};
-use super::{Editor, content, html, script_date};
+use super::versions::{VERSIONS, Versions};
+use super::{Editor, merge, script_date};
 use crate::app::{Failure, LiveNote};
 use crate::base::error::{Code, Error, Result};
 use crate::base::files;
 use crate::export;
 use crate::index::NoteNumber;
-use crate::library::Library;
 use crate::library::backups::{AS_NOTES_GAVE_IT, Backup, MANIFEST, Reason, SCRATCH_PREFIX};
-use crate::note::{Attachment, Block, Body};
+use crate::library::history::{Change, Stage};
+use crate::note::{Attachment, Body, Header};
 use crate::store::{self, StoredNote};
-
-const REBUILT: &str = "rebuilt.html";
 
 impl Backup {
     /// Points to this backup, if the error leaves open whether the note was changed.
@@ -26,32 +25,12 @@ impl Backup {
         }
         error
     }
-
-    pub(super) fn blocks(&self, library: &Library) -> Result<Vec<Block>> {
-        let path = self.path(library).join(REBUILT);
-        if !path.exists() && (self.erased || self.reason == Reason::Move) {
-            let why = if self.erased {
-                "it was erased when its note was locked"
-            } else {
-                "it is of a move"
-            };
-            return Err(Error::new(
-                Code::BackupFailed,
-                format!("That backup holds no text: {why}."),
-                "`applenotes backups` lists the others.",
-            ));
-        }
-        let source = fs::read_to_string(&path).map_err(Error::io(&path))?;
-        Ok(store::html::decode(&source)
-            .map_err(Error::io(&path))?
-            .blocks)
-    }
 }
 
 impl Editor<'_> {
     pub fn back_up_note(&self, note: NoteNumber) -> Result<Backup> {
         let stored = self.library.stored(&self.view, note)?;
-        self.back_up(&stored, &self.live(&stored)?, Reason::Asked)
+        self.back_up(&stored, &self.live(&stored)?, Reason::Asked, None)
     }
 
     pub(super) fn live(&self, note: &StoredNote) -> Result<LiveNote> {
@@ -66,6 +45,7 @@ impl Editor<'_> {
         stored: &StoredNote,
         live: &LiveNote,
         reason: Reason,
+        change: Option<Change>,
     ) -> Result<Backup> {
         let live_body = || store::html::decode(&live.html).map_err(Error::internal);
         // The raw blob and Notes' HTML still preserve a body that we cannot decode.
@@ -78,26 +58,63 @@ impl Editor<'_> {
         // What the user has typed since Notes last saved is only in the HTML.
         if live.modified > stored.header.modified.as_second() {
             note.stored.header.modified = script_date(live.modified);
-            note.body.blocks = live_body()?.blocks;
+            let typed = live_body()?.blocks;
+            note.body.blocks = match note.losses.is_empty() {
+                true => typed,
+                // The HTML lacks the ticks and the like.
+                false => merge::with_new_lines(&note.body.blocks, &[], &typed).0,
+            };
         }
-        self.back_up_decoded(&note, live, reason)
+        let lost = note.losses.beyond(&self.abilities(&stored.header.account));
+        let backup = Backup::new(note.stored.header.clone(), reason, lost.all(), change);
+        self.keep(backup, &note, live, &self.versions(&note, None)?)
     }
 
-    pub(super) fn back_up_decoded(
+    /// The record of a change that is about to be made.
+    pub(super) fn new_backup(&self, note: &Header, reason: Reason, lost: Vec<String>) -> Backup {
+        Backup::new(note.clone(), reason, lost, Some(self.new_change()))
+    }
+
+    pub(super) fn new_change(&self) -> Change {
+        Change {
+            call: self.call.clone(),
+            is_undo: self.is_undoing.get(),
+            ..Change::default()
+        }
+    }
+
+    pub(super) fn keep(
         &self,
+        backup: Backup,
         note: &DecodedNote,
         live: &LiveNote,
-        reason: Reason,
+        versions: &Versions,
     ) -> Result<Backup> {
-        let not_restorable = if reason == Reason::Move {
-            Vec::new()
-        } else {
-            note.losses.all()
-        };
-        let backup = Backup::new(note.stored.header.clone(), reason, not_restorable);
-        let attached = self.attached_files(&note.body, reason)?;
+        let attached = self.attached_files(&note.body, backup.reason)?;
+        self.keep_with(backup, |folder| {
+            write_content(folder, note, live, &attached)?;
+            write_versions(folder, versions)
+        })
+    }
+
+    /// For a change that puts no text at risk. A move has no versions either.
+    pub(super) fn keep_record(
+        &self,
+        backup: Backup,
+        versions: Option<&Versions>,
+    ) -> Result<Backup> {
+        self.keep_with(backup, |folder| {
+            versions.map_or(Ok(()), |versions| write_versions(folder, versions))
+        })
+    }
+
+    fn keep_with(
+        &self,
+        backup: Backup,
+        fill: impl FnOnce(&Path) -> io::Result<()>,
+    ) -> Result<Backup> {
         let folder = &self.library.settings().backup_dir;
-        write_backup(folder, &backup, note, live, &attached).map_err(|error| {
+        write_backup(folder, &backup, fill).map_err(|error| {
             Error::new(
                 Code::BackupFailed,
                 format!(
@@ -111,10 +128,30 @@ impl Editor<'_> {
         Ok(backup)
     }
 
+    pub(super) fn mark(&self, backup: &mut Backup, update: impl FnOnce(&mut Change)) -> Result<()> {
+        backup.change.as_mut().map(update);
+        backup.save(self.library)
+    }
+
+    /// The change itself is over, so a record that cannot be written only leaves an undo unsure of it.
+    pub(super) fn conclude(&self, backup: &mut Backup, stage: Stage) {
+        if let Err(error) = self.mark(backup, |change| change.stage = stage) {
+            tracing::warn!("{error}");
+        }
+    }
+
+    /// Records a failure that is known to have changed nothing, and points to the backup otherwise.
+    pub(super) fn failed(&self, backup: &mut Backup, error: Error) -> Error {
+        if error.code != Code::OutcomeUnknown {
+            self.conclude(backup, Stage::Failed);
+        }
+        backup.named_in(error)
+    }
+
     /// The files that the change puts at risk.
     fn attached_files(&self, body: &Body, reason: Reason) -> Result<Vec<AttachedFile>> {
         let mut found = Vec::new();
-        if matches!(reason, Reason::Move | Reason::Append) {
+        if reason == Reason::Append {
             return Ok(found);
         }
         let is_file = |attachment: &&Attachment| attachment.url.is_none();
@@ -164,20 +201,15 @@ struct AttachedFile {
 fn write_backup(
     folder: &Path,
     backup: &Backup,
-    note: &DecodedNote,
-    live: &LiveNote,
-    attached: &[AttachedFile],
+    fill: impl FnOnce(&Path) -> io::Result<()>,
 ) -> io::Result<()> {
     files::private_folder(folder).map_err(|error| io::Error::other(error.cause))?;
     let scratch = tempfile::TempDir::with_prefix_in(SCRATCH_PREFIX, folder)?;
-    // A move puts no text at risk.
-    if backup.reason != Reason::Move {
-        write_content(scratch.path(), note, live, attached)?;
-    }
     let manifest = serde_json::to_vec_pretty(backup)?;
     durable(&scratch.path().join(MANIFEST), |file| {
         file.write_all(&manifest)
     })?;
+    fill(scratch.path())?;
     File::open(scratch.path())?.sync_all()?;
     fs::rename(scratch.path(), folder.join(&backup.id))?;
     File::open(folder)?.sync_all()
@@ -192,8 +224,6 @@ fn write_content(
     let put = |name: &str, bytes: &[u8]| durable(&folder.join(name), |file| file.write_all(bytes));
     put(AS_NOTES_GAVE_IT, live.html.as_bytes())?;
     put("note.md", note.body.to_markdown().as_bytes())?;
-    let rebuilt = html::of(&content::as_kept(note.body.blocks.clone()));
-    put(REBUILT, rebuilt.as_bytes())?;
     for (id, blob) in note.stored.blobs() {
         let name = match id {
             "" => "body.bin".to_owned(),
@@ -206,6 +236,11 @@ fn write_content(
         durable(&folder.join(name), copy)?;
     }
     Ok(())
+}
+
+fn write_versions(folder: &Path, versions: &Versions) -> io::Result<()> {
+    let json = serde_json::to_vec(versions)?;
+    durable(&folder.join(VERSIONS), |file| file.write_all(&json))
 }
 
 fn durable(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {

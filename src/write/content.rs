@@ -2,6 +2,7 @@
 
 use itertools::Either;
 
+use crate::app::{Abilities, Ability};
 use crate::base::error::{Error, Result};
 use crate::note::{Block, Body, Paragraph, Role, Span, Style, plain};
 
@@ -114,36 +115,44 @@ pub fn spans(blocks: &mut [Block]) -> impl Iterator<Item = &mut Span> {
     lines_of(blocks).flatten()
 }
 
-/// What Notes cannot represent of new content.
-pub fn remarks(blocks: &[Block]) -> Vec<&'static str> {
+/// What cannot be made of new content, with these abilities of the Shortcut.
+pub fn remarks(blocks: &[Block], abilities: &Abilities) -> Vec<&'static str> {
     let body = Body::of(blocks.to_vec());
-    let mut remarks = Vec::new();
-    if body.checklist().next().is_some() {
-        remarks
-            .push("Scripts cannot make checklists, so [ ] and [x] stay text in a bulleted list.");
-    }
-    if !body.tags().is_empty() {
-        remarks.push(
-            "A #tag stays plain text: applenotes finds it, but Notes does not list it as a tag.",
-        );
-    }
-    if body.paragraphs().any(Paragraph::is_heading) {
-        remarks.push("Headings become large bold text, which Notes cannot fold.");
-    }
-    if body.paragraphs().any(|paragraph| paragraph.quote > 0) {
-        remarks.push("Scripts cannot make block quotes, so those lines start with >.");
-    }
-    if body.spans().any(|span| span.marks.highlight) {
-        remarks.push("Scripts cannot highlight text.");
-    }
-    remarks
+    let has = |test: fn(&Paragraph) -> bool| body.paragraphs().any(test);
+    let lacks = |ability| !abilities.contains(&ability);
+    let natives = body.spans().filter(|span| span.role == Role::Tag);
+    let remarks = [
+        (
+            has(Paragraph::is_checklist_item) && lacks(Ability::Checklists),
+            "Scripts cannot make checklists, so [ ] and [x] stay text in a bulleted list.",
+        ),
+        (
+            body.tags().len() > natives.count(),
+            "A #tag stays plain text: applenotes finds it, but Notes does not list it. tag-notes makes real tags.",
+        ),
+        (
+            has(Paragraph::is_heading) && lacks(Ability::Markdown),
+            "Headings become large bold text, which Notes cannot fold.",
+        ),
+        (
+            has(|line| line.quote > 0) && lacks(Ability::Quotes),
+            "Scripts cannot make block quotes, so those lines start with >.",
+        ),
+        (
+            body.spans().any(|span| span.marks.highlight),
+            "Scripts cannot highlight text.",
+        ),
+    ];
+    let applying = remarks.into_iter().filter(|(applies, _)| *applies);
+    applying.map(|(_, remark)| remark).collect()
 }
 
-/// The blocks as they will be once Notes has them.
-pub fn as_kept(mut blocks: Vec<Block>) -> Vec<Block> {
+/// The blocks as they will be once Notes has them. Without abilities, that is through a script.
+pub fn as_kept(mut blocks: Vec<Block>, abilities: &Abilities) -> Vec<Block> {
+    let lacks = |ability| !abilities.contains(&ability);
     for span in spans(&mut blocks) {
         span.marks.highlight = false;
-        if !matches!(span.role, Role::Link(_)) {
+        if span.link().is_none() && (span.role != Role::Tag || lacks(Ability::Tags)) {
             span.role = Role::Text;
         }
     }
@@ -151,16 +160,44 @@ pub fn as_kept(mut blocks: Vec<Block>) -> Vec<Block> {
         let Block::Paragraph(paragraph) = block else {
             continue;
         };
-        let mut prefix = "> ".repeat(std::mem::take(&mut paragraph.quote) as usize);
-        if let Style::Checklist { done } = paragraph.style {
-            prefix.push_str(if done { "[x] " } else { "[ ] " });
+        let mut prefix = String::new();
+        if lacks(Ability::Quotes) {
+            prefix = "> ".repeat(std::mem::take(&mut paragraph.quote) as usize);
         }
-        if matches!(paragraph.style, Style::Checklist { .. } | Style::Dash) {
-            paragraph.style = Style::Bullet;
+        match paragraph.style {
+            Style::Checklist { done } if lacks(Ability::Checklists) => {
+                prefix.push_str(if done { "[x] " } else { "[ ] " });
+                paragraph.style = Style::Bullet;
+            }
+            Style::Dash if lacks(Ability::Markdown) => paragraph.style = Style::Bullet,
+            Style::Divider if lacks(Ability::Dividers) => {
+                prefix.push_str("---");
+                paragraph.style = Style::Body;
+            }
+            _ => {}
+        }
+        if !paragraph.style.is_list() {
+            paragraph.indent = 0;
         }
         if !prefix.is_empty() {
             paragraph.spans.insert(0, Span::plain(prefix));
         }
     }
     blocks
+}
+
+/// Our Markdown writes both kinds of list with a dash, so a new item takes the kind of the list
+/// that it is in. `has_dashes` says what that is for one that starts a list.
+pub fn follow_list_kind(block: &mut Block, above: Option<&Block>, has_dashes: bool) {
+    let is_dashed = match above.and_then(Block::paragraph).map(|line| line.style) {
+        Some(Style::Dash) => true,
+        Some(Style::Bullet) => false,
+        _ => has_dashes,
+    };
+    if let Block::Paragraph(line) = block
+        && line.style == Style::Bullet
+        && is_dashed
+    {
+        line.style = Style::Dash;
+    }
 }

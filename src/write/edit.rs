@@ -47,6 +47,7 @@ impl Editor<'_> {
         revision: Option<&str>,
         consent: Consent,
     ) -> Result<Changed> {
+        self.is_dry_run.set(consent.is_dry_run);
         let note = self.rewritable(note)?;
         if let Some(revision) = revision {
             self.check_is_current(revision, &note)?;

@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use itertools::Itertools;
+use jiff::Timestamp;
 
 use super::destination::account_named;
 use super::{Editor, content};
-use crate::app::{Failure, ObjectKind};
+use crate::app::{App, Failure, ObjectKind};
 use crate::base::error::{Code, Error, Result, some_of};
 use crate::base::files;
 use crate::base::limits::FOLDER_DEPTH;
 use crate::library::Place;
+use crate::library::history::FolderChange;
 use crate::note::{Account, Folder, FolderPath, Outline};
 use crate::store::{Write, is_mail_id};
 use crate::sync;
@@ -103,7 +105,7 @@ impl Editor<'_> {
             ..Folder::default()
         };
         self.check_sharing_of_folder(&folder)?;
-        folder.id = self.app()?.create_folder(kind, &above, name)?;
+        folder.id = self.recorded(&folder, true, |app| app.create_folder(kind, &above, name))?;
         self.store().remember(Write::FolderCreated(folder.clone()));
         if self.store().is_scripted() {
             let mut ids = self.made_folders();
@@ -131,6 +133,13 @@ impl Editor<'_> {
         let outline = self.outline()?;
         let path = required_path(place)?;
         let folder = self.existing(&outline, &path, self.named_account(&outline, place)?)?;
+        self.remove_folder(&folder)?;
+        Ok(folder)
+    }
+
+    pub(super) fn remove_folder(&self, folder: &Folder) -> Result<()> {
+        self.check_not_scripted("deleting a folder")?;
+        self.scope().check_write(&folder.path)?;
         let is_special = folder.default || folder.shared || folder.smart || folder.trash;
         if is_special || is_mail_id(&folder.id) {
             return Err(Error::new(
@@ -139,13 +148,39 @@ impl Editor<'_> {
                 "Delete it in Notes.app.",
             ));
         }
-        if !self.library.census()?.is_empty(&folder) {
+        if !self.library.census()?.is_empty(folder) {
             return Err(Failure::NotEmpty.of_read());
         }
-        self.app()?
-            .delete_folder(&self.store().script_id(&folder.id)?)?;
+        let id = self.store().script_id(&folder.id)?;
+        self.recorded(folder, false, |app| app.delete_folder(&id))?;
         self.store().remember(Write::FolderDeleted(folder.clone()));
-        Ok(folder)
+        Ok(())
+    }
+
+    /// Makes a change after it is on record for an undo.
+    fn recorded<T>(
+        &self,
+        folder: &Folder,
+        was_created: bool,
+        change: impl FnOnce(&App) -> Result<T>,
+    ) -> Result<T> {
+        let app = self.app()?;
+        if self.is_undoing.get() {
+            return change(app);
+        }
+        let record = FolderChange {
+            call: self.call.clone(),
+            made: Timestamp::now(),
+            account: folder.account.clone(),
+            path: folder.path.clone(),
+            was_created,
+        };
+        self.library.record_folder_change(record.clone())?;
+        let outcome = change(app);
+        if matches!(&outcome, Err(error) if error.code != Code::OutcomeUnknown) {
+            self.library.forget_folder_change(&record)?;
+        }
+        outcome
     }
 }
 

@@ -3,11 +3,14 @@
 use itertools::Itertools;
 
 use super::Editor;
+use super::notes_markdown::{has_marks_only_for_html, start_of_markdown};
+use crate::app::{Abilities, Ability};
 use crate::base::error::{Code, Error, Result, some_of};
-use crate::note::{Block, Body, Header, Paragraph, Role, Span, Style, id_in_link};
+use crate::note::{Block, Body, Paragraph, Role, Span, Style, id_in_link};
 use crate::store::StoredNote;
 
 /// A note whose body was decoded and judged once, for the guard, the backup and the rewrite.
+#[derive(Clone)]
 pub struct DecodedNote {
     pub stored: StoredNote,
     pub body: Body,
@@ -26,40 +29,20 @@ impl DecodedNote {
     }
 }
 
-/// A note that may be rewritten. Only `Editor::guard` makes one, so no rewrite can skip that.
-pub struct Guarded(DecodedNote);
-
-impl Guarded {
-    pub fn note(&self) -> &DecodedNote {
-        &self.0
-    }
-
-    /// A move changes nothing that the guard judged.
-    pub fn moved(mut self, header: Header) -> Self {
-        self.0.stored.header = header;
-        self
-    }
-}
-
 impl Editor<'_> {
-    /// Refuses a loss of content, unless both the caller and the user's settings allow it.
+    /// Refuses any loss that the caller has not accepted. One of content needs the user's setting too.
     /// `way_round` says what the caller could do instead.
-    pub(super) fn guard(
-        &self,
-        note: DecodedNote,
-        allow_loss: bool,
-        way_round: &str,
-    ) -> Result<Guarded> {
-        let is_enabled = self.library.settings().allow_loss;
-        if note.losses.content.is_empty() || (allow_loss && is_enabled) {
-            return Ok(Guarded(note));
+    pub(super) fn guard(&self, lost: &Losses, allow_loss: bool, way_round: &str) -> Result<()> {
+        let may_be_accepted = self.library.settings().allow_loss || !lost.has_content();
+        if lost.is_empty() || (allow_loss && may_be_accepted) {
+            return Ok(());
         }
-        let otherwise = if is_enabled {
+        let otherwise = if may_be_accepted {
             "If the user accepts the loss, repeat the call with allowLoss."
         } else {
             "allowLoss works only once the user has put allow_loss = true in the settings."
         };
-        let lost = note.losses.content.join("; ");
+        let lost = lost.all().join("; ");
         Err(Error::new(
             Code::WouldLoseContent,
             format!("Nothing was changed: rewriting this note would destroy its {lost}."),
@@ -68,93 +51,153 @@ impl Editor<'_> {
     }
 }
 
-pub struct Losses {
-    /// Each one refuses a rewrite.
-    pub content: Vec<String>,
-    /// These only warn.
-    pub styling: Vec<&'static str>,
+#[derive(Clone, Default)]
+pub struct Losses(Vec<Loss>);
+
+#[derive(Clone)]
+struct Loss {
+    kind: &'static str,
+    /// Which ones, or how many. Styling has none.
+    detail: Option<String>,
+    /// With it, the Shortcut can make them again.
+    kept_by: Option<Ability>,
 }
 
 impl Losses {
+    /// To a script.
     pub fn of(body: &Body) -> Self {
-        Self {
-            content: lost_content(body),
-            styling: lost_styling(body),
-        }
+        Self([lost_content(body), lost_styling(body)].concat())
+    }
+
+    pub fn beyond(&self, abilities: &Abilities) -> Self {
+        self.only(|loss| !loss.kept_by.is_some_and(|own| abilities.contains(&own)))
+    }
+
+    pub fn also_in(&self, other: &Self) -> Self {
+        self.only(|loss| other.0.iter().any(|own| own.kind == loss.kind))
+    }
+
+    fn only(&self, test: impl Fn(&Loss) -> bool) -> Self {
+        Self(self.0.iter().filter(|loss| test(loss)).cloned().collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn has_content(&self) -> bool {
+        self.0.iter().any(|loss| loss.detail.is_some())
+    }
+
+    /// The abilities that would keep some of them.
+    pub fn remedies(&self) -> Abilities {
+        self.0.iter().filter_map(|loss| loss.kept_by).collect()
     }
 
     pub fn all(&self) -> Vec<String> {
-        let styling = self.styling.iter().map(|name| name.to_string());
-        self.content.iter().cloned().chain(styling).collect()
+        let described = |loss: &Loss| match &loss.detail {
+            Some(detail) => format!("{} ({detail})", loss.kind),
+            None => loss.kind.to_owned(),
+        };
+        self.0.iter().map(described).collect()
     }
 }
 
-fn lost_content(body: &Body) -> Vec<String> {
-    let mut lost = Vec::new();
+fn lost_content(body: &Body) -> Vec<Loss> {
+    let named = |names: Vec<&String>| (!names.is_empty()).then(|| some_of(names));
+    let texts = |test: fn(&Span) -> bool| {
+        let spans = body.spans().filter(|span| test(span));
+        named(spans.map(|span| &span.text).unique().collect())
+    };
+    let counted = |count: usize| (count > 0).then(|| count.to_string());
+    let lines = |style| body.paragraphs().filter(|line| line.style == style).count();
+    let tables = |right_to_left| {
+        let is_one = |block: &&Block| matches!(block, Block::Table(own) if own.right_to_left == right_to_left);
+        counted(body.blocks.iter().filter(is_one).count())
+    };
+    let [open, ticked] = [false, true].map(|done| lines(Style::Checklist { done }));
+    let items = counted(open + ticked).map(|all| format!("{all}, of which {ticked} ticked"));
+    let files = named(body.attachments.iter().map(|file| &file.name).collect());
+    let links = texts(|span| span.link().is_some_and(|url| id_in_link(url).is_some()));
 
-    let attachments = body.attachments.iter().map(|file| &file.name).collect_vec();
-    let is_link_to_note = |span: &Span| span.link().is_some_and(|url| id_in_link(url).is_some());
-    for (kind, names) in [
-        ("attachments", attachments),
-        ("tags", texts_where(body, |span| span.role == Role::Tag)),
+    let kinds = [
+        ("attachments", files, None),
         (
-            "mentions",
-            texts_where(body, |span| span.role == Role::Mention),
+            "tags",
+            texts(|span| span.role == Role::Tag),
+            Some(Ability::Tags),
         ),
-        ("links to notes", texts_where(body, is_link_to_note)),
-    ] {
-        if !names.is_empty() {
-            lost.push(format!("{kind} ({})", some_of(names)));
-        }
-    }
-
-    let items = body
-        .paragraphs()
-        .filter(|paragraph| paragraph.is_checklist_item())
-        .count();
-    if items > 0 {
-        let is_ticked = |paragraph: &&Paragraph| paragraph.style == Style::Checklist { done: true };
-        let ticked = body.paragraphs().filter(is_ticked).count();
-        lost.push(format!(
-            "checklist items ({items}, of which {ticked} ticked)"
-        ));
-    }
-    let is_table = |block: &&Block| matches!(block, Block::Table(_));
-    let tables = body.blocks.iter().filter(is_table).count();
-    if tables > 0 {
-        lost.push(format!("tables ({tables})"));
-    }
-    if body.unknown_objects > 0 {
-        lost.push(format!("other embedded objects ({})", body.unknown_objects));
-    }
-    lost
+        ("mentions", texts(|span| span.role == Role::Mention), None),
+        ("links to notes", links, None),
+        ("checklist items", items, Some(Ability::Checklists)),
+        ("tables", tables(false), Some(Ability::Tables)),
+        ("right-to-left tables", tables(true), None),
+        (
+            "other embedded objects",
+            counted(body.unknown_objects),
+            None,
+        ),
+    ];
+    let present = kinds.into_iter().filter(|(_, detail, _)| detail.is_some());
+    present
+        .map(|(kind, detail, kept_by)| Loss {
+            kind,
+            detail,
+            kept_by,
+        })
+        .collect()
 }
 
-fn texts_where(body: &Body, is_wanted: impl Fn(&Span) -> bool) -> Vec<&String> {
-    let spans = body.spans().filter(|span| is_wanted(span));
-    spans.map(|span| &span.text).unique().collect()
-}
-
-fn lost_styling(body: &Body) -> Vec<&'static str> {
+fn lost_styling(body: &Body) -> Vec<Loss> {
     let has_line = |is_it: fn(&Paragraph) -> bool| body.paragraphs().any(is_it);
-    let mut lost = Vec::new();
-    if body.has_heading_styles {
-        lost.push("headings, but for their size");
-    }
-    if body.spans().any(|span| span.marks.highlight) {
-        lost.push("highlights");
-    }
-    if has_line(|line| line.quote > 0) {
-        lost.push("block quotes");
-    }
-    if has_line(|line| line.style == Style::Dash) {
-        lost.push("dashed lists");
-    }
-    if has_line(|line| line.indent > 0 && !line.style.is_list()) {
-        lost.push("indents");
-    }
-    if body.has_other_styling {
-        lost.push("colours, fonts or alignment");
-    }
-    lost
+    let by_markdown = &body.blocks[start_of_markdown(&body.blocks, body.has_heading_styles)..];
+    let kinds = [
+        (
+            "heading styles",
+            body.has_heading_styles,
+            Some(Ability::Markdown),
+        ),
+        (
+            "highlights",
+            body.spans().any(|span| span.marks.highlight),
+            None,
+        ),
+        (
+            "block quotes",
+            has_line(|line| line.quote > 0),
+            Some(Ability::Quotes),
+        ),
+        (
+            "dashed lists",
+            has_line(|line| line.style == Style::Dash),
+            Some(Ability::Markdown),
+        ),
+        (
+            "dividers",
+            has_line(|line| line.style == Style::Divider),
+            Some(Ability::Dividers),
+        ),
+        (
+            "indents",
+            has_line(|line| line.indent > 0 && !line.style.is_list()),
+            None,
+        ),
+        ("colours, fonts or alignment", body.has_other_styling, None),
+        (
+            "underlined, raised or lowered text",
+            by_markdown
+                .iter()
+                .flat_map(Block::spans)
+                .any(has_marks_only_for_html),
+            None,
+        ),
+    ];
+    let present = kinds.into_iter().filter(|(_, is_there, _)| *is_there);
+    present
+        .map(|(kind, _, kept_by)| Loss {
+            kind,
+            detail: None,
+            kept_by,
+        })
+        .collect()
 }

@@ -118,7 +118,7 @@ impl Reader {
                 }
             }
             Event::SoftBreak | Event::HardBreak => self.break_line(),
-            Event::Rule => self.blocks.push(line("---")),
+            Event::Rule => self.blocks.push(Block::divider()),
             Event::TaskListMarker(done) => self.style = Style::Checklist { done },
             _ => {}
         }

@@ -2,7 +2,9 @@
 //! write lock and asks the `Scope`. When in doubt it refuses.
 
 mod append;
+mod attach;
 mod backup;
+mod compare;
 mod content;
 mod create;
 mod destination;
@@ -14,36 +16,54 @@ mod guard;
 mod html;
 mod install;
 mod markdown;
+mod merge;
+mod notes_markdown;
+mod pick;
 mod readback;
+mod rebuild;
 mod relocate;
 mod restore;
+mod revert;
 mod revision;
 mod rewrite;
 mod secrets;
 mod sharing;
 mod shortcut;
+mod shortcut_append;
+mod spare;
+mod tagged;
+mod tags;
+mod trial;
+mod undo;
 mod update;
+mod versions;
 
-pub use append::Position;
+pub use append::{Addition, Position};
 pub use draft::{Draft, Format};
 pub use edit::Edit;
 pub use install::{Installed, install_shortcut};
-pub use relocate::Relocated;
 pub use rewrite::Changed;
-pub use update::{Consent, PARTIAL};
+pub use spare::interrupted_changes;
+pub use tags::Retagging;
+pub use undo::{Extent, Step, Subject};
+pub use update::{Consent, PARTIAL, Rename};
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::fs::File;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use crate::app::{App, Failure};
+use crate::app::{App, Failure, Proof};
 use crate::base::error::{Code, Error, Result};
 use crate::index::{NoteNumber, View};
-use crate::library::{Library, Scope};
+use crate::library::backups::Backup;
+use crate::library::{Library, Progress, Scope, Stage};
 use crate::note::Header;
 use crate::store::{Store, StoredNote, is_mail_id};
+
+/// For one note of a batch: its backup, unless there was nothing to do.
+pub type Outcome = Result<Option<Backup>>;
 
 pub struct Editor<'a> {
     library: &'a Library,
@@ -54,7 +74,17 @@ pub struct Editor<'a> {
     scope: Scope,
     /// The user has said yes to other people seeing this change.
     pub may_share: bool,
+    /// A person at a terminal is told what an assistant must not learn.
+    pub is_person: bool,
+    /// Returns whether the caller still wants the rest of a batch.
+    pub progress: &'a dyn Fn(Progress) -> bool,
+    /// Marks this call's changes, so that they are undone together.
+    call: String,
+    is_undoing: Cell<bool>,
+    /// Not even a spare copy that is left over may be deleted.
+    is_dry_run: Cell<bool>,
     default_account: OnceCell<String>,
+    proof: OnceCell<Result<Proof>>,
     _turn: File,
 }
 
@@ -71,7 +101,13 @@ impl<'a> Editor<'a> {
             warnings,
             scope: library.current_scope(),
             may_share: false,
+            is_person: false,
+            progress: &|_| true,
+            call: format!("{:016x}", fastrand::u64(..)),
+            is_undoing: Cell::new(false),
+            is_dry_run: Cell::new(false),
             default_account: OnceCell::new(),
+            proof: OnceCell::new(),
             _turn: turn,
         })
     }
@@ -104,6 +140,14 @@ impl<'a> Editor<'a> {
         }
     }
 
+    fn goes_on(&self, done: usize, total: usize) -> bool {
+        (self.progress)(Progress {
+            stage: Stage::Changing,
+            done: done as u64,
+            total: total as u64,
+        })
+    }
+
     fn scope(&self) -> &Scope {
         &self.scope
     }
@@ -111,16 +155,20 @@ impl<'a> Editor<'a> {
     /// A note of the view as it is stored now, if it may be changed.
     fn writable(&self, note: NoteNumber) -> Result<StoredNote> {
         let stored = self.library.stored(&self.view, note)?;
-        if stored.header.trashed {
+        self.check_writable(&stored.header)?;
+        Ok(stored)
+    }
+
+    fn check_writable(&self, note: &Header) -> Result<()> {
+        if note.trashed {
             return Err(Error::new(
                 Code::NotAllowed,
                 "The note is in Recently Deleted, where deleting it again would be final.",
                 "To change it, first take it out with move-notes or restore-note.",
             ));
         }
-        self.scope().check_write(&stored.header.folder)?;
-        self.check_kind(&stored.header)?;
-        Ok(stored)
+        self.scope().check_write(&note.folder)?;
+        self.check_kind(note)
     }
 
     fn check_kind(&self, note: &Header) -> Result<()> {
@@ -156,6 +204,19 @@ impl<'a> Editor<'a> {
 /// A date as scripts give it.
 fn script_date(unix_seconds: i64) -> Timestamp {
     Timestamp::from_second(unix_seconds).unwrap_or_default()
+}
+
+/// For the rest of a batch.
+fn not_tried() -> Error {
+    Error::new(
+        Code::AppBusy,
+        "This note was not tried, because Notes stopped answering or the call was cancelled.",
+        "Call again with the notes that are left.",
+    )
+}
+
+fn is_unknown(outcome: &Outcome) -> bool {
+    matches!(outcome, Err(error) if error.code == Code::OutcomeUnknown)
 }
 
 fn mail_is_read_only() -> Error {

@@ -6,20 +6,22 @@ use itertools::Itertools;
 
 use super::Editor;
 use crate::note::{Block, Body, Header, Paragraph, Style};
-use crate::store::StoredNote;
+use crate::store::{StoredNote, is_script_id};
 
-const WAIT: Duration = Duration::from_secs(if cfg!(test) { 0 } else { 5 });
+/// For a change that only the store can confirm, in the usual times of a save.
+const PATIENCE: u32 = 4;
 
 /// How many a body has of each thing that only the Shortcut can make.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Structure([usize; Structure::NAMES.len()]);
 
 impl Structure {
-    const NAMES: [&str; 5] = [
+    const NAMES: [&str; 6] = [
         "checklist items",
         "ticks",
         "headings",
         "quoted lines",
+        "dividers",
         "tables",
     ];
 
@@ -31,6 +33,7 @@ impl Structure {
             lines(|line| line.style == Style::Checklist { done: true }),
             lines(|line| matches!(line.style, Style::Heading | Style::Subheading)),
             lines(|line| line.quote > 0),
+            lines(|line| line.style == Style::Divider),
             body.blocks
                 .iter()
                 .filter(|block| matches!(block, Block::Table(_)))
@@ -62,21 +65,33 @@ impl Structure {
 }
 
 impl Editor<'_> {
-    /// The note as Notes has saved it, if it does so in time.
+    /// The note as Notes has saved it, if it does so in the usual time.
     pub(super) fn saved(&self, note: &Header) -> Option<StoredNote> {
-        let deadline = Instant::now() + WAIT;
-        let mut scanned_version = None;
+        let deadline = Instant::now() + self.library.settings().save_time;
+        self.saved_as(note, deadline, |_, _| true).ok()
+    }
+
+    pub(super) fn patient_deadline(&self) -> Instant {
+        Instant::now() + self.library.settings().save_time * PATIENCE
+    }
+
+    /// Waits for a saved note that passes the test. An error has the last one that did not.
+    pub(super) fn saved_as(
+        &self,
+        note: &Header,
+        deadline: Instant,
+        test: impl Fn(&Header, &Body) -> bool,
+    ) -> Result<StoredNote, Option<Box<StoredNote>>> {
+        let (mut read_version, mut last) = (None, None);
         while !self.store().is_scripted() {
-            let version = Some(self.store().version().ok()?);
-            if version != scanned_version {
-                scanned_version = version;
-                // From the census, since the view need not show a write folder.
-                let census = self.library.census().ok()?;
-                let counted = census.by_script_id(&note.script_id);
-                let stored = counted.and_then(|own| self.library.counted(own).ok()?);
-                let found = stored.filter(StoredNote::is_as_saved);
-                if found.is_some() {
-                    return found;
+            let version = self.store().version().ok();
+            if version != read_version {
+                read_version = version;
+                match self.reread(note).filter(StoredNote::is_as_saved) {
+                    Some(saved) if saved.body().is_ok_and(|body| test(&saved.header, &body)) => {
+                        return Ok(saved);
+                    }
+                    other => last = other.map(Box::new),
                 }
             }
             if Instant::now() >= deadline {
@@ -84,7 +99,18 @@ impl Editor<'_> {
             }
             std::thread::sleep(Duration::from_millis(100));
         }
-        None
+        Err(last)
+    }
+
+    /// A note that this call may change, as it is now. The view need not show it.
+    pub(super) fn reread(&self, note: &Header) -> Option<StoredNote> {
+        if !is_script_id(&note.id) {
+            return self.library.counted(note).ok()?;
+        }
+        let census = self.library.census().ok()?;
+        self.library
+            .counted(census.by_script_id(&note.script_id)?)
+            .ok()?
     }
 
     /// What the new text became, with a warning for whatever was wanted and not made.
@@ -102,7 +128,7 @@ impl Editor<'_> {
         let missing = wanted.less(&made);
         if !missing.is_plain() {
             self.warn(format!(
-                "The text is there, but Notes did not make its {}.",
+                "Notes did not make its {}. get-note shows what it has.",
                 missing.described()
             ));
         }

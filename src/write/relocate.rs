@@ -1,25 +1,19 @@
 //! Moves notes, to a folder or to Recently Deleted. One note's failure does not stop the others.
 
-use std::time::{Duration, Instant};
-
 use itertools::Itertools;
 
-use super::Editor;
+use super::{Editor, Outcome, is_unknown, not_tried};
 use crate::app::{Failure, NoteToMove};
 use crate::base::error::{Code, Error, Result};
 use crate::index::NoteNumber;
 use crate::library::Place;
 use crate::library::backups::{Backup, Reason};
+use crate::library::history::{Change, MovedTo};
 use crate::note::{Folder, FolderPath, Header, Outline};
 use crate::store::{StoredNote, Write};
 
 /// Notes for one script, so that it ends well within its time limit.
 const AT_ONCE: usize = 20;
-/// No more are started after this, since clients give up on a call after about a minute.
-const BUDGET: Duration = Duration::from_secs(35);
-
-/// The backup, unless there was nothing to do.
-pub type Relocated = Result<Option<Backup>>;
 
 /// A note that is to move.
 struct Going {
@@ -40,7 +34,7 @@ impl Editor<'_> {
         &self,
         notes: Vec<Result<NoteNumber>>,
         place: &Place,
-    ) -> Result<(Folder, Vec<Relocated>)> {
+    ) -> Result<(Folder, Vec<Outcome>)> {
         let to = self.destination(place)?;
         if to.shared {
             self.warn("The folder is shared, so other people see the notes moved there.");
@@ -58,7 +52,7 @@ impl Editor<'_> {
         Ok((to, outcomes))
     }
 
-    pub fn delete_notes(&self, notes: Vec<Result<NoteNumber>>) -> Result<Vec<Relocated>> {
+    pub fn delete_notes(&self, notes: Vec<Result<NoteNumber>>) -> Result<Vec<Outcome>> {
         // The trash is known only by its name there, and a second delete is final.
         self.check_not_scripted("a delete")?;
         let deletable = |note: NoteNumber| match self.view.record(note).header.shared {
@@ -68,23 +62,32 @@ impl Editor<'_> {
         self.relocate(notes.into_iter().map(|note| note.and_then(deletable)), None)
     }
 
+    /// For a note that goes back to where it was. The trash is outside every scope.
+    pub(super) fn check_movable(&self, note: &Header) -> Result<()> {
+        self.check_kind(note)?;
+        match note.trashed {
+            true => Ok(()),
+            false => self.scope().check_write(&note.folder),
+        }
+    }
+
     /// Without a folder, it deletes.
     pub(super) fn relocate(
         &self,
-        notes: impl Iterator<Item = Result<StoredNote>>,
+        notes: impl ExactSizeIterator<Item = Result<StoredNote>>,
         to: Option<&Folder>,
-    ) -> Result<Vec<Relocated>> {
+    ) -> Result<Vec<Outcome>> {
         if let Some(folder) = to {
             self.check_sharing_of_folder(folder)?;
         }
         self.app()?;
-        let started = Instant::now();
+        let (total, outline) = (notes.len(), self.outline()?);
         let mut outcomes = Vec::new();
         for batch in &notes.chunks(AT_ONCE) {
-            if outcomes.iter().any(is_unknown) || started.elapsed() > BUDGET {
+            if outcomes.iter().any(is_unknown) || !self.goes_on(outcomes.len(), total) {
                 outcomes.extend(batch.map(|_| Err(not_tried())));
             } else {
-                outcomes.extend(self.relocate_batch(batch.collect(), to));
+                outcomes.extend(self.relocate_batch(batch.collect(), to, &outline));
             }
         }
         Ok(outcomes)
@@ -94,8 +97,9 @@ impl Editor<'_> {
         &self,
         notes: Vec<Result<StoredNote>>,
         to: Option<&Folder>,
-    ) -> Vec<Relocated> {
-        let mut outcomes: Vec<Relocated> = Vec::new();
+        outline: &Outline,
+    ) -> Vec<Outcome> {
+        let mut outcomes: Vec<Outcome> = Vec::new();
         let mut going = Vec::new();
         for (index, note) in notes.into_iter().enumerate() {
             let outcome = match (note, to) {
@@ -115,10 +119,10 @@ impl Editor<'_> {
             return outcomes;
         }
         // A failure of the whole batch is that of each note that has none of its own.
-        if let Err(error) = self.back_up_and_send(&going, to, &mut outcomes) {
+        if let Err(error) = self.back_up_and_send(&going, to, outline, &mut outcomes) {
             for Going { index, .. } in going {
-                outcomes[index] = match &outcomes[index] {
-                    Ok(Some(backup)) => Err(backup.named_in(error.clone())),
+                outcomes[index] = match &mut outcomes[index] {
+                    Ok(Some(backup)) => Err(self.failed(backup, error.clone())),
                     Ok(None) => Err(error.clone()),
                     Err(_) => continue,
                 };
@@ -131,19 +135,14 @@ impl Editor<'_> {
         &self,
         going: &[Going],
         to: Option<&Folder>,
-        outcomes: &mut [Relocated],
+        outline: &Outline,
+        outcomes: &mut [Outcome],
     ) -> Result<()> {
-        let reason = if to.is_some() {
-            Reason::Move
-        } else {
-            Reason::Delete
-        };
         let ids = going
             .iter()
             .map(|going| going.note.header.script_id.as_str())
             .collect_vec();
         let live_notes = self.app()?.read_notes(&ids, false)?;
-        let outline = self.outline()?;
 
         let mut request = Vec::new();
         let mut sent = Vec::new();
@@ -151,14 +150,17 @@ impl Editor<'_> {
             let note_to_move = self.note_to_move(&note.header)?;
             let live = live.map_err(Failure::of_read);
             outcomes[index] = live
-                .and_then(|live| self.back_up(note, &live, reason))
+                .and_then(|live| match to {
+                    Some(to) => self.record_move(&note.header, to),
+                    None => self.back_up(note, &live, Reason::Delete, Some(self.new_change())),
+                })
                 .map(Some);
             if outcomes[index].is_err() {
                 continue;
             }
             let destination = match to {
                 Some(folder) => folder.clone(),
-                None => trash_of(&note.header.account, &outline),
+                None => trash_of(&note.header.account, outline),
             };
             request.push(note_to_move);
             sent.push(Sent {
@@ -175,12 +177,29 @@ impl Editor<'_> {
             None => self.app()?.delete_notes(&request)?,
         };
         for (Sent { index, from, to }, reply) in sent.into_iter().zip(replies) {
-            match reply {
-                Ok(()) => self.store().remember(Write::Moved { from, to }),
-                Err(failure) => outcomes[index] = Err(failure.of_change()),
+            match (reply, &mut outcomes[index]) {
+                (Err(failure), Ok(Some(backup))) => {
+                    outcomes[index] = Err(self.failed(backup, failure.of_change()));
+                }
+                _ => self.store().remember(Write::Moved { from, to }),
             }
         }
         Ok(())
+    }
+
+    fn record_move(&self, note: &Header, to: &Folder) -> Result<Backup> {
+        if note.trashed && !self.is_undoing.get() {
+            self.warn("restore-note never deletes, so only undo-changes puts a note back in Recently Deleted.");
+        }
+        let change = Change {
+            moved_to: Some(MovedTo {
+                id: to.id.clone(),
+                path: to.path.clone(),
+            }),
+            ..self.new_change()
+        };
+        let backup = Backup::new(note.clone(), Reason::Move, Vec::new(), Some(change));
+        self.keep_record(backup, None)
     }
 
     fn note_to_move(&self, note: &Header) -> Result<NoteToMove> {
@@ -196,8 +215,17 @@ impl Editor<'_> {
     }
 }
 
+pub fn in_folder(note: &Header, folder: &Folder) -> Header {
+    Header {
+        folder_id: folder.id.clone(),
+        folder: folder.path.clone(),
+        trashed: false,
+        ..note.clone()
+    }
+}
+
 /// Where deleted notes of an account go. Notes makes that folder at the first delete.
-fn trash_of(account: &str, outline: &Outline) -> Folder {
+pub fn trash_of(account: &str, outline: &Outline) -> Folder {
     let is_it =
         |folder: &&Folder| folder.trash && folder.parent_id.is_none() && folder.account == account;
     let known = outline.folders.iter().find(is_it);
@@ -209,18 +237,6 @@ fn trash_of(account: &str, outline: &Outline) -> Folder {
     })
 }
 
-fn is_unknown(outcome: &Relocated) -> bool {
-    matches!(outcome, Err(error) if error.code == Code::OutcomeUnknown)
-}
-
-fn not_tried() -> Error {
-    Error::new(
-        Code::AppBusy,
-        "This note was not tried, because Notes is slow.",
-        "Call again with the notes that are left.",
-    )
-}
-
 fn between_accounts() -> Error {
     Error::new(
         Code::NotAllowed,
@@ -230,7 +246,7 @@ fn between_accounts() -> Error {
 }
 
 /// Who owns a share cannot be told, and nothing shows that its delete can be undone.
-fn shared_is_not_deleted() -> Error {
+pub fn shared_is_not_deleted() -> Error {
     Error::new(
         Code::NotAllowed,
         "The note is shared, and deleting a shared note may be final.",

@@ -1,95 +1,183 @@
-//! Undoes a change from its backup.
+//! Brings a note back to what one backup has, and keeps what the user has typed since.
 
-use super::guard::{DecodedNote, Guarded};
-use super::{Changed, Editor};
+use jiff::SignedDuration;
+
+use super::guard::DecodedNote;
+use super::relocate::in_folder;
+use super::revert::Reverted;
+use super::rewrite::Plan;
+use super::spare::is_interrupted;
+use super::tagged::{Tagged, without};
+use super::versions::Versions;
+use super::{Changed, Editor, merge};
 use crate::app::Failure;
-use crate::base::error::Result;
+use crate::base::error::{Code, Result};
 use crate::library::Place;
 use crate::library::backups::{Backup, Reason};
-use crate::note::{Folder, Header};
+use crate::library::history::Stage;
+use crate::note::{Body, Folder, Header};
 use crate::store::StoredNote;
-use crate::sync::Fate;
+use crate::sync::{Census, Fate};
+
+/// A note that was last changed this soon after a backup was changed by us.
+const TIME_TO_WRITE: SignedDuration = SignedDuration::from_secs(10);
 
 impl Editor<'_> {
     /// A moved or deleted note is moved back, whole. A changed one is rewritten. One that is gone is made anew.
     pub fn restore(&self, id: &str, allow_loss: bool) -> Result<Changed> {
-        let backup = Backup::find(self.library, id)?;
-        let Some(stored) = self.current(&backup)? else {
+        let unfinished = self.settle_spares()?;
+        let (backup, census) = (Backup::find(self.library, id)?, self.library.census()?);
+        let Some(stored) = self.current(&backup, &census)? else {
             return self.make_anew(&backup);
         };
-        self.check_kind(&stored.header)?;
-        if !stored.header.trashed {
-            self.scope().check_write(&stored.header.folder)?;
+        self.check_movable(&stored.header)?;
+        if matches!(backup.reason, Reason::Move | Reason::Delete) {
+            return self.restore_place(stored, &backup);
         }
 
-        let only_moved = matches!(backup.reason, Reason::Move | Reason::Delete);
-        // Undoing a move out of the trash would be a delete, which needs a permission of its own.
-        let stays = only_moved && !stored.header.trashed && self.was_trashed(&backup);
-        let needs_move = (only_moved && !stays) || stored.header.trashed;
-        let needs_rewrite = !only_moved && stored.header.modified != backup.modified;
-        // Before the move, so that a refusal leaves everything as it was.
-        let guarded = if needs_rewrite {
-            Some(self.guard_restore(stored.clone(), &backup, allow_loss)?)
-        } else {
-            None
-        };
-        let in_place = if needs_move {
-            self.move_home(stored, &backup)?
-        } else {
-            if stays {
-                self.warn("The note came from Recently Deleted. A restore never deletes, so it stays where it is; delete-notes puts it back.");
-            } else if guarded.is_none() {
-                // The store may be behind, and the note not as the backup has it after all.
-                self.unchanged(&stored)?;
+        let mut changes = self.changes_from(&backup, &census)?;
+        if !changes.iter().any(is_interrupted) {
+            self.check_is_not_among(&unfinished, &stored.header)?;
+        }
+        // To undo a repair would clear the note again.
+        self.is_undoing.set(changes.iter().any(is_interrupted));
+        let changed =
+            self.restore_content(DecodedNote::of(stored)?, &backup, &changes, allow_loss)?;
+        if self.is_undoing.get() {
+            for change in &mut changes {
+                self.mark(change, |change| change.undone = true)?;
             }
-            Changed::new(stored.header, None)
-        };
-        let Some(guarded) = guarded else {
-            return Ok(in_place);
-        };
-        let changed = self.rewrite(&guarded.moved(in_place.note), backup.blocks(self.library)?)?;
-        self.warn_of_unrestored(&backup);
+            self.settle_spares()?;
+        }
         Ok(changed)
     }
 
-    fn make_anew(&self, backup: &Backup) -> Result<Changed> {
-        let blocks = backup.blocks(self.library)?;
-        let note = self.create_in(&self.home(backup)?, blocks)?;
-        self.warn("The note was gone, so this is a new one, with a new id.");
-        self.warn_of_unrestored(backup);
-        Ok(Changed::new(note, None))
+    fn restore_place(&self, stored: StoredNote, backup: &Backup) -> Result<Changed> {
+        // Undoing a move out of the trash would be a delete, which needs a permission of its own.
+        if !stored.header.trashed && self.was_trashed(backup) {
+            self.warn("The note came from Recently Deleted. A restore never deletes, so it stays where it is; delete-notes puts it back.");
+            return Ok(Changed::new(stored.header, None));
+        }
+        self.move_home(stored, backup)
     }
 
-    fn guard_restore(
+    /// The backup's change and our later ones to the same text, newest first.
+    fn changes_from(&self, backup: &Backup, census: &Census) -> Result<Vec<Backup>> {
+        let mut all = Backup::changes(self.library, census)?;
+        all.retain(|own| {
+            let is_same_note = own.script_id == backup.script_id || own.note_id == backup.note_id;
+            let is_of_text = matches!(own.reason, Reason::Rewrite | Reason::Append)
+                && backup.reason != Reason::Tag;
+            own.stage() != Stage::Failed
+                && (own.id == backup.id || (is_same_note && is_of_text && own.made > backup.made))
+        });
+        Ok(all)
+    }
+
+    fn restore_content(
         &self,
-        stored: StoredNote,
+        note: DecodedNote,
         backup: &Backup,
+        changes: &[Backup],
         allow_loss: bool,
-    ) -> Result<Guarded> {
-        self.check_not_scripted("a rewrite")?;
-        backup.blocks(self.library)?;
-        self.check_sharing_of_note(&stored.header)?;
-        let copy = backup.path(self.library).join("note.md");
-        let way_round = format!("Copy what you need from {} in Notes.app.", copy.display());
-        self.guard(DecodedNote::of(stored)?, allow_loss, &way_round)
+    ) -> Result<Changed> {
+        let reverted = match self.merged(&note, backup, changes, allow_loss) {
+            Err(error) if error.code == Code::Conflict && allow_loss => {
+                self.as_backed_up(&note, backup)?
+            }
+            Err(mut error) if error.code == Code::Conflict => {
+                error.next_step += " If the user accepts the loss, repeat the call with allowLoss.";
+                return Err(error);
+            }
+            other => other?,
+        };
+        // Before the move, so that a refusal leaves everything as it was.
+        let plan = self.plan_reversion(&note, &reverted, allow_loss)?;
+        let mut changed = match note.stored.header.trashed {
+            true => self.move_home(note.stored, backup)?,
+            false => Changed::new(note.stored.header, None),
+        };
+        if let Some(plan) = plan {
+            changed = self.rewrite(moved(plan, changed.note))?;
+            self.warn_of_unrestored(backup);
+        } else if let Some(backup) = self.revert_tags(&changed.note, &reverted)? {
+            changed.backup = Some(backup);
+        }
+        Ok(changed)
+    }
+
+    fn merged(
+        &self,
+        note: &DecodedNote,
+        backup: &Backup,
+        changes: &[Backup],
+        allow_loss: bool,
+    ) -> Result<Reverted> {
+        let mut reverted = self.reverted(note, &Vec::from_iter(changes))?;
+        if backup.change.is_some() {
+            return Ok(reverted);
+        }
+        let mut whole = self.as_backed_up(note, backup)?;
+        whole.secrets.append(&mut reverted.secrets);
+        let (then, now) = (&whole.content, &reverted.content);
+        // Formats 1 and 2 have only what a script could write, and not what the change made of it.
+        if !Versions::is_exact(self.library, backup) {
+            let copy = backup.path(self.library).join("note.md");
+            let way_round = format!("Copy what you need from {} in Notes.app.", copy.display());
+            self.guard(&note.losses, allow_loss, &way_round)?;
+        }
+        if backup.reason != Reason::Asked {
+            let last_typed = changes
+                .last()
+                .map_or(note.stored.header.modified, |own| own.modified);
+            let is_ours = last_typed <= backup.made + TIME_TO_WRITE || then.has_text_of(now);
+            return if is_ours {
+                Ok(whole)
+            } else {
+                Err(self.changed_since(then, now, &whole.secrets))
+            };
+        }
+        let (blocks, replaces) = merge::with_new_lines(&then.blocks, &[], &now.blocks);
+        if replaces {
+            return Err(self.changed_since(then, now, &whole.secrets));
+        }
+        let tags = [then.tags.clone(), without(&now.tags, &then.tags)].concat();
+        whole.content = Tagged { blocks, tags };
+        Ok(whole)
+    }
+
+    fn as_backed_up(&self, note: &DecodedNote, backup: &Backup) -> Result<Reverted> {
+        let versions = Versions::of(self.library, backup)?;
+        let mut whole = self.reverted(note, &[])?;
+        whole.content = Tagged::of(&versions.before);
+        whole.has_heading_styles = versions.had_heading_styles;
+        whole.secrets = versions.secrets;
+        Ok(whole)
+    }
+
+    pub(super) fn make_anew(&self, backup: &Backup) -> Result<Changed> {
+        let versions = Versions::of(self.library, backup)?;
+        if backup.reason == Reason::Tag {
+            return Err(Failure::Missing.of_read());
+        }
+        let changed = self.create_in(&self.home(backup)?, Body::of(versions.before))?;
+        self.warn(
+            "The note was gone, so this is a new one, with a new id. Any tags in it are text.",
+        );
+        self.warn_of_unrestored(backup);
+        Ok(changed)
     }
 
     fn move_home(&self, stored: StoredNote, backup: &Backup) -> Result<Changed> {
         let home = self.home(backup)?;
-        let header = stored.header.clone();
+        let note = in_folder(&stored.header, &home);
         let mut outcomes = self.relocate(std::iter::once(Ok(stored)), Some(&home))?;
-        let note = Header {
-            folder_id: home.id,
-            folder: home.path,
-            trashed: false,
-            ..header
-        };
         Ok(Changed::new(note, outcomes.remove(0)?))
     }
 
     /// The backup's note, unless it is gone for good. A backup is no way to a note that is now hidden or locked.
-    fn current(&self, backup: &Backup) -> Result<Option<StoredNote>> {
-        match backup.fate(&self.library.census()?) {
+    pub(super) fn current(&self, backup: &Backup, census: &Census) -> Result<Option<StoredNote>> {
+        match backup.fate(census) {
             Fate::Present(note) if self.is_within_reach(note)? => self
                 .library
                 .counted(note)?
@@ -125,7 +213,7 @@ impl Editor<'_> {
 
     /// The folder that the note was in, under its present name, or made again. In place of the
     /// trash, it is the folder that new notes go to.
-    fn home(&self, backup: &Backup) -> Result<Folder> {
+    pub(super) fn home(&self, backup: &Backup) -> Result<Folder> {
         let accounts = &self.view.outline.accounts;
         let has_account = accounts
             .iter()
@@ -150,10 +238,16 @@ impl Editor<'_> {
     fn warn_of_unrestored(&self, backup: &Backup) {
         if !backup.not_restorable.is_empty() {
             self.warn(format!(
-                "The text is back, but scripts cannot bring back these as they were: {}. Attached files and the raw body are in {}.",
+                "The text is back, but these could not be brought back as they were: {}. Attached files and the raw body are in {}.",
                 backup.not_restorable.join("; "),
                 backup.path(self.library).display()
             ));
         }
     }
+}
+
+/// A move changes nothing that the plan has judged.
+fn moved(mut plan: Plan, header: Header) -> Plan {
+    plan.note.stored.header = header;
+    plan
 }

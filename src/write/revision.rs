@@ -3,19 +3,14 @@
 //!
 //! The note as it was read and the new text are both parsed, and compared block by block.
 
-use std::time::{Duration, Instant};
-
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use similar::{Algorithm, DiffOp};
 
-use super::{Draft, Format, content};
+use super::compare::{partners, words};
+use super::{Draft, Format, content, tagged};
 use crate::base::digest;
 use crate::base::error::Result;
-use crate::note::{Block, Body, Span, Style};
-
-/// After this the comparison is rougher, and more is taken from the text.
-const COMPARING_TIME: Duration = Duration::from_secs(5);
+use crate::note::{Block, Body, Role, Span, Style};
 
 impl Draft {
     /// The remarks are about the changed blocks alone.
@@ -26,7 +21,10 @@ impl Draft {
         let new = format.parse(&source)?;
 
         let mut blocks = Vec::new();
-        let mut changed = Vec::new();
+        let has = |style| old.paragraphs().any(|line| line.style == style);
+        let has_only_dashes = has(Style::Dash) && !has(Style::Bullet);
+        let has_tags = old.spans().any(|span| span.role == Role::Tag);
+        let mut has_changed = false;
         let mut remarks = Vec::new();
         for step in as_read.steps(&new) {
             match step {
@@ -37,15 +35,18 @@ impl Draft {
                         std::slice::from_mut(&mut block),
                         &known_links,
                     ));
-                    changed.push(block.clone());
+                    content::follow_list_kind(&mut block, blocks.last(), has_only_dashes);
+                    if has_tags {
+                        tagged::make_tags_native(&mut block);
+                    }
+                    has_changed = true;
                     blocks.push(block);
                 }
             }
         }
-        if !changed.is_empty() {
+        if has_changed {
             remarks.extend(super::draft::left_out(&source, format));
         }
-        remarks.extend(content::remarks(&changed));
         Ok(Self { blocks, remarks })
     }
 }
@@ -155,31 +156,6 @@ impl<'a> AsRead<'a> {
         }
         steps
     }
-}
-
-/// For each item of `new`, its place in `old` if it is in their longest common subsequence.
-fn partners(old: &[u64], new: &[u64]) -> Vec<Option<usize>> {
-    let deadline = Some(Instant::now() + COMPARING_TIME);
-    let mut partners = vec![None; new.len()];
-    for change in similar::capture_diff_slices_deadline(Algorithm::Patience, old, new, deadline) {
-        if let DiffOp::Equal {
-            old_index,
-            new_index,
-            len,
-        } = change
-        {
-            (0..len).for_each(|step| partners[new_index + step] = Some(old_index + step));
-        }
-    }
-    partners
-}
-
-fn words(block: &Block) -> String {
-    let text = match block {
-        Block::Paragraph(paragraph) => crate::note::plain(&paragraph.spans),
-        Block::Table(table) => table.strings().concat().join("|"),
-    };
-    text.split_whitespace().join(" ")
 }
 
 /// An item is the same item when one is added above it.

@@ -1,241 +1,121 @@
-//! Appends through the Shortcut, the only way that leaves the rest of a note untouched.
+//! The Shortcut, as far as it has been proven, and running it on one note.
 
 use std::time::Duration;
 
-use itertools::Itertools;
-
-use super::guard::DecodedNote;
-use super::readback::Structure;
-use super::{Changed, Editor, Position, script_date};
-use crate::app::{LiveNote, Operation};
+use super::{Editor, notes_markdown};
+use crate::app::{Abilities, Ability, Job, Operation, Pick, Proof, Ran, ShortcutState};
 use crate::base::error::{Code, Error, Result};
-use crate::library::backups::Reason;
-use crate::note::{Block, Body, Header, Marks, Paragraph, Role, Style, plain};
-use crate::store::{StoredNote, Write};
+use crate::note::Block;
 
-/// How often the note is read afterwards, each time after a longer pause.
-const LOOKS: u32 = 4;
-/// Each item is a run of its own, and many runs in a row stall Notes.
-const MOST_SINGLE_ITEMS: usize = 15;
+/// Find Notes can miss a note for a few seconds after a script has written it.
+const FINDS: u32 = 5;
 pub const INSTALL: &str = "Run `applenotes setup shortcut`, and answer Always Allow.";
 
 impl Editor<'_> {
-    /// Why the Shortcut cannot be used.
-    pub(super) fn shortcut_obstacle(
-        &self,
-        note: &Header,
-        position: Position,
-    ) -> Result<Option<&'static str>> {
-        // It finds a note by title among all notes, so a refusal would tell of a hidden namesake.
-        let census = self.library.census()?;
-        if !self.scope().is_whole() || census.hides_notes() {
-            return Ok(Some(
-                "The Shortcut is not used while the settings keep any notes from this server.",
-            ));
-        }
-        if !self.library.app().has_shortcut()? {
-            return Ok(Some(
-                "With the Shortcut that `applenotes setup shortcut` installs, appending loses nothing.",
-            ));
-        }
-        let namesakes = census.count_titled(&note.title);
-        Ok(match position {
-            Position::Start => Some("The Shortcut can add only at the end."),
-            _ if namesakes != 1 || note.title.trim().is_empty() => {
-                Some("The Shortcut needs a note with a distinctive title.")
-            }
-            _ => None,
-        })
-    }
-
-    /// Markdown needs macOS 26, and a note in iCloud.
-    pub(super) fn takes_markdown(&self, account: &str) -> bool {
+    /// With the abilities that hold in this account. An error says why it cannot be used.
+    pub(super) fn shortcut(&self, account: &str) -> Result<Proof> {
+        let mut proof = self.proof.get_or_init(|| self.read_proof()).clone()?;
         let mut accounts = self.view.outline.accounts.iter();
-        accounts.any(|own| own.name == account && own.kind == "icloud")
-            && self.library.app().reads_markdown()
-    }
-
-    pub(super) fn append_by_shortcut(
-        &self,
-        note: &DecodedNote,
-        between: Vec<Block>,
-        blocks: Vec<Block>,
-    ) -> Result<Changed> {
-        let old = &note.stored.header;
-        self.check_sharing_of_note(old)?;
-        let takes_markdown = self.takes_markdown(&old.account);
-        let joins_list = takes_markdown && between.is_empty() && is_a_checklist(&note.body);
-        let wanted = Body::of(if joins_list {
-            as_items(blocks)
-        } else {
-            [between, blocks].concat()
-        });
-        if note.body.checklist().next().is_some()
-            && wanted.checklist().next().is_none()
-            && takes_markdown
-        {
-            self.warn(
-                "This was added as text. For a checklist item, start the line with \"- [ ] \".",
-            );
+        if !accounts.any(|own| own.name == account && own.kind == "icloud") {
+            proof.abilities.retain(|own| !own.goes_by_markdown());
         }
-        let sent = if takes_markdown {
-            wanted.clone()
-        } else {
-            Body::of_text(&as_plain_text(&wanted))
-        };
+        Ok(proof)
+    }
 
-        let before = self.unchanged(&note.stored)?;
-        let backup = self.back_up_decoded(note, &before, Reason::Append)?;
-        for (operation, text) in runs(&sent, takes_markdown) {
-            self.app()?.run_shortcut(operation, &old.title, &text)?;
+    pub(super) fn abilities(&self, account: &str) -> Abilities {
+        let proof = self.shortcut(account);
+        proof.map(|proof| proof.abilities).unwrap_or_default()
+    }
+
+    pub(super) fn shortcut_with(&self, ability: Ability, account: &str) -> Result<Proof> {
+        let proof = self.shortcut(account)?;
+        if !proof.abilities.contains(&ability) {
+            return Err(Error::new(
+                Code::AppUnavailable,
+                unproven(&[ability].into()),
+                "Do it in Notes.app. After an upgrade of macOS, `applenotes setup shortcut` tries again.",
+            ));
         }
-        let Some(after) = self.once_it_shows(&note.stored, &before, &sent) else {
-            return Err(backup.named_in(not_shown()));
-        };
-
-        let header = Header {
-            modified: script_date(after.modified),
-            ..old.clone()
-        };
-        self.store().remember(Write::Edited {
-            header: header.clone(),
-            blocks: sent.blocks,
-            appended: true,
-        });
-        let saved = self.saved(&header).and_then(|saved| saved.body().ok());
-        let added = saved.map(|body| Structure::of(&body).less(&Structure::of(&note.body)));
-        Ok(Changed {
-            became: self.compare_structure(&Structure::of(&wanted), added),
-            ..Changed::new(header, Some(backup))
-        })
+        Ok(proof)
     }
 
-    /// The live note, if it gains all of the lines in time.
-    pub(super) fn once_it_shows(
+    fn read_proof(&self) -> Result<Proof> {
+        self.check_not_scripted("the Shortcut")?;
+        let state = self
+            .library
+            .app()
+            .shortcut_state(&self.library.shortcut_folder());
+        let cause = match state? {
+            ShortcutState::Proven(proof) => return Ok(proof),
+            ShortcutState::Untried => "This takes the Shortcut, which has not been set up.",
+            ShortcutState::Outdated => "The Shortcut has not been tried since an upgrade.",
+            ShortcutState::Missing(_) => "The Shortcut has been removed, or added twice.",
+        };
+        Err(Error::new(Code::AppUnavailable, cause, INSTALL))
+    }
+
+    /// Only a run that says it did nothing is repeated. Any other must be judged by the note.
+    pub(super) fn run(&self, proof: &Proof, note: &Pick, job: &Job) -> Result<()> {
+        for tries in 0..FINDS {
+            std::thread::sleep(self.pause() * tries);
+            match self.app()?.run_shortcut(&proof.shortcut, note, job)? {
+                Ran::Ended => return Ok(()),
+                Ran::Failed => return Err(not_shown()),
+                Ran::Refused => {}
+            }
+        }
+        Err(Error::new(
+            Code::Conflict,
+            "The Shortcut found no note, or several, with this title and these words, so it did nothing.",
+            "Wait a few seconds, and try again. If that fails, make the change in Notes.app.",
+        ))
+    }
+
+    /// One after another. Once one has run, a refusal no longer means that nothing was changed.
+    pub(super) fn run_all(&self, proof: &Proof, note: &Pick, jobs: &[Job]) -> Result<()> {
+        for (number, job) in jobs.iter().enumerate() {
+            self.run(proof, note, job)
+                .map_err(|error| if number == 0 { error } else { not_shown() })?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn append_markdown(
         &self,
-        stored: &StoredNote,
-        before: &LiveNote,
-        sent: &Body,
-    ) -> Option<LiveNote> {
-        let letters = |text: &str| -> String {
-            text.chars()
-                .filter(|letter| letter.is_alphanumeric())
-                .collect()
-        };
-        let lines = sent
-            .paragraphs()
-            .map(|paragraph| letters(&plain(&paragraph.spans)));
-        let times_added = lines.filter(|line| !line.is_empty()).counts();
-        let old = letters(&before.text);
-        let has_them_all = |after: &LiveNote| {
-            let new = letters(&after.text);
-            let has_grown = |(line, added): (&String, &usize)| {
-                new.matches(line).count() >= old.matches(line).count() + added
-            };
-            after.modified > before.modified && times_added.iter().all(has_grown)
-        };
-        (0..LOOKS).find_map(|look| {
-            std::thread::sleep(Duration::from_millis(300) * look);
-            self.live(stored).ok().filter(has_them_all)
-        })
+        proof: &Proof,
+        note: &Pick,
+        blocks: &[Block],
+    ) -> Result<()> {
+        let texts = notes_markdown::in_runs(blocks, proof.dialect);
+        let job = |text| Job::new(proof.dialect.appending(), text);
+        let jobs: Vec<Job> = texts.iter().map(String::as_str).map(job).collect();
+        self.run_all(proof, note, &jobs)
     }
+
+    /// Between two looks at Notes.
+    pub(super) fn pause(&self) -> Duration {
+        self.library.settings().save_time / 10
+    }
+}
+
+pub fn tag_job(operation: Operation, tags: &[String]) -> Option<Job<'_>> {
+    (!tags.is_empty()).then(|| Job {
+        tags,
+        ..Job::new(operation, "-")
+    })
+}
+
+pub fn unproven(abilities: &Abilities) -> String {
+    let names = itertools::join(abilities, ", ");
+    format!("On this Mac and in this account, the Shortcut has not been seen to handle {names}.")
 }
 
 pub fn not_shown() -> Error {
     Error::new(
         Code::OutcomeUnknown,
-        "Outcome unknown: the Shortcut was run, but Notes does not show all of the new text.",
+        "Outcome unknown: the Shortcut was run, but Notes does not show all of the change.",
         format!(
             "Look in Notes.app before you try again. The Shortcut may lack its permission. {INSTALL}"
         ),
     )
-}
-
-/// Some systems make no checklist of appended Markdown, so plain items go by an action of their own.
-fn runs(sent: &Body, takes_markdown: bool) -> Vec<(Operation, String)> {
-    if !takes_markdown {
-        return vec![(Operation::Append, sent.to_text().trim_end().to_owned())];
-    }
-    let plain_item = |block: &Block| match block {
-        Block::Paragraph(Paragraph {
-            style: Style::Checklist { done: false },
-            indent: 0,
-            quote: 0,
-            spans,
-        }) if spans
-            .iter()
-            .all(|span| span.marks == Marks::default() && span.role == Role::Text) =>
-        {
-            Some((Operation::Item, plain(spans)))
-        }
-        _ => None,
-    };
-    let items: Option<Vec<_>> = sent.blocks.iter().map(plain_item).collect();
-    items
-        .filter(|items| items.len() <= MOST_SINGLE_ITEMS)
-        .unwrap_or_else(|| vec![(Operation::Append, markdown_for_notes(sent))])
-}
-
-/// Notes joins lines that no hard break parts.
-pub fn markdown_for_notes(body: &Body) -> String {
-    let is_plain_line = |block: &Block| matches!(block, Block::Paragraph(line) if line.style == Style::Body && !line.spans.is_empty());
-    let mut blocks = Vec::new();
-    for group in body
-        .blocks
-        .chunk_by(|a, b| is_plain_line(a) && is_plain_line(b))
-    {
-        let mut joined = group[0].clone();
-        for next in &group[1..] {
-            if let (Block::Paragraph(joined), Block::Paragraph(next)) = (&mut joined, next) {
-                joined.spans.push(crate::note::Span::plain("\n"));
-                joined.spans.extend_from_slice(&next.spans);
-            }
-        }
-        blocks.push(joined);
-    }
-    Body::of(blocks).to_markdown()
-}
-
-/// With list markers, and with the addresses behind links.
-fn as_plain_text(body: &Body) -> String {
-    let mut blocks = body.blocks.clone();
-    for span in super::content::spans(&mut blocks) {
-        if let Some(url) = span.link().filter(|url| **url != span.text) {
-            span.text = format!("{} ({url})", span.text);
-        }
-    }
-    Body::of(blocks).to_text()
-}
-
-/// Text after a checklist is meant as more items, even if a tag or a remark stands below the list.
-fn is_a_checklist(body: &Body) -> bool {
-    let lines = body
-        .paragraphs()
-        .filter(|line| line.is_checklist_item() || !is_only_tags(line))
-        .collect_vec();
-    let items = lines.iter().filter(|line| line.is_checklist_item()).count();
-    let ends_with_item = lines.last().is_some_and(|line| line.is_checklist_item());
-    let is_mostly_items = items > 0 && 2 * items >= lines.len();
-    ends_with_item || is_mostly_items
-}
-
-fn is_only_tags(paragraph: &Paragraph) -> bool {
-    paragraph
-        .spans
-        .iter()
-        .all(|span| span.role == Role::Tag || span.text.trim().is_empty())
-}
-
-/// Ordinary lines become unticked items, and empty ones go.
-fn as_items(mut blocks: Vec<Block>) -> Vec<Block> {
-    blocks.retain_mut(|block| {
-        let Block::Paragraph(line) = block else {
-            return true;
-        };
-        if matches!(line.style, Style::Body | Style::Bullet) {
-            line.style = Style::Checklist { done: false };
-        }
-        !plain(&line.spans).trim().is_empty()
-    });
-    blocks
 }

@@ -5,13 +5,14 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::guard::DecodedNote;
-use super::rewrite::IN_NOTES;
+use super::rewrite::Wish;
 use super::{Changed, Draft, Editor, Format, content, diff};
 use crate::base::error::{Code, Error, Result, some_of};
 use crate::index::NoteNumber;
 use crate::library::backups::Reason;
 use crate::library::conceal;
-use crate::note::{Block, Body, Span};
+use crate::note::{Block, Body, Role, Span, Style, plain};
+use crate::text::case;
 
 /// Starts the revision of a page that is not a note's last, since the reader has not seen all that an update replaces.
 pub const PARTIAL: &str = "partial-";
@@ -23,18 +24,25 @@ pub struct Consent {
     pub is_dry_run: bool,
 }
 
+#[derive(Clone, Copy)]
+pub struct Rename<'a> {
+    pub title: &'a str,
+    pub drops_old_title: bool,
+}
+
 impl Editor<'_> {
     pub fn update(
         &self,
         note: NoteNumber,
         revision: &str,
         source: Option<(&str, Format)>,
-        new_title: Option<&str>,
+        rename: Option<Rename>,
         consent: Consent,
     ) -> Result<Changed> {
-        if let Some(title) = new_title {
-            content::check_name(title, "newTitle")?;
+        if let Some(rename) = rename {
+            content::check_name(rename.title, "newTitle")?;
         }
+        self.is_dry_run.set(consent.is_dry_run);
         let note = self.rewritable(note)?;
         if source.is_some() {
             check_read_to_the_end(revision)?;
@@ -45,7 +53,7 @@ impl Editor<'_> {
         let draft = source
             .map(|(source, format)| Draft::revising(&note.body, source, format))
             .transpose()?;
-        let blocks = self.updated_blocks(&note, draft, new_title);
+        let blocks = self.updated_blocks(&note, draft, rename);
         self.replace(note, blocks, consent)
     }
 
@@ -56,28 +64,21 @@ impl Editor<'_> {
         consent: Consent,
     ) -> Result<Changed> {
         let header = note.stored.header.clone();
-        let is_same = blocks == note.body.blocks;
-        let new = Body::of(if is_same {
-            blocks
-        } else {
-            content::as_kept(blocks)
-        });
-        self.check_keeps_secrets(&note, &new)?;
-        let diff = if is_same {
-            String::new()
-        } else {
-            diff::between(&note.body.to_markdown(), &new.to_markdown())
-        };
-        let dropped = dropped_links(&note.body, &new);
+        if blocks == note.body.blocks {
+            return self.leave_as_it_is(&note, consent);
+        }
+        let wish = Wish::to_change(&note, consent.allows_loss);
+        let plan = self.plan(note, blocks, wish);
+        let (old, new) = (&plan.note.body, Body::of(plan.blocks.clone()));
+        self.check_keeps_secrets(&plan.note, &new)?;
+        let diff = diff::between(&old.to_markdown(), &new.to_markdown());
+        let dropped = dropped_links(old, &new);
 
         let changed = if consent.is_dry_run {
-            let mut losses = if is_same {
-                Vec::new()
-            } else {
-                note.losses.all()
-            };
+            let mut losses = plan.lost.all();
             losses.extend(dropped.iter().map(|url| format!("the link to {url}")));
-            if !is_same && let Err(refusal) = self.guard(note, consent.allows_loss, IN_NOTES) {
+            self.warn_of_all(&plan.remarks);
+            if let Some(refusal) = plan.refusal {
                 self.warn(format!(
                     "Without dryRun this is refused. {}",
                     refusal.advice()
@@ -87,16 +88,8 @@ impl Editor<'_> {
                 losses: Some(losses),
                 ..Changed::new(header, None)
             }
-        } else if is_same {
-            // A rewrite could only lose something.
-            let backup =
-                self.back_up_decoded(&note, &self.unchanged(&note.stored)?, Reason::Asked)?;
-            Changed::new(header, Some(backup))
         } else {
-            let changed = self.rewrite(
-                &self.guard(note, consent.allows_loss, IN_NOTES)?,
-                new.blocks,
-            )?;
+            let changed = self.rewrite(plan)?;
             if !dropped.is_empty() {
                 self.warn(format!(
                     "The note no longer links to: {}.",
@@ -108,6 +101,24 @@ impl Editor<'_> {
         Ok(Changed {
             diff: Some(diff),
             ..changed
+        })
+    }
+
+    /// A rewrite could only lose something.
+    fn leave_as_it_is(&self, note: &DecodedNote, consent: Consent) -> Result<Changed> {
+        let back_up = || {
+            self.back_up(
+                &note.stored,
+                &self.unchanged(&note.stored)?,
+                Reason::Asked,
+                None,
+            )
+        };
+        let backup = (!consent.is_dry_run).then(back_up).transpose()?;
+        Ok(Changed {
+            diff: Some(String::new()),
+            losses: consent.is_dry_run.then(Vec::new),
+            ..Changed::new(note.stored.header.clone(), backup)
         })
     }
 
@@ -130,8 +141,14 @@ impl Editor<'_> {
         &self,
         note: &DecodedNote,
         draft: Option<Draft>,
-        new_title: Option<&str>,
+        rename: Option<Rename>,
     ) -> Vec<Block> {
+        let new_title = rename.map(|rename| rename.title);
+        // A title and content together are all of the note.
+        let rename = rename.map(|rename| Rename {
+            drops_old_title: rename.drops_old_title || draft.is_some(),
+            ..rename
+        });
         let old_title = note.stored.header.title.trim();
         let first_line = content::first_line(&note.body.blocks).unwrap_or_default();
         let (old_opening, old_rest) = note.body.blocks.split_at(first_line.end);
@@ -151,12 +168,10 @@ impl Editor<'_> {
                     content::without_title(blocks, &[old_title_line, new_title.unwrap_or("")])
                 }
             }
-            None if opens_with_title => old_rest.to_vec(),
-            None if new_title.is_none() => return note.body.blocks.clone(),
-            None => note.body.blocks.clone(),
+            None => old_rest.to_vec(),
         };
-        let opening = match new_title {
-            Some(title) => vec![content::title_line(title)],
+        let opening = match rename {
+            Some(rename) => self.renamed(old_opening.last(), rename),
             None if opens_with_title => old_opening.to_vec(),
             None if starts_with_title(&rest, old_title) => Vec::new(),
             None => {
@@ -166,6 +181,37 @@ impl Editor<'_> {
         };
         [opening, rest].concat()
     }
+
+    /// A first line is often all that a note says, such as a code. So it stays below the new title.
+    fn renamed(&self, old_line: Option<&Block>, rename: Rename) -> Vec<Block> {
+        let mut opening = vec![content::title_line(rename.title)];
+        let Some(mut old_line) = old_line.filter(|_| !rename.drops_old_title).cloned() else {
+            return opening;
+        };
+        if let Block::Paragraph(line) = &mut old_line {
+            let is_only_text =
+                !line.style.is_list() && line.spans.iter().all(|span| span.role == Role::Text);
+            if is_only_text && holds(rename.title, &plain(&line.spans)) {
+                return opening;
+            }
+            if line.is_heading() {
+                line.style = Style::Body;
+            }
+        }
+        self.warn("The old first line was kept, below the title. dropOldTitle removes it.");
+        opening.push(old_line);
+        opening
+    }
+}
+
+/// As whole words, in any letter case: "44710" does not hold "4471".
+fn holds(title: &str, line: &str) -> bool {
+    let simple = |text: &str| case::key(&text.split_whitespace().join(" "));
+    let (title, line) = (simple(title), simple(line));
+    title.match_indices(&line).any(|(at, _)| {
+        !title[..at].ends_with(char::is_alphanumeric)
+            && !title[at + line.len()..].starts_with(char::is_alphanumeric)
+    })
 }
 
 fn check_read_to_the_end(revision: &str) -> Result<()> {

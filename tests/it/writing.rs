@@ -2,9 +2,9 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::deadline;
 use crate::harness::{Home, Server, output};
@@ -56,7 +56,7 @@ fn the_shortcut_is_set_up_and_then_keeps_ticks() {
     home.start_stand_in("0", "");
     assert!(
         home.text(&["setup", "shortcut"])
-            .contains("real checklists")
+            .contains("checklists with ticks")
     );
     let mut server = home.writing_server();
     server.call(
@@ -135,4 +135,93 @@ fn an_exclusion_that_matches_nothing_stops_the_start_and_lists_the_folders() {
     let report = String::from_utf8(ended.stdout).unwrap();
     assert!(!ended.status.success());
     assert!(report.contains("matches no folder"), "{report}");
+}
+
+/// What the command prints, and whether it succeeded.
+fn piped(home: &Home, arguments: &[&str], input: &str) -> (String, bool) {
+    fs::write(home.path("input"), input).unwrap();
+    let mut command = home.command(arguments);
+    let child = command
+        .stdin(fs::File::open(home.path("input")).unwrap())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let ended = deadline::or_kill(child.id(), || child.wait_with_output()).unwrap();
+    let said = String::from_utf8([ended.stdout, ended.stderr].concat()).unwrap();
+    (said, ended.status.success())
+}
+
+fn text_of(home: &Home, title: &str) -> Value {
+    home.json(&["get", title, "--format", "text"])["content"].take()
+}
+
+#[test]
+fn a_person_captures_without_allow_and_with_notes_hidden() {
+    let home = Home::with(&["Shopping\n[x] eggs", "Diary\n#noai"]);
+    home.start_stand_in("0", "");
+    home.text(&["setup", "shortcut"]);
+    let added = piped(&home, &["add", "shopping"], "milk\r\n\r\n2*3*4 <b>\r\n");
+    assert_eq!(added, ("Added to Shopping in Notes.\n".into(), true));
+    assert_eq!(
+        text_of(&home, "Shopping"),
+        "Shopping\n- [x] eggs\n- [ ] milk\n- [ ] 2*3*4 <b>"
+    );
+
+    for line in ["called the bank", "paid"] {
+        output(
+            home.command(&["add", "--today", line])
+                .env("APPLENOTES_NOW", "2026-03-15T12:00:00Z")
+                .env("TZ", "UTC"),
+        );
+    }
+    assert_eq!(
+        text_of(&home, "2026-03-15"),
+        "2026-03-15\ncalled the bank\npaid"
+    );
+    assert!(piped(&home, &["new", "Big", "idea"], "- [ ] sketch it").1);
+    assert_eq!(text_of(&home, "Big idea"), "Big idea\n- [ ] sketch it");
+
+    for (arguments, advice) in [
+        (["add", "Shoping", "tea"], "--create"),
+        (["add", "Shopping", " "], "no text"),
+    ] {
+        let (said, has_succeeded) = piped(&home, &arguments, "");
+        assert!(!has_succeeded && said.contains(advice), "{said}");
+    }
+}
+
+#[test]
+fn capture_obeys_the_write_folders() {
+    let home = Home::with(&["Shopping"]);
+    home.start_stand_in("0", "write_folders = ['Inbox']");
+    let (said, has_succeeded) = piped(&home, &["add", "Shopping"], "milk");
+    assert!(!has_succeeded && said.contains("not_allowed"), "{said}");
+    assert_eq!(
+        piped(&home, &["new", "Idea"], "").0,
+        "Made Idea in Inbox.\n"
+    );
+}
+
+#[test]
+fn undo_shows_its_plan_and_does_nothing_without_a_yes() {
+    let home = Home::with(&["Plan"]);
+    home.start_stand_in("0", "");
+    assert_eq!(
+        piped(&home, &["undo"], "y\n").0,
+        "There is nothing to undo.\n"
+    );
+    home.text(&["add", "Plan", "step"]);
+    for answer in ["", "\n", "no\n"] {
+        let (said, _) = piped(&home, &["undo"], answer);
+        assert!(
+            said.contains("Added to Plan\n    + step\n")
+                && said.ends_with("Nothing was changed.\n"),
+            "{said}"
+        );
+    }
+    assert_eq!(home.json(&["undo"])["dryRun"], true);
+    assert_eq!(text_of(&home, "Plan"), "Plan\nstep");
+    assert!(piped(&home, &["undo"], "y\n").0.ends_with("Undone: 1.\n"));
+    assert_eq!(text_of(&home, "Plan"), "Plan");
 }

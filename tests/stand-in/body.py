@@ -49,7 +49,8 @@ def field(number: int, value: int | bytes) -> bytes:
     return varint(number << 3) + varint(value)
 
 
-def decode(blob: bytes) -> list[Line]:
+def decode(blob: bytes, tags: dict[str, str]) -> list[Line]:
+    """`tags` has the name of each tag, by the id of its row."""
     text = message(message(zlib.decompress(blob, wbits=47))[2])[3]
     units = message(text).get(2, b"").decode(errors="replace").encode("utf-16-le")
     lines: list[Line] = []
@@ -59,12 +60,14 @@ def decode(blob: bytes) -> list[Line]:
         covered, units = units[:length].decode("utf-16-le", errors="replace"), units[length:]
         stored = b"".join(own for number, _, own in fields(run) if number != 1).hex()
         paragraph = message(message(run).get(2, b""))
+        id = message(message(run).get(12, b"")).get(1, b"").decode()
+        tag = {"object": {"kind": "tag", "id": id, "name": tags[id]}} if id in tags else {}
         *ended, rest = covered.split("\n")
         for piece, ends_line in [*((piece, True) for piece in ended), *([(rest, False)] if rest else [])]:
             if not is_open:
                 lines.append({"style": NAMES.get(paragraph.get(1), "body"), "runs": []})
             if piece:
-                lines[-1]["runs"].append({"text": piece, "stored": stored})
+                lines[-1]["runs"].append({"text": piece, "stored": stored, **tag})
             if ends_line:
                 lines[-1]["stored"] = stored
             is_open = not ends_line
@@ -80,16 +83,26 @@ def attributes(line: Line, run: dict[str, Any]) -> bytes:
         paragraph += field(5, field(2, int(line.get("done", False))))
     own = field(2, paragraph) + field(5, run.get("bold", 0) + 2 * run.get("italic", 0))
     own += field(6, run.get("underline", 0)) + field(7, run.get("strike", 0)) + field(8, run.get("baseline", 0))
+    if run.get("highlight"):
+        own += field(14, 1)
+    if "object" in run:
+        own += field(12, field(1, run["object"]["id"].encode()))
     if run.get("size"):
         own += field(3, varint(2 << 3 | 5) + struct.pack("<f", run["size"]))
     return own + (field(9, run["link"].encode()) if run.get("link") else b"")
 
 
+def text_message(runs: list[tuple[Line, dict[str, Any]]]) -> bytes:
+    """Of runs, each with its line."""
+    string = "".join(run["text"] for _, run in runs)
+    lengths = (len(run["text"].encode("utf-16-le")) // 2 for _, run in runs)
+    stored = (field(5, field(1, length) + attributes(*run)) for length, run in zip(lengths, runs, strict=True))
+    return field(2, string.encode()) + b"".join(stored)
+
+
 def encode(lines: list[Line]) -> bytes:
-    string, runs = "", b""
+    runs = []
     for line in lines:
         line_end = {"text": "\n", **({"stored": line["stored"]} if "stored" in line else {})}
-        for run in [*line["runs"], line_end]:
-            string += run["text"]
-            runs += field(5, field(1, len(run["text"].encode("utf-16-le")) // 2) + attributes(line, run))
-    return gzip.compress(field(2, field(3, field(2, string.encode()) + runs)))
+        runs += [(line, run) for run in [*line["runs"], line_end]]
+    return gzip.compress(field(2, field(3, text_message(runs))))

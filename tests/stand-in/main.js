@@ -7,8 +7,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { runInNewContext } from "node:vm";
 
-import { application, newId, plainLine, touch } from "./notes.js";
-import { HANGS, install, shortcuts } from "./shortcuts.js";
+import { HANGS } from "./actions.js";
+import { plainLine, textOf, titleOf } from "./lines.js";
+import { application, newId, touch } from "./notes.js";
+import { install, shortcuts } from "./shortcuts.js";
+import { USUAL, systemOf } from "./systems.js";
 
 const [folder, program, ...rest] = process.argv.slice(2);
 const statePath = join(folder, "state.json");
@@ -17,11 +20,11 @@ const beside = (name) => fileURLToPath(new URL(name, import.meta.url));
 function start([store, option, delay = "0"]) {
   assert(option === undefined || option === "--delay");
   const path = statSync(store).isDirectory() ? join(store, "NoteStore.sqlite") : store;
-  const lists = ["accounts", "folders", "notes", "gone", "lingering", "selection", "changes", "scripts", "bodiesRead", "failures"];
+  const lists = ["accounts", "folders", "notes", "gone", "lingering", "selection", "changes", "scripts", "bodiesRead", "failures", "shortcuts"];
   const empty = Object.fromEntries(lists.map((name) => [name, []]));
   // A version manager's `python3` is a slow script, so the program behind it is looked up once.
   const python = execFileSync("python3", ["-c", "import sys; print(sys.executable)"], { encoding: "utf8" }).trim();
-  return { ...empty, store: resolve(path), python, delay: delay === "never" ? null : Number(delay), system: "26.0" };
+  return { ...empty, ...USUAL, store: resolve(path), python, delay: delay === "never" ? null : Number(delay) };
 }
 
 /** Differs once anyone has written to the store. */
@@ -31,6 +34,7 @@ function signature({ store }) {
 }
 
 function withStore(state, job) {
+  state.notes.filter((note) => note.unsaved).forEach((note) => (note.title = titleOf(note)));
   const options = { input: JSON.stringify(state), maxBuffer: Infinity };
   const next = JSON.parse(execFileSync(state.python, ["-B", beside("store.py"), job], options));
   return { ...next, signature: signature(next) };
@@ -59,7 +63,7 @@ function osascript(state, [language, name, option, script, ...more]) {
   });
 }
 
-function user(state, [action, id, text]) {
+function user(state, [action, id, text, replacement]) {
   if (action === "set") return void (state[id] = JSON.parse(text));
   const note = state.notes.find((note) => note.id === id || note.identifier === id);
   assert(note, `There is no note ${id}`);
@@ -70,8 +74,14 @@ function user(state, [action, id, text]) {
     return void Object.assign(note, { id: newId(state, "ICNote"), identifier: null, locked: true, unsaved: true });
   }
   if (action === "rename") note.lines[0] = plainLine(text);
+  else if (action === "retype") note.lines = note.lines.map((line) => (textOf(line) === text ? plainLine(replacement) : line));
   else note.lines.push(plainLine(text));
   touch(note);
+}
+
+function listActions(state) {
+  const actions = Object.fromEntries(systemOf(state).intents.map((name) => [name, {}]));
+  writeFileSync(join(folder, "extract.actionsdata"), JSON.stringify({ actions }));
 }
 
 const PROGRAMS = {
@@ -79,7 +89,7 @@ const PROGRAMS = {
   shortcuts,
   user,
   open: install,
-  sw_vers: (state) => state.system,
+  sw_vers: (state, [option]) => ({ "-productVersion": state.system, "-buildVersion": `B${state.system}` })[option],
   start() {},
   save() {},
   "save-later"() {},
@@ -115,8 +125,11 @@ function play() {
     const later = [beside("main.js"), folder, "save-later", String(state.delay)];
     spawn(process.execPath, later, { detached: true, stdio: "ignore" }).unref();
   }
+  if (program === "start" || program === "user") listActions(state);
+  const killsCaller = hasChanged && program !== "user" && state.killsAfter-- === 1;
   writeFileSync(`${statePath}.new`, JSON.stringify(state));
   renameSync(`${statePath}.new`, statePath);
+  if (killsCaller) process.kill(process.ppid, "SIGKILL");
   return state.hangs === "always" || (state.hangs === "afterChange" && hasChanged) ? HANGS : output;
 }
 

@@ -1,5 +1,5 @@
 // A stand-in for Notes.app, with the traps that the real one is known for. Its state is plain JSON.
-// A body is a list of lines, each `{style, indent, runs: [{text, bold, italic, link}]}`.
+import { objectLine, textOf, titleOf } from "./lines.js";
 
 const fail = (errorNumber) => {
   throw Object.assign(new Error("Eine lokalisierte Meldung"), { errorNumber });
@@ -13,7 +13,16 @@ const encode = (text) => text.replace(/&/g, "&amp").replace(/</g, "&lt").replace
 const HEADING_SIZES = { h1: 24, h2: 18, h3: 14.04 };
 
 /** As Notes imports HTML: headings become bold text with a size, and quotes, checkboxes and scripts are ignored. */
-export function importHtml(html) {
+function importHtml(state, html) {
+  const tableOf = (markup) => {
+    const inside = (name, markup) => [...markup.matchAll(new RegExp(`<${name}>(.*?)</${name}>`, "gs"))].map((found) => found[1]);
+    const rows = inside("tr", markup).map((row) => inside("td", row).map((cell) => importLines(cell).flatMap((line) => line.runs)));
+    return state.dropsScriptTables ? [] : [objectLine({ kind: "table", rows })];
+  };
+  return html.split(/(<table>.*?<\/table>)/s).flatMap((part) => (part.startsWith("<table>") ? tableOf(part) : importLines(part)));
+}
+
+function importLines(html) {
   const lines = [];
   const lists = [];
   const open = {};
@@ -38,7 +47,7 @@ export function importHtml(html) {
     }
     if (name === "br" && runs.length > 0) add("\u2028");
     else if (name === "br") end(true);
-    if (["div", "li", "ul", "ol", "tr", "tt"].includes(name)) end(false);
+    if (["div", "li", "ul", "ol", "tt"].includes(name)) end(false);
     if ((name === "ul" || name === "ol") && slash) lists.pop();
     else if (name === "ul" || name === "ol") lists.push({ name, start: Number(/start="(\d+)"/.exec(attributes)?.[1] ?? 0) });
     if (name === "a") open.a = !slash && decode(/href="([^"]*)"/.exec(attributes)[1]);
@@ -47,10 +56,6 @@ export function importHtml(html) {
   end(false);
   return lines;
 }
-
-export const plainLine = (text) => ({ style: "body", runs: text ? [{ text }] : [] });
-const textOf = (line) => line.runs.map((run) => run.text).join("");
-export const titleOf = (note) => note.lines.map(textOf).find((text) => text.trim())?.trim() ?? "";
 
 /** Link targets, ticks, tags and attachments are not in it. */
 const exportHtml = (lines) =>
@@ -107,7 +112,7 @@ export function application(state) {
       },
       set body(html) {
         change("rewrite");
-        Object.assign(own(), { html, lines: importHtml(html) });
+        Object.assign(own(), { html, lines: importHtml(state, html) });
         touch(own());
       },
       plaintext: () => own().lines.map(textOf).join("\n"),
@@ -139,7 +144,7 @@ export function application(state) {
     const push = (made) => {
       change("create");
       const { body: html } = made.properties;
-      const added = Object.assign(addNote(state, own().id, importHtml(html)), { html });
+      const added = Object.assign(addNote(state, own().id, importHtml(state, html)), { html });
       adopt(made, note(added.id));
     };
     return {

@@ -1,126 +1,109 @@
-// Plays the Shortcuts app. It runs the installed property list, action by action.
+// Plays the Shortcuts app: it signs, imports and runs a property list, action by action.
 import assert from "node:assert";
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename, extname } from "node:path";
 
-import { addNote, plainLine, titleOf, touch } from "./notes.js";
+import { ACTIONS, HANGS, asText, propertyOf, wait } from "./actions.js";
+import { systemOf } from "./systems.js";
 
-export const HANGS = Symbol("It waits for the user");
+const STANDARD = "is.workflow.actions.";
 
 export function shortcuts(state, [command, ...rest]) {
-  if (command === "list") return ["Other", state.shortcut?.name ?? ""].join("\n");
-  const option = (name) => rest[rest.indexOf(name) + 1];
-  if (command === "sign") {
-    assert(option("--mode") === "anyone" && extname(option("-i")) === ".shortcut");
-    const toJson = "import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], 'rb'))))";
-    const workflow = JSON.parse(execFileSync(state.python, ["-c", toJson, option("-i")]));
-    return writeFileSync(option("-o"), JSON.stringify({ signed: workflow }));
-  }
-  assert(command === "run" && rest[0] === state.shortcut?.name);
-  const isText = [".txt", ".md"].includes(extname(option("-i")));
-  if (!isText || state.refusesShortcut) return undefined;
+  const options = (name) => rest.filter((_, at) => rest[at - 1] === name);
+  if (command === "list") return ["Other", ...state.shortcuts.map(({ name }) => name)].join("\n");
+  if (command === "sign") return sign(state, options("--mode")[0], options("-i")[0], options("-o")[0]);
+  assert(command === "run");
+  const named = state.shortcuts.filter(({ name }) => name === rest[0]);
+  if (named.length !== 1) return fail();
+  const [request, ...files] = options("-i");
+  const arrives = [".txt", ".md", ...(state.dropsJson ? [] : [".json"])].includes(extname(request));
+  if (!arrives || state.refusesShortcut || state.runsLeft === 0) return undefined;
+  if (state.runsLeft > 0) state.runsLeft--;
   try {
-    return run(state, readFileSync(option("-i"), "utf8"));
+    const output = run(state, named[0], [readFileSync(request, "utf8"), ...files.map((path) => ({ path }))]);
+    if (output && !state.givesNoOutput) options("-o").forEach((path) => writeFileSync(path, output));
+    return undefined;
   } catch (error) {
     if (error === HANGS) return HANGS;
+    if (error instanceof SyntaxError) return fail();
     throw error;
   }
 }
 
+function fail() {
+  process.exitCode = 1;
+}
+
+const identifiers = (actions) => actions.map((action) => action.WFWorkflowActionIdentifier);
+
+function sign(state, mode, from, to) {
+  assert(mode === "anyone" && extname(from) === ".shortcut");
+  const toJson = "import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], 'rb'))))";
+  const workflow = JSON.parse(execFileSync(state.python, ["-c", toJson, from]));
+  const hasMarkdownAction = identifiers(workflow.WFWorkflowActions).some((name) => name.includes("Markdown"));
+  if (state.signingFailures-- > 0 || (state.signsNoMarkdownAction && hasMarkdownAction)) return fail();
+  return writeFileSync(to, JSON.stringify({ signed: workflow }));
+}
+
 export function install(state, [path]) {
-  const { signed } = JSON.parse(readFileSync(path, "utf8"));
-  if (!state.userIsAway) state.shortcut = { name: basename(path, ".shortcut"), actions: signed.WFWorkflowActions };
+  const { WFWorkflowActions: actions, WFWorkflowTypes: types } = JSON.parse(readFileSync(path, "utf8")).signed;
+  const isKnown = (name) => !name.startsWith("com.apple.Notes.") || systemOf(state).intents.includes(name.split(".").at(-1));
+  const madeBy = (parameter) => {
+    const { OutputUUID } = parameter.Value.attachmentsByRange?.["{0, 1}"] ?? {};
+    return actions.find((action) => action.WFWorkflowActionParameters.UUID === OutputUUID)?.WFWorkflowActionIdentifier;
+  };
+  const appendsNoText = ({ WFWorkflowActionIdentifier: name, WFWorkflowActionParameters: own }) =>
+    name === `${STANDARD}appendnote` && madeBy(own.WFInput) !== `${STANDARD}gettext`;
+  const isRefused =
+    !identifiers(actions).every(isKnown) ||
+    (state.needsWorkflowTypes && types.length === 0) ||
+    (state.needsTextBeforeAppend && actions.some(appendsNoText));
+  if (!state.userIsAway && !isRefused) state.shortcuts.push({ name: basename(path, ".shortcut"), actions });
 }
 
-function run(state, input) {
+/** Gives the Shortcut's output. */
+function run(state, shortcut, inputs) {
   const outputs = new Map();
-  const source = ({ Type, OutputUUID }) => (Type === "ExtensionInput" ? input : outputs.get(OutputUUID));
+  let repeatItem;
+  const source = ({ Type, OutputUUID, Aggrandizements }) => {
+    const value = { ExtensionInput: inputs, Variable: repeatItem, ActionOutput: outputs.get(OutputUUID) }[Type];
+    return Aggrandizements ? propertyOf(value, Aggrandizements[0].PropertyName) : value;
+  };
+  const formOf = (parameter) => ({ WFTextTokenAttachment: "whole", WFTextTokenString: "text" })[parameter?.WFSerializationType] ?? "bare";
   const resolved = (parameter) => {
-    if (parameter?.WFSerializationType === "WFTextTokenAttachment") return source(parameter.Value);
-    if (parameter?.WFSerializationType === "WFTextTokenString") return String(source(parameter.Value.attachmentsByRange["{0, 1}"]));
-    return parameter;
+    if (formOf(parameter) === "whole") return source(parameter.Value);
+    if (formOf(parameter) === "bare") return parameter;
+    return asText(source(parameter.Value.attachmentsByRange["{0, 1}"]));
   };
-  let skipped = null;
-  for (const { WFWorkflowActionIdentifier: identifier, WFWorkflowActionParameters: parameters } of state.shortcut.actions) {
-    if (skipped) {
-      if (parameters.GroupingIdentifier === skipped) skipped = null;
-    } else if (identifier === "is.workflow.actions.conditional") {
-      const opens = parameters.WFControlFlowMode === 0;
-      if (opens && resolved(parameters.WFInput.Variable) !== parameters.WFConditionalActionString) skipped = parameters.GroupingIdentifier;
-    } else {
-      // Shortcuts asks the user for a parameter that it lacks.
-      const get = (name) => resolved(parameters[name]) ?? wait();
-      outputs.set(parameters.UUID, ACTIONS[identifier](state, get, resolved));
+
+  /** Gives the output, once an action has stopped the run. */
+  function perform(actions) {
+    for (let at = 0; at < actions.length; at++) {
+      const { WFWorkflowActionIdentifier: identifier, WFWorkflowActionParameters: own } = actions[at];
+      // Shortcuts asks the user for a parameter that is missing, or is in another form than it wants.
+      const get = (name, ...forms) => (forms.includes(formOf(own[name])) ? (resolved(own[name]) ?? wait()) : wait());
+      if (identifier === `${STANDARD}output`) return asText(get("WFOutput", "text", "whole"));
+      if (own.WFControlFlowMode === undefined) {
+        outputs.set(own.UUID, ACTIONS[identifier]({ state, shortcut, get, own, resolved, isRepeated: repeatItem !== undefined }));
+        continue;
+      }
+      const isEnd = ({ WFWorkflowActionParameters: other }) => other.GroupingIdentifier === own.GroupingIdentifier && other.WFControlFlowMode === 2;
+      const end = actions.findIndex(isEnd);
+      const inner = actions.slice(at + 1, end);
+      at = end;
+      if (identifier === `${STANDARD}repeat.each`) {
+        for (repeatItem of get("WFInput", "whole")) perform(inner);
+        repeatItem = undefined;
+        continue;
+      }
+      // A number or a dictionary's value meets no condition until it has passed through Text.
+      const [value, wanted] = [resolved(own.WFInput.Variable), get("WFConditionalActionString", "bare", "text")];
+      const holds = typeof value === "string" && { 4: value === wanted, 99: value.includes(wanted) }[own.WFCondition];
+      const output = holds ? perform(inner) : undefined;
+      if (output !== undefined) return output;
     }
+    return undefined;
   }
+  return perform(shortcut.actions);
 }
-
-function wait() {
-  throw HANGS;
-}
-
-function consent(state) {
-  if (!state.shortcut.isAllowed && state.userIsAway) wait();
-  state.shortcut.isAllowed = true;
-}
-
-function append(state, notes, lines) {
-  state.changes.push("shortcut");
-  for (const note of notes) {
-    note.lines.push(...lines(note));
-    touch(note);
-  }
-}
-
-const isInCloud = (state, folderId) => {
-  const { account } = state.folders.find((folder) => folder.id === folderId);
-  return state.accounts.find(({ id }) => id === account).isInCloud;
-};
-const hasMarkdown = (state) => parseInt(state.system) >= 26;
-
-function linesOf(state, text, folderId, interpretAsMarkdown) {
-  const isMarkdown = interpretAsMarkdown && hasMarkdown(state) && isInCloud(state, folderId);
-  return text.split("\n").map(isMarkdown ? markdownLine : plainLine);
-}
-
-function markdownLine(source) {
-  const [, quote, indent, marker = "", text] = /^(> )?( *)(#{1,3} |- \[[ x]\] |- |\d+\. )?(.*?) *$/.exec(source);
-  const styles = { "# ": "title", "## ": "heading", "### ": "subheading", "- ": "ul", "": "body" };
-  const runs = text.split(/(?<!\\)\*\*/).map((piece, at) => ({ text: piece.replace(/\\(\W|_)/g, "$1"), bold: at % 2 === 1 }));
-  return {
-    style: styles[marker] ?? (marker.includes("[") ? "checklist" : "ol"),
-    done: marker.includes("x"),
-    quote: quote ? 1 : 0,
-    indent: Math.floor(indent.length / 4),
-    runs: runs.filter((run) => run.text),
-  };
-}
-
-const ACTIONS = {
-  "is.workflow.actions.detect.dictionary": (_, get) => JSON.parse(get("WFInput")),
-  "is.workflow.actions.getvalueforkey": (_, get) => get("WFInput")[get("WFDictionaryKey")],
-  "is.workflow.actions.gettext": (_, get) => get("WFTextActionText"),
-  "is.workflow.actions.count": (_, get) => get("Input").length,
-  "is.workflow.actions.filter.notes"(state, get, resolved) {
-    consent(state);
-    const [{ Property, Operator, Values }] = get("WFContentItemFilter").Value.WFActionParameterFilterTemplates;
-    assert(Property === "Name" && Operator === 4);
-    const name = resolved(Values.String).toLowerCase();
-    return state.notes.filter((note) => titleOf(note).toLowerCase() === name);
-  },
-  "is.workflow.actions.appendnote"(state, get) {
-    const asMade = (line) => (state.appendsBullets && line.style === "checklist" ? { ...line, style: "ul", done: false } : line);
-    append(state, get("WFNote"), (note) => linesOf(state, get("WFInput"), note.folder, get("interpretAsMarkdown")).map(asMade));
-  },
-  "com.apple.Notes.CreateChecklistItemLinkAction"(state, get) {
-    assert(hasMarkdown(state));
-    append(state, get("noteEntity"), () => [{ ...plainLine(get("name")), style: "checklist" }]);
-  },
-  "com.apple.mobilenotes.SharingExtension"(state, get) {
-    consent(state);
-    state.changes.push("shortcut create");
-    const { id } = state.folders.find((folder) => folder.default && folder.account === state.accounts[0].id);
-    addNote(state, id, linesOf(state, get("WFCreateNoteInput"), id, get("interpretAsMarkdown")));
-  },
-};

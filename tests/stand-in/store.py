@@ -1,17 +1,23 @@
 """Brings the stand-in's state and its store level: store.py load|save, with the state on stdin and stdout."""
 
+import base64
 import json
 import os
 import sqlite3
 import sys
 import uuid
 import zlib
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import body
+import table
 
 EPOCH = 978_307_200
 OBJECTS = "ZICCLOUDSYNCINGOBJECT"
+INLINE = "com.apple.notes.inlinetextattachment."
+FILE_TYPES = {".pdf": "com.adobe.pdf", ".png": "public.png", ".jpg": "public.jpeg", ".txt": "public.plain-text"}
 Object = dict[str, Any]
 
 state = json.load(sys.stdin)
@@ -48,16 +54,24 @@ def folder_of(row: sqlite3.Row) -> Object:
     }
 
 
+@cache
+def tag_names() -> dict[str, str]:
+    sql = f"SELECT * FROM {OBJECTS} WHERE Z_ENT = ?"
+    inline = map(dict, database.execute(sql, [ENTITIES.get("ICInlineAttachment")]))
+    return {row["ZIDENTIFIER"]: row["ZALTTEXT"][1:] for row in inline if row.get("ZTYPEUTI1") == INLINE + "hashtag"}
+
+
 def note_of(row: sqlite3.Row) -> Object:
     locked = bool(row["ZISPASSWORDPROTECTED"])
     try:
-        lines = [] if locked else body.decode(row["body"])
+        lines = [] if locked else body.decode(row["body"], tag_names())
     except (zlib.error, LookupError):
         lines = []
     return {
         "folder": script_id("ICFolder", row["ZFOLDER"]),
         "lines": lines or [{"style": "body", "runs": [{"text": row["ZTITLE1"] or ""}]}],
         "locked": locked,
+        "pinned": bool(row["ZISPINNED"]),
         "created": (row["ZCREATIONDATE3"] or 0) + EPOCH,
         "modified": (row["ZMODIFICATIONDATE1"] or 0) + EPOCH,
         "edits": 0,
@@ -92,13 +106,49 @@ def save_folder(folder: Object) -> None:
     write("ICFolder", folder, {**columns, "ZFOLDERTYPE": int(folder.get("trash", False))})
 
 
+def insert(entity: str, identifier: str, columns: dict[str, Any]) -> int:
+    """Keys are handed out as for notes, so that none is one that an unsaved note has."""
+    state["lastKey"] += 1
+    columns = {"Z_PK": state["lastKey"], "Z_ENT": ENTITIES[entity], "ZIDENTIFIER": identifier, **columns}
+    marks = ", ".join("?" for _ in columns)
+    database.execute(f"INSERT INTO {OBJECTS} ({', '.join(columns)}) VALUES ({marks})", [*columns.values()])
+    return int(state["lastKey"])
+
+
+def save_file(file: Object) -> dict[str, Any]:
+    """Gives the columns of its attachment."""
+    media = str(uuid.uuid4()).upper()
+    folder = Path(state["store"]).with_name("Media") / media
+    folder.mkdir(parents=True)
+    (folder / file["name"]).write_bytes(base64.b64decode(file.pop("bytes")))
+    uti = FILE_TYPES.get(Path(file["name"]).suffix.lower(), "public.data")
+    return {"ZTYPEUTI": uti, "ZMEDIA": insert("ICMedia", media, {"ZFILENAME": file["name"]})}
+
+
+def save_object(note: Object, own: Object) -> None:
+    key = key_of(note["id"])
+    if database.execute(f"SELECT 1 FROM {OBJECTS} WHERE ZIDENTIFIER = ?", [own["id"]]).fetchone():
+        return
+    if own["kind"] == "tag":
+        names = {"ZALTTEXT": "#" + own["name"], "ZTOKENCONTENTIDENTIFIER": own["name"].upper()}
+        insert("ICInlineAttachment", own["id"], {"ZNOTE1": key, "ZTYPEUTI1": INLINE + "hashtag", **names})
+    elif own["kind"] == "divider":
+        insert("ICInlineAttachment", own["id"], {"ZNOTE1": key, "ZTYPEUTI1": INLINE + "dividerline"})
+    elif own["kind"] == "table":
+        columns = {"ZTYPEUTI": "com.apple.notes.table", "ZMERGEABLEDATA1": table.encode(own["rows"])}
+        insert("ICAttachment", own["id"], {"ZNOTE": key, **columns})
+    else:
+        insert("ICAttachment", own["id"], {"ZNOTE": key, **save_file(own)})
+
+
 def save_note(note: Object) -> None:
     dates = {"ZCREATIONDATE3": note["created"] - EPOCH, "ZMODIFICATIONDATE1": note["modified"] - EPOCH}
     write("ICNote", note, {**dates, "ZFOLDER": key_of(note["folder"]), "ZISPASSWORDPROTECTED": note["locked"]})
+    write("ICNote", note, {"ZISPINNED": note.get("pinned", False)})
     if note["edits"] or note["locked"]:
-        texts = ("".join(run["text"] for run in line["runs"]).strip() for line in note["lines"])
-        title = next(filter(None, texts), "")
-        write("ICNote", note, {"ZTITLE1": title if len(title) <= 80 else title[:79] + "…"})
+        write("ICNote", note, {"ZTITLE1": note["title"]})
+        for run in (run for line in note["lines"] for run in line["runs"] if "object" in run):
+            save_object(note, run["object"])
         blob = b"bplist00" if note["locked"] else body.encode(note["lines"])
         database.execute("DELETE FROM ZICNOTEDATA WHERE ZNOTE = ?", [key_of(note["id"])])
         database.execute("INSERT INTO ZICNOTEDATA (ZNOTE, ZDATA) VALUES (?, ?)", [key_of(note["id"]), blob])

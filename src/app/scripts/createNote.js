@@ -6,5 +6,5 @@
 function createNote(app, { folder, html }) {
   const note = app.Note({ body: html });
   app.folders.byId(folder).notes.push(note);
-  return { id: settledId(note), text: note.plaintext(), modified: seconds(note.modificationDate()) };
+  return written(note);
 }

@@ -18,9 +18,11 @@ interface Notes extends Elements<Note> {
 
 interface Note {
   id(): string;
+  name(): string;
   get body(): () => string;
   set body(html: any);
   plaintext(): string;
+  creationDate(): Date;
   modificationDate(): Date;
   passwordProtected(): boolean;
   container(): Folder;

@@ -10,5 +10,5 @@ function newNote(app, { folder, known, title }) {
   const titled = fresh.filter((note) => note.plaintext().trimStart().startsWith(title));
   if (titled.length !== 1) return null;
   const [note] = titled;
-  return { id: settledId(note), text: note.plaintext(), modified: seconds(note.modificationDate()) };
+  return written(note);
 }

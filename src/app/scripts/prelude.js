@@ -51,6 +51,16 @@ function settledId(object) {
 }
 
 /**
+ * What Notes says of a note that it has just written.
+ * @param {Note} note
+ */
+function written(note) {
+  const id = settledId(note);
+  const [created, modified] = [note.creationDate(), note.modificationDate()].map(seconds);
+  return { id, name: note.name(), text: note.plaintext(), created, modified };
+}
+
+/**
  * Runs a script. The reply is ASCII, so that it does not depend on the locale.
  * @param {(app: NotesApp, request: any) => unknown} script
  */

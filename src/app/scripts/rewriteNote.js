@@ -8,5 +8,5 @@ function rewriteNote(app, { id, modified, html }) {
   if (note.passwordProtected()) refuse("locked");
   if (seconds(note.modificationDate()) !== modified) refuse("changed");
   note.body = html;
-  return { id, text: note.plaintext(), modified: seconds(note.modificationDate()) };
+  return written(note);
 }

@@ -1,5 +1,6 @@
 //! Outputs as lines for a person: aligned, with colour only on a terminal.
 
+pub mod changes;
 pub mod connections;
 pub mod hits;
 pub mod notes;
@@ -11,6 +12,7 @@ use console::style;
 
 pub use self::plain::one_line;
 use self::plain::{inert, remark};
+use crate::app::Ability;
 use crate::base::error::Error;
 
 pub fn error(error: &Error) -> String {
@@ -40,12 +42,12 @@ pub fn self_test(report: &crate::self_test::Report) -> Vec<String> {
 }
 
 pub fn shortcut(installed: &crate::write::Installed) -> Vec<String> {
-    let ability = match installed.reads_markdown {
-        true => "Notes in iCloud can now get real checklists and headings.",
-        false => "It adds plain text to any note. Checklists and headings need macOS 26.",
-    };
-    vec![format!(
-        "The Shortcut \"{}\" works. {ability}",
-        installed.shortcut
-    )]
+    vec![
+        format!(
+            "The Shortcut \"{}\" was tried on build {} of macOS.",
+            installed.shortcut,
+            inert(&installed.build)
+        ),
+        Ability::described(&installed.abilities),
+    ]
 }

@@ -33,7 +33,7 @@ pub struct Args {
     #[serde(flatten)]
     #[command(flatten)]
     page: PageArgs,
-    /// Only notes with nothing below the title
+    /// Only notes with nothing in them
     #[arg(long)]
     #[serde(default)]
     empty: bool,
@@ -72,7 +72,7 @@ pub struct ListedNote {
 
 fn run(context: &Context, args: Args) -> Result<Output> {
     let view = args.filters.view(context)?;
-    let view = view.narrowed(|record| !args.empty || review::is_empty(record));
+    let view = view.narrowed(|record| !args.empty || review::is_empty(&view, record));
     let groups = if args.duplicates {
         context.library.duplicates(&view)?
     } else {

@@ -11,7 +11,7 @@ use crate::index::{NoteNumber, View};
 use crate::library::{Library, no_such_id, note_by_id};
 use crate::note::Header;
 use crate::store::is_script_id;
-use crate::write::{Changed, Consent, Relocated};
+use crate::write::{self, Changed, Consent};
 
 #[derive(Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -47,6 +47,12 @@ pub struct ChangedNote {
     pub losses: Option<Vec<String>>,
     /// What Notes made of the new text
     pub became: Option<String>,
+    /// No undo can bring the note back to exactly what it was
+    #[serde(rename = "cannotUndo", skip_serializing_if = "is_false")]
+    pub cannot_undo: bool,
+    /// The note was missing, and has been made
+    #[serde(rename = "isNew", skip_serializing_if = "is_false")]
+    pub is_new: bool,
     /// Notes has yet to save it, so its id will change
     #[serde(skip_serializing_if = "is_false")]
     pub pending: bool,
@@ -61,6 +67,7 @@ impl ChangedNote {
             diff,
             losses,
             became,
+            cannot_undo,
         } = changed;
         let described =
             Self::read_back(library, &note).unwrap_or_else(|| Self::of(library, &note, ""));
@@ -70,6 +77,7 @@ impl ChangedNote {
             is_dry_run: losses.is_some(),
             losses,
             became,
+            cannot_undo,
             ..described
         }
     }
@@ -94,6 +102,8 @@ impl ChangedNote {
             is_dry_run: false,
             losses: None,
             became: None,
+            cannot_undo: false,
+            is_new: false,
             pending: is_script_id(&note.id) && !library.store().is_scripted(),
         }
     }
@@ -138,14 +148,15 @@ pub struct BatchItem {
 pub enum Outcome {
     Moved,
     Deleted,
+    Changed,
     Unchanged,
     Failed,
 }
 
 impl Batch {
     /// `done` is the outcome of a note that was changed.
-    pub fn new(ids: Vec<String>, outcomes: Vec<Relocated>, done: Outcome) -> Self {
-        let describe = |(id, outcome): (String, Relocated)| {
+    pub fn new(ids: Vec<String>, outcomes: Vec<write::Outcome>, done: Outcome) -> Self {
+        let describe = |(id, outcome): (String, write::Outcome)| {
             let unchanged = BatchItem {
                 id,
                 outcome: Outcome::Unchanged,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::one_of;
 use crate::base::error::{Code, Result};
 use crate::index::{Feature, NoteNumber, View};
-use crate::library::{Filters, Place, Target};
+use crate::library::{Filters, Place, Target, note_by_id};
 use crate::tools::Context;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, clap::Args)]
@@ -109,8 +109,10 @@ impl TargetArgs {
         context: &Context,
         view: &View,
     ) -> Result<NoteNumber> {
+        let is_an_id = |text: &String| context.caller.is_person && note_by_id(view, text).is_some();
         let target = match (self.id, self.title) {
             (Some(id), _) => Target::Id(id),
+            (None, Some(text)) if is_an_id(&text) => Target::Id(text),
             (None, Some(title)) => Target::ExactTitle(title, self.place.into(), context.now()),
             (None, None) => Target::Unnamed,
         };

@@ -40,15 +40,21 @@ fn an_unknown_tag_says_so_with_the_closest_first() {
 }
 
 #[test]
-fn a_note_with_a_file_or_a_lock_is_not_empty() {
-    let world = World::with(&["Bare\n\n ", "Words\nhere", "Picture\n@file", "Secret\ntext"]);
+fn a_note_with_one_line_a_file_or_a_lock_is_not_empty() {
+    let world = World::with(&[
+        "48213\n\n ",
+        "✓",
+        "Words\nhere",
+        "Picture\n@file",
+        "Secret\ntext",
+    ]);
     add(&world, "Blank", "");
     world
         .store
         .attach("Picture", "file", "public.png", "a.png")
         .unwrap();
     world.store.lock("Secret", "Locked", "").unwrap();
-    assert_eq!(ids(&world, json!({ "empty": true })), ["Bare", "Blank"]);
+    assert_eq!(ids(&world, json!({ "empty": true })), ["Blank"]);
 }
 
 #[test]

@@ -112,6 +112,8 @@ move-notes {"ids": ["Zebra", "Binned"], "folder": "Work"}
 create-folder {"folder": "Private"}
 backup-note {"id": "Locked"}
 restore-note {"backup": "0"}
+undo-changes {"last": 5}
+tag-notes {"ids": ["Zebra", "Open"], "pinned": true}
 save-attachment {"id": "secret", "path": "OUT"}
 export-notes {"path": "OUT"}
 delete-notes {"ids": ["Zebra"]}
@@ -125,7 +127,7 @@ fn answers(has_hidden: bool) -> Vec<String> {
     }
     world.configure(&format!("save_folders = {:?}", world.path("out")));
     let notes = StandIn::of(&mut world);
-    notes.install_shortcut(&world);
+    notes.add_shortcut(&world, "26.0");
     notes.select(&["Zebra", "Open"]);
     let library = notes.library(
         &world,

@@ -8,7 +8,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Batch> = Tool {
     name: "delete-notes",
     title: "Delete notes",
-    description: "Move notes to Recently Deleted, after a backup; restore-note undoes it. Confirm \
+    description: "Move notes to Recently Deleted, after a backup; undo-changes undoes it. Confirm \
         the titles with the user first. Never deletes for good. Reports each note.",
     group: Group::Destructive,
     needs: Needs::Text,

@@ -12,7 +12,8 @@ pub const TOOL: Tool<Args, ChangedNote> = Tool {
     title: "Edit a note",
     description: "Change parts of a note, after a backup, and leave the rest as it is. Prefer it to \
         update-note. Each find must occur exactly once in the Markdown that get-note gives, or \
-        nothing changes. It refuses rather than lose attachments, ticks, tables or tags.",
+        nothing changes. With the user's Shortcut it ticks (- [ ] to - [x]), and changes items, \
+        cells and rows. It refuses rather than lose anything.",
     group: Group::Rewrite,
     needs: Needs::Text,
     run,

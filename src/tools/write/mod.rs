@@ -11,4 +11,6 @@ pub mod export_notes;
 pub mod move_notes;
 pub mod restore_note;
 pub mod save_attachment;
+pub mod tag_notes;
+pub mod undo_changes;
 pub mod update_note;

@@ -8,8 +8,9 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, ChangedNote> = Tool {
     name: "restore-note",
     title: "Restore a note",
-    description: "Undo a change from its backup. A moved or deleted note goes back whole; a \
-        rewritten one gets its text back, and warnings say what could not be brought back.",
+    description: "Bring one note back to what a backup has. A moved or deleted note goes back whole; \
+        a changed one gets its content back, and keeps what the user has typed since. For whole \
+        calls, use undo-changes.",
     group: Group::Rewrite,
     needs: Needs::Text,
     run,

@@ -28,8 +28,11 @@ fn write_backup_of_format_1(world: &World) -> &'static str {
 #[test]
 fn without_a_backup_nothing_is_changed() {
     let (world, notes) = world(&["A\nb"]);
-    world.call("create-folder", json!({ "folder": "To" }));
+    world.store.folder("To").unwrap();
+    world.call("list-notes", json!({}));
     fs::write(world.path("data/backups"), "not a folder").unwrap();
+    assert_eq!(world.refusal("create-note", json!({ "title": "B" })).code, Code::BackupFailed);
+    assert_eq!(world.refusal("create-folder", json!({ "folder": "New" })).code, Code::Io);
     assert_eq!(
         world
             .refusal("append-note", json!({ "id": "A", "content": "c" }))
@@ -45,7 +48,7 @@ fn without_a_backup_nothing_is_changed() {
             "backup_failed"
         );
     }
-    assert_eq!(notes.changes(), ["create folder"]);
+    assert_eq!(notes.changes(), NONE);
 }
 
 #[test]
@@ -132,7 +135,7 @@ fn a_restore_takes_nothing_new_from_the_trash_and_refuses_before_it_moves() {
         .unwrap();
     assert_eq!(
         world.refusal("restore-note", restore.clone()).code,
-        Code::WouldLoseContent
+        Code::Conflict
     );
     world.library = notes.library(
         &world,

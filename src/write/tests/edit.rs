@@ -1,15 +1,11 @@
 //! Editing in place.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{NONE, warns, world};
+use super::{NONE, edit, warns, world};
 use crate::app::stand_in::StandIn;
 use crate::base::error::Code;
 use crate::library::backups::Backup;
-
-fn edit(id: &str, find: &str, replace: &str) -> Value {
-    json!({ "id": id, "edits": [{ "find": find, "replace": replace }] })
-}
 
 #[test]
 fn edits_are_made_together_and_shown_as_a_diff() {
@@ -64,24 +60,21 @@ fn typed_stars_and_underscores_stay_in_an_edited_line() {
 }
 
 #[test]
-fn headings_keep_their_sizes_through_any_number_of_rewrites() {
+fn real_headings_go_only_when_accepted_and_then_keep_their_sizes() {
     let (world, notes) = world(&["Plan\n## Part\n### Detail\nstep 0"]);
-    for step in 0..2 {
-        let changed = world.call(
-            "edit-note",
-            edit(
-                "Plan",
-                &format!("step {step}"),
-                &format!("step {}", step + 1),
-            ),
-        );
-        assert_eq!(warns(&changed, "headings"), step == 0, "{changed}");
-        notes.save();
-    }
-    assert_eq!(
-        world.note("Plan")["content"],
-        "# Plan\n## Part\n### Detail\nstep 2"
+    let mut first = edit("Plan", "step 0", "step 1");
+    assert!(
+        world
+            .refusal("edit-note", first.clone())
+            .cause
+            .contains("heading styles")
     );
+    first["allowLoss"] = true.into();
+    assert_eq!(world.call("edit-note", first)["cannotUndo"], true);
+    notes.save();
+    assert!(world.call("edit-note", edit("Plan", "step 1", "step 2"))["warnings"].is_null());
+    notes.save();
+    assert_eq!(world.content("Plan"), "# Plan\n## Part\n### Detail\nstep 2");
 }
 
 #[test]

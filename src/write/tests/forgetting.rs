@@ -131,7 +131,8 @@ fn an_append_tells_nothing_of_a_hidden_namesake() {
             )
             .unwrap();
         world.configure("exclude_folders = ['Private']");
-        StandIn::of(&mut world).install_shortcut(&world);
+        let notes = StandIn::of(&mut world);
+        notes.add_shortcut(&world, "26.0");
         world
             .refusal("append-note", json!({ "id": "List", "content": "eggs" }))
             .to_string()

@@ -97,18 +97,33 @@ fn an_ordinary_note_passes_without_a_warning() {
 }
 
 #[test]
-fn a_styled_note_passes_with_its_links_and_a_warning() {
-    let (world, notes) = world(&["Styled\n## Part\n[site](https://example.com/a)"]);
-    let added = world.call(
-        "append-note",
-        json!({ "id": "Styled", "content": "first", "position": "start", "separator": "\n\n" }),
-    );
-    assert!(warns(&added, "headings"));
-    notes.save();
-    assert_eq!(
-        world.note("Styled")["content"],
-        "# Styled\nfirst\n\n## Part\n[site](https://example.com/a)"
-    );
+fn styling_is_lost_only_when_that_is_accepted_beforehand() {
+    for (line, named) in [
+        ("## Part", "heading styles"),
+        ("> said", "block quotes"),
+        ("- dashed", "dashed lists"),
+        ("  indented", "indents"),
+        ("^ centred", "alignment"),
+    ] {
+        let (world, notes) = world(&[&format!("Styled\n{line}\n[site](https://example.com/a)")]);
+        let mut append =
+            json!({ "id": "Styled", "content": "first", "position": "start", "separator": "\n\n" });
+        let error = world.refusal("append-note", append.clone());
+        assert!(
+            error.code == Code::WouldLoseContent && error.cause.contains(named),
+            "{error}"
+        );
+        assert_eq!(notes.changes(), NONE);
+
+        append["allowLoss"] = true.into();
+        assert!(warns(&world.call("append-note", append), named));
+        notes.save();
+        let content = world.content("Styled");
+        assert!(
+            content.starts_with("# Styled\nfirst\n\n")
+                && content.ends_with("[site](https://example.com/a)")
+        );
+    }
 }
 
 #[test]

@@ -139,6 +139,7 @@ fn plant(dice: &mut fastrand::Rng, setting: &str) -> Planted {
         .unwrap();
     fs::remove_dir_all(world.path("stand-in")).unwrap();
     let notes = StandIn::of(&mut world);
+    notes.add_shortcut(&world, "26.0");
     notes.select(&["gate", "Hidden", HIDDEN]);
     Planted {
         world,
@@ -177,13 +178,16 @@ append-note {"id": "gate", "content": "more"}
 edit-note {"id": "wifi", "edits": [{"find": "70 meg\n", "replace": "900 meg, "}]}
 update-note {"id": "pile", "revision": "REVISION", "newTitle": "Pile", "dryRun": true}
 create-folder {"folder": "Later"}
+tag-notes {"ids": ["gate", "excluded", "tagged"], "add": ["new"]}
 move-notes {"ids": ["gate", "excluded", "tagged"], "folder": "Later"}
 backup-note {"id": "gate"}
+undo-changes {"dryRun": true}
 restore-note {"backup": "BACKUP"}
 save-attachment {"id": "letter.file", "path": "OUT/a.txt"}
 export-notes {"path": "OUT/export"}
 delete-notes {"ids": ["wifi", "typed"]}
-delete-folder {"folder": "Empty"}"##;
+delete-folder {"folder": "Empty"}
+undo-changes {"since": "2020"}"##;
 
 /// These give the secrets of the note that they read, unless the settings say never.
 const READS: &str = r#"get-note {"ids": ["gate", "wifi", "todo", "table", "pile"], "format": "html"}

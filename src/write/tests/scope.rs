@@ -136,9 +136,9 @@ fn a_delete_just_after_the_user_typed_keeps_that_line_and_can_be_undone() {
     let (_, restored) = delete_and_restore(&world, &notes);
     assert_eq!(restored["folder"], "Work/Public");
     let backup = Backup::all(&world.library).unwrap().pop().unwrap();
-    let rebuilt = backup.path(&world.library).join("rebuilt.html");
+    let versions = backup.path(&world.library).join("versions.json");
     assert!(
-        std::fs::read_to_string(rebuilt)
+        std::fs::read_to_string(versions)
             .unwrap()
             .contains("unsaved")
     );

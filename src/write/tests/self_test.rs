@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::world;
+use super::{with_shortcut, world};
+use crate::app::Ability;
 use crate::testing::World;
 
 fn self_test_report(world: &World) -> Value {
@@ -11,20 +12,26 @@ fn self_test_report(world: &World) -> Value {
 
 #[test]
 fn the_self_test_passes_and_leaves_the_library_as_it_was() {
-    let (world, notes) = world(&["Mine"]);
-    notes.install_shortcut(&world);
-    notes.set("delay", 0);
+    let (world, notes) = with_shortcut(&["Mine"], "27.0");
     let report = self_test_report(&world);
     assert_eq!(report["healthy"], true, "{report}");
+    for ability in Ability::ALL {
+        assert!(
+            report
+                .to_string()
+                .contains(&format!(r#"{ability}","status":"ok""#)),
+            "{ability}"
+        );
+    }
+    assert_eq!(world.titles(), ["Mine"]);
+    assert_eq!(world.undo(1)["results"], json!([]));
     assert_eq!(notes.state()["folders"].as_array().unwrap().len(), 2);
     assert_eq!(notes.state()["notes"][0]["edits"], 0);
 }
 
 #[test]
 fn the_self_test_notices_a_failure() {
-    let (world, notes) = world(&["Mine"]);
-    notes.install_shortcut(&world);
-    notes.set("delay", 0);
+    let (world, notes) = with_shortcut(&["Mine"], "15.6");
     notes.set("ignoresDeletes", true);
     assert_eq!(self_test_report(&world)["healthy"], false);
 }

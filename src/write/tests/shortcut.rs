@@ -1,12 +1,11 @@
-//! Installing the Shortcut, and writing through it.
+//! Appending and creating through the Shortcut.
 
 use serde_json::{Value, json};
 
-use super::{NONE, warns, world};
-use crate::app::stand_in::StandIn;
+use super::{NONE, SYSTEMS, warns, with_shortcut, world};
+use crate::app::{Job, Operation, Pick, Ran};
 use crate::base::error::Code;
 use crate::testing::{self, World};
-use crate::write::install_shortcut;
 
 const SHOPPING: &str = "Shopping\n[x] eggs\n[ ] bread\n";
 
@@ -14,17 +13,11 @@ fn milk() -> Value {
     json!({ "id": "Shopping", "content": "milk" })
 }
 
-/// Notes saves at once, so that results can say what the text became.
-fn with_shortcut(sources: &[&str], system: &str) -> (World, StandIn) {
-    let (world, notes) = world(sources);
-    notes.set("system", system);
-    notes.set("delay", 0);
-    notes.install_shortcut(&world);
-    (world, notes)
-}
-
-fn content(world: &World, id: impl Into<Value>) -> String {
-    world.note(id)["content"].as_str().unwrap().to_owned()
+fn add(world: &World, id: &str, source: &str) {
+    world
+        .store
+        .add(id, "Elsewhere", testing::now().timestamp(), source)
+        .unwrap();
 }
 
 #[test]
@@ -40,22 +33,11 @@ fn without_the_shortcut_a_refusal_points_to_it() {
 }
 
 #[test]
-fn setup_gets_consent_on_a_scratch_note_and_deletes_it() {
-    let (world, notes) = world(&[]);
-    assert!(
-        install_shortcut(&world.library, |_| {})
-            .unwrap()
-            .reads_markdown
-    );
-    assert_eq!(notes.state()["shortcut"]["isAllowed"], true);
-    assert_eq!(notes.changes(), ["create", "shortcut", "delete"]);
-}
-
-#[test]
-fn a_shortcut_that_does_nothing_or_waits_for_consent_is_noticed() {
+fn a_shortcut_that_does_nothing_or_hangs_is_noticed() {
     for switch in ["refusesShortcut", "userIsAway"] {
         let (mut world, notes) = with_shortcut(&[SHOPPING], "26.0");
         world.library = notes.impatient(&world);
+        notes.set("/shortcuts/0/isAllowed", false);
         notes.set(switch, true);
         assert_eq!(
             world.refusal("append-note", milk()).code,
@@ -67,20 +49,51 @@ fn a_shortcut_that_does_nothing_or_waits_for_consent_is_noticed() {
 
 #[test]
 fn the_shortcut_adds_real_items_and_says_so() {
-    let (world, notes) = with_shortcut(&[SHOPPING], "26.0");
-    assert_eq!(
-        world.call("append-note", milk())["became"],
-        "checklist items (1)"
-    );
-    assert_eq!(
-        world.append("Shopping", "## Drinks\n- [x] tea")["became"],
-        "checklist items (1), ticks (1), headings (1)"
-    );
-    assert!(
-        content(&world, "Shopping")
-            .ends_with("- [x] eggs\n- [ ] bread\n- [ ] milk\n\n## Drinks\n- [x] tea")
-    );
-    assert_eq!(notes.changes(), ["shortcut", "shortcut"]);
+    for system in &SYSTEMS[1..] {
+        let (world, notes) = with_shortcut(&[SHOPPING], system);
+        assert_eq!(
+            world.call("append-note", milk())["became"],
+            "checklist items (1)"
+        );
+        assert_eq!(
+            world.append("Shopping", "## Drinks\n- [x] tea")["became"],
+            "checklist items (1), ticks (1), headings (1)"
+        );
+        assert!(
+            world
+                .content("Shopping")
+                .ends_with("- [x] eggs\n- [ ] bread\n- [ ] milk\n\n## Drinks\n- [x] tea")
+        );
+        assert_eq!(notes.changes(), ["append", "append"]);
+    }
+}
+
+#[test]
+fn text_stays_text_after_a_checklist_or_a_table() {
+    let (world, _) = with_shortcut(&[SHOPPING, "Budget\n| a | b |"], "26.0");
+    for (id, text) in [("Shopping", "ask *Sam*"), ("Budget", "| c | d |")] {
+        let added = world.call(
+            "append-note",
+            json!({ "id": id, "content": text, "format": "text" }),
+        );
+        assert_eq!(added["became"], "text");
+        assert!(world.body(id).to_text().ends_with(&format!("\n{text}\n")));
+    }
+}
+
+#[test]
+fn styling_that_no_script_keeps_is_left_alone_on_every_system() {
+    for system in SYSTEMS {
+        let (world, notes) = with_shortcut(&["Styled\n^ centred\n> said"], system);
+        let added = world.append("Styled", "more");
+        assert_eq!(notes.changes(), ["append"]);
+        assert!(
+            world.body("Styled").has_other_styling && world.content("Styled").contains("> said")
+        );
+        assert!(added["cannotUndo"] == true && warns(&added, "cannot be undone"));
+        let error = world.refusal("restore-note", json!({ "backup": added["backup"] }));
+        assert_eq!(error.code, Code::WouldLoseContent);
+    }
 }
 
 #[test]
@@ -88,44 +101,56 @@ fn an_append_shows_before_notes_saves_it() {
     let (world, notes) = with_shortcut(&[SHOPPING], "26.0");
     notes.set("delay", Value::Null);
     assert!(warns(&world.call("append-note", milk()), "yet to save"));
-    assert!(content(&world, "Shopping").ends_with("- [ ] milk"));
+    assert!(world.content("Shopping").ends_with("- [ ] milk"));
 }
 
 #[test]
 fn what_the_system_does_not_make_is_named() {
-    for (system, ending) in [("26.0", "\n- tea"), ("15.6", "\n\\- [x] tea")] {
-        let (world, notes) = with_shortcut(&[SHOPPING], system);
-        notes.set("appendsBullets", true);
-        let added = world.append("Shopping", "- [x] tea");
-        assert!(
-            warns(&added, "did not make its checklist items (1), ticks (1)"),
-            "{added}"
-        );
-        assert!(
-            content(&world, "Shopping").ends_with(ending),
-            "{}",
-            content(&world, "Shopping")
-        );
-    }
+    let (world, _) = with_shortcut(&[SHOPPING], "15.6");
+    let added = world.append("Shopping", "- [x] tea");
+    assert!(
+        warns(&added, "did not make its checklist items (1), ticks (1)"),
+        "{added}"
+    );
+    assert!(world.content("Shopping").ends_with("\n\\- [x] tea"));
 }
 
 #[test]
 fn a_new_note_gets_a_real_checklist_in_the_folder_that_was_named() {
-    let (world, notes) = with_shortcut(&[], "26.0");
-    world.store.folder("Lists").unwrap();
-    let made = world.call(
-        "create-note",
-        json!({ "title": "Trip", "folder": "Lists", "content": "## Pack\n- [ ] socks" }),
-    );
-    assert_eq!(
-        (&made["folder"], &made["became"]),
-        (&json!("Lists"), &json!("checklist items (1), headings (1)"))
-    );
-    assert_eq!(
-        content(&world, made["id"].clone()),
-        "# Trip\n## Pack\n- [ ] socks"
-    );
-    assert_eq!(notes.changes(), ["shortcut create", "move"]);
+    for system in &SYSTEMS[1..] {
+        let (world, notes) = with_shortcut(&[], system);
+        world.store.folder("Lists").unwrap();
+        let content = "## Pack\n- [x] socks\n\n| a | b |\n| --- | --- |\n| 1 | 2 |";
+        let made = world.call(
+            "create-note",
+            json!({ "title": "Trip", "folder": "Lists", "content": content }),
+        );
+        assert_eq!(made["folder"], "Lists");
+        assert_eq!(
+            made["became"],
+            "checklist items (1), ticks (1), headings (1), tables (1)"
+        );
+        assert_eq!(
+            world.content(made["id"].clone()),
+            format!("# Trip\n{content}")
+        );
+        assert_eq!(notes.changes(), ["shortcut create", "move"]);
+    }
+}
+
+#[test]
+fn create_makes_a_missing_note_once() {
+    let (world, _) = world(&[]);
+    let add = |line| {
+        world.call(
+            "append-note",
+            json!({ "title": "Log", "content": line, "create": true }),
+        )
+    };
+    assert_eq!(add("one")["isNew"], true);
+    let second = add("two");
+    assert!(second["isNew"].is_null());
+    assert_eq!(world.content(second["id"].clone()), "# Log\none\ntwo");
 }
 
 #[test]
@@ -142,23 +167,80 @@ fn an_older_system_makes_a_new_note_by_script() {
 }
 
 #[test]
-fn the_shortcut_is_not_run_for_a_note_with_a_namesake() {
+fn notes_of_one_title_are_told_apart_by_a_phrase() {
+    for finds in ["parts", "words", "fuzzy"] {
+        let (world, notes) = with_shortcut(&[SHOPPING], "26.0");
+        notes.set("finds", finds);
+        add(&world, "twin", "Shopping\n[ ] bread\n[ ] tinned plums, two");
+        add(&world, "longer", "Old shopping\nbread");
+        world.append("Shopping", "milk");
+        world.append("twin", "tea");
+        assert!(world.content("Shopping").ends_with("bread\n- [ ] milk"));
+        assert!(world.content("twin").ends_with("two\n- [ ] tea"));
+        assert_eq!(notes.changes(), ["append", "append"]);
+    }
+}
+
+#[test]
+fn the_shortcut_is_not_run_for_a_note_that_it_could_mistake() {
     let (world, notes) = with_shortcut(&[SHOPPING], "26.0");
-    world
-        .store
-        .add("twin", "Elsewhere", testing::now().timestamp(), "shopping")
-        .unwrap();
+    add(&world, "twin", "shopping\nbread and eggs");
+    let error = world.refusal("append-note", milk());
+    assert!(
+        error.code == Code::WouldLoseContent && error.next_step.contains("cannot tell"),
+        "{error}"
+    );
+    assert_eq!(notes.changes(), NONE);
+}
+
+#[test]
+fn its_own_guard_lets_no_action_reach_the_picker_or_another_note() {
+    let (world, notes) = with_shortcut(&[SHOPPING, "Shopping list\neggs and ham"], "26.0");
+    let shortcut = notes.state()["shortcuts"][0]["name"].take();
+    let run = |name: &str, phrase: Option<&str>| {
+        let note = Pick {
+            name: name.into(),
+            phrase: phrase.map(Into::into),
+        };
+        let job = Job::new(Operation::AppendText, "milk");
+        world
+            .library
+            .app()
+            .run_shortcut(shortcut.as_str().unwrap(), &note, &job)
+            .unwrap()
+    };
+    for (name, phrase) in [
+        ("Missing", None),
+        ("Shopping", None),
+        ("Shopping", Some("eggs")),
+        ("Shopping", Some("ham")),
+        ("Shopping", Some("BREAD")),
+    ] {
+        assert_eq!(run(name, phrase), Ran::Refused, "{name} {phrase:?}");
+    }
+    assert_eq!(notes.changes(), NONE);
+    assert_eq!(run("Shopping", Some("bread")), Ran::Ended);
+    assert_eq!(notes.changes(), ["append"]);
+}
+
+#[test]
+fn without_its_guard_an_empty_find_would_change_another_note() {
+    let (world, notes) = with_shortcut(&["Other", SHOPPING], "26.0");
+    let mut actions = notes.state()["shortcuts"][0]["actions"].take();
+    for action in actions.as_array_mut().unwrap() {
+        let own = &mut action["WFWorkflowActionParameters"];
+        let wanted = &own["WFConditionalActionString"];
+        if *wanted == "1" || wanted.is_object() {
+            (own["WFCondition"], own["WFConditionalActionString"]) = (99.into(), "".into());
+        }
+    }
+    notes.set("/shortcuts/0/actions", actions);
+    notes.set("missedFinds", 1);
     assert_eq!(
         world.refusal("append-note", milk()).code,
-        Code::WouldLoseContent
+        Code::OutcomeUnknown
     );
-    // The Shortcut's own check, for a namesake that the store does not show yet.
-    world
-        .library
-        .app()
-        .run_shortcut(crate::app::Operation::Append, "Shopping", "milk")
-        .unwrap();
-    assert_eq!(notes.changes(), NONE);
+    assert_eq!(notes.changes(), ["picker", "append"]);
 }
 
 #[test]
@@ -171,6 +253,6 @@ fn a_line_joins_a_checklist_with_a_remark_below_it_but_not_an_essay() {
         "26.0",
     );
     world.append("Shopping", "milk");
-    assert!(content(&world, "Shopping").ends_with("- [ ] milk"));
+    assert!(world.content("Shopping").ends_with("- [ ] milk"));
     assert!(warns(&world.append("Essay", "three"), "added as text"));
 }

@@ -107,3 +107,36 @@ fn one_page_of_a_long_note_does_not_replace_it() {
         )),
     );
 }
+
+#[test]
+fn a_first_line_stays_unless_the_new_title_holds_it_or_it_is_dropped() {
+    for (more, wanted) in [
+        (
+            json!({ "newTitle": "Gate code" }),
+            "Gate code\n4471#\nback gate",
+        ),
+        (
+            json!({ "newTitle": "Gate 14471#" }),
+            "Gate 14471#\n4471#\nback gate",
+        ),
+        (
+            json!({ "newTitle": "Gate code", "content": "side" }),
+            "Gate code\nside",
+        ),
+        (
+            json!({ "newTitle": "Gate: 4471#" }),
+            "Gate: 4471#\nback gate",
+        ),
+        (
+            json!({ "newTitle": "Gate", "dropOldTitle": true }),
+            "Gate\nback gate",
+        ),
+    ] {
+        let (world, notes) = world(&["4471#\nback gate"]);
+        let mut update = more;
+        update["id"] = "4471#".into();
+        update["revision"] = world.note("4471#")["revision"].take();
+        world.call("update-note", update);
+        assert_eq!(StandIn::text_of(&notes.newest()), wanted);
+    }
+}

@@ -7,7 +7,7 @@ import { attachment } from "./attachment.js";
 /** @typedef {import("../types.js").Tools["get-note"]["output"]} Note */
 /** @typedef {import("../types.js").Passage} Passage */
 
-const KEPT = new Set("div h1 h2 h3 blockquote pre ul ol li table tbody tr td br b i u s mark sup sub span".split(" "));
+const KEPT = new Set("div h1 h2 h3 blockquote pre ul ol li table tbody tr td br hr b i u s mark sup sub span".split(" "));
 const RUNS_CODE = ["javascript:", "vbscript:", "data:", "blob:"];
 const NOTE_LINK = /^(?:(?:mobile)?notes:\/\/showNote\?identifier=|applenotes:note\/)([\w-]+)/i;
 const WIKILINK = /\[\[([^[\]\n]+)\]\]/;
