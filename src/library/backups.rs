@@ -122,6 +122,12 @@ impl Backup {
         self.change.as_ref().map_or(Stage::Done, |own| own.stage)
     }
 
+    /// Its note was cleared, and not seen to be whole again.
+    pub fn is_interrupted(&self) -> bool {
+        let change = self.change.as_ref();
+        change.is_some_and(|own| own.stage == Stage::Cleared && !own.undone)
+    }
+
     pub fn spare(&self) -> Option<&String> {
         self.change.as_ref()?.spare.as_ref()
     }
@@ -181,11 +187,9 @@ impl Backup {
         Ok(all)
     }
 
-    /// A quick test, before a look among the notes for a spare copy.
-    pub fn any_has_spare(library: &Library) -> bool {
-        Self::on_disk(library)
-            .iter()
-            .any(|own| own.spare().is_some())
+    /// A quick test, which reads no note.
+    pub fn any_is_unfinished(library: &Library) -> bool {
+        Self::on_disk(library).iter().any(Self::is_interrupted)
     }
 
     /// Those that the settings hide from every tool.
@@ -296,6 +300,9 @@ impl Library {
             let may_be_locked = !backup.erased && matches!(backup.fate(&census), Fate::Locked(_));
             if may_be_locked && matches!(backup.fate_among(&all, &census), Fate::Locked(_)) {
                 files::sweep(&folder, |name| name == MANIFEST)?;
+                tidy.change
+                    .iter_mut()
+                    .for_each(|change| change.moved_to = None);
                 (tidy.erased, tidy.title, tidy.not_restorable) = (true, String::new(), Vec::new());
             }
             if tidy != *backup {

@@ -56,6 +56,9 @@ pub enum Stage {
 pub struct MovedTo {
     pub id: String,
     pub path: FolderPath,
+    /// For a note from Recently Deleted, a digest of its words. It goes back only with the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub words: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -21,7 +21,6 @@ pub enum Target {
     Title(String, Place, ZonedDateTime),
     /// As spelled, but for letter case, outer spaces and look-alike signs.
     ExactTitle(String, Place, ZonedDateTime),
-    IdOrTitle(String, Place, ZonedDateTime),
     Unnamed,
 }
 
@@ -34,10 +33,6 @@ impl Target {
                 let view = &place.apply(view, now)?;
                 the_one(view, title, &titled(view, title))
             }
-            Self::IdOrTitle(text, place, now) => match note_by_id(view, text) {
-                Some(note) => Ok(note),
-                None => note_by_title(&place.apply(view, now)?, text),
-            },
             Self::Unnamed => Err(Error::argument(
                 "No note is named.",
                 "Pass its id or its title.",

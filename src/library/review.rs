@@ -8,12 +8,6 @@ use crate::base::digest;
 use crate::base::error::Result;
 use crate::index::{NoteNumber, Record, View};
 
-/// It holds no sign at all. A title alone may be a meter reading or a code.
-pub fn is_empty(view: &View, record: &Record) -> bool {
-    let text = || view.text(view.number_of(&record.header.id)?).ok();
-    has_only_a_title(record) && text().is_some_and(|text| text.trim().is_empty())
-}
-
 /// A note that we cannot read may hold anything.
 pub fn has_only_a_title(record: &Record) -> bool {
     is_readable(record) && record.snippet.is_empty() && record.attachments.is_empty()
@@ -24,6 +18,18 @@ fn is_readable(record: &Record) -> bool {
 }
 
 impl Library {
+    /// It holds no sign at all. A title alone may be a meter reading or a code, so the body decides.
+    pub fn is_empty(&self, view: &View, record: &Record) -> bool {
+        // Notes calls a blank note "New Note", in the user's language.
+        const MOST_TITLE_WORDS: u32 = 4;
+        let body = || self.read(view, view.number_of(&record.header.id)?).ok();
+        has_only_a_title(record)
+            && record.title_words <= MOST_TITLE_WORDS
+            && body().is_some_and(|(_, body)| {
+                body.unknown_objects == 0 && body.to_text().trim().is_empty()
+            })
+    }
+
     /// Groups of notes with the same words, ticks and files. Letter case, spacing and styling may differ.
     pub fn duplicates(&self, view: &View) -> Result<Vec<Vec<NoteNumber>>> {
         let mut by_text = FxHashMap::<u64, Vec<NoteNumber>>::default();

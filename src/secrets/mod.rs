@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::math::network::{Feature, Network};
 use crate::math::simd;
+use crate::text::lines;
 
 /// No vector makes a secret of a value that is less likely than this.
 const LEAST_LOGIT: f32 = -6.0;
@@ -78,7 +79,20 @@ impl Suspect {
 /// Each value of a text that could be a secret by its shape or its place, and all that is known of it.
 pub fn candidates(text: &str) -> impl Iterator<Item = (Range<usize>, Vec<Feature>)> {
     let pieces = pieces::of(text);
+    // A line of tags, such as `#weeknight`, has the shape of a password, and is none.
+    let is_plain_tags = |line: &Range<usize>| {
+        let line = &text[line.clone()];
+        lines::is_all_tags(line) && !line.contains(char::is_numeric)
+    };
+    let tags: Vec<_> = lines::within(text, 0..text.len())
+        .filter(is_plain_tags)
+        .collect();
     (0..pieces.len()).filter_map(move |at| {
+        let start = pieces[at].span.start;
+        let line = tags.get(tags.partition_point(|line| line.end <= start));
+        if line.is_some_and(|line| line.contains(&start)) {
+            return None;
+        }
         let features = features::of(&pieces, at)?;
         Some((pieces[at].span.clone(), features))
     })

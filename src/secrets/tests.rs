@@ -77,3 +77,14 @@ fn any_text_is_searched_and_covered_without_a_panic() {
         );
     }
 }
+
+#[test]
+fn a_line_of_tags_holds_no_secret() {
+    let text = "Dal\n#weeknight #vegetarian\nwifi password\n#pebbleTram62";
+    let found = suspects(text, 0..text.len());
+    assert!(found.iter().any(|own| own.value.contains("pebbleTram62")));
+    assert!(
+        found.iter().all(|own| own.at > text.find("wifi").unwrap()),
+        "{found:?}"
+    );
+}

@@ -11,8 +11,8 @@ use crate::write::{Edit, Format};
 const TAG: &str = "applenotes-trial";
 /// What is appended for an ability, and what the note's Markdown then has.
 const APPENDED: [(Ability, &str, &str); 7] = [
-    (Ability::Append, "just text", "just text"),
     (Ability::Items, "- [ ] milk", "- [ ] milk"),
+    (Ability::Append, "just *text*", "just \\*text\\*"),
     (Ability::Checklists, "- [x] eggs\n- [ ] bread", "- [x] eggs"),
     (Ability::Markdown, "## Later", "## Later"),
     (Ability::Quotes, "> said", "> said"),
@@ -55,8 +55,13 @@ impl Run<'_> {
                 "`setup shortcut` found that it does not work.",
             ));
         }
+        // A script would append to a plain note. Where the Shortcut adds no items, a table prevents that.
+        let first_lines = match proof.abilities.contains(&Ability::Items) {
+            true => "A line of plain words",
+            false => "A line of plain words\n\n| x |\n| --- |\n| y |",
+        };
         let start = jiff::Timestamp::now();
-        let id = self.create_note("with the Shortcut", "A line of plain words")?;
+        let id = self.create_note("with the Shortcut", first_lines)?;
         self.change_content(&id, &proof.abilities)?;
         self.change_the_rest(&id, &proof.abilities)?;
         let args = undo_changes::Args {
@@ -71,12 +76,11 @@ impl Run<'_> {
 
     fn change_content(&mut self, id: &str, abilities: &Abilities) -> Option<()> {
         for (ability, content, wanted) in APPENDED.iter().filter(|own| abilities.contains(&own.0)) {
-            self.step(
-                &name(*ability),
-                &append_note::TOOL,
-                addition(id, content),
-                any,
-            )?;
+            let args = append_note::Args {
+                format: (*ability == Ability::Append).then_some(Format::Text),
+                ..addition(id, content)
+            };
+            self.step(&name(*ability), &append_note::TOOL, args, any)?;
             self.wait_for_save();
             self.read_as("Read it", id, Format::Markdown, wanted)?;
         }

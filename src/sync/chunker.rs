@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::text::words::is_unspaced;
 
 /// Raise it when the same stored note would give other text, passages, lines or chunks.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 
 /// A passage ends at the best joint between these sizes, in tokens.
 const SHORTEST: u32 = 64;

@@ -215,6 +215,17 @@ fn not_tried() -> Error {
     )
 }
 
+/// A batch that has changed nothing fails as a whole if the user's yes would help, so that they are asked.
+fn ask_for_consent<'o>(
+    has_changed: bool,
+    mut errors: impl Iterator<Item = &'o Error>,
+) -> Result<()> {
+    match errors.find(|error| error.needs_consent) {
+        Some(refusal) if !has_changed => Err(refusal.clone()),
+        _ => Ok(()),
+    }
+}
+
 fn is_unknown(outcome: &Outcome) -> bool {
     matches!(outcome, Err(error) if error.code == Code::OutcomeUnknown)
 }

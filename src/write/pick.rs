@@ -5,8 +5,8 @@ use itertools::Itertools;
 use super::{Editor, content};
 use crate::app::Pick;
 use crate::base::error::{Code, Error, Result};
-use crate::library::Mask;
 use crate::note::{Block, Header, Role};
+use crate::secrets::Values;
 use crate::sync::Census;
 
 /// Shorter phrases are not known to work, so one is used only where a name is not enough.
@@ -38,7 +38,10 @@ impl Editor<'_> {
             };
             texts.iter().all(lacks_it)
         };
-        let phrase = match phrases(blocks).into_iter().find(is_in_no_other) {
+        let phrase = match phrases(blocks, &self.concealed_in(note)?)
+            .into_iter()
+            .find(is_in_no_other)
+        {
             phrase if texts.is_empty() => phrase.filter(|own| own.len() >= SURE_PHRASE),
             Some(phrase) => Some(phrase),
             None => {
@@ -67,7 +70,7 @@ impl Editor<'_> {
 
     /// `None` if it is not known, or if to use it would confirm a guess at a secret.
     fn text_of_rival(&self, rival: &Header) -> Option<String> {
-        if self.view.conceals() && !Mask::of(&self.view).ok()?.of_note(&rival.id).is_empty() {
+        if !self.concealed_in(rival).ok()?.is_empty() {
             return None;
         }
         Some(self.library.counted(rival).ok()??.body().ok()?.to_text())
@@ -85,14 +88,15 @@ pub fn could_match(wanted: &str, text: &str) -> bool {
 }
 
 /// Runs of plain words below the title, the longest first.
-fn phrases(blocks: &[Block]) -> Vec<String> {
+fn phrases(blocks: &[Block], left_out: &Values) -> Vec<String> {
     let below_title = &blocks[content::first_line(blocks).unwrap_or_default().end..];
     let lines = below_title.iter().filter_map(Block::paragraph);
     let spans = lines.flat_map(|line| &line.spans);
     let mut phrases = Vec::new();
     for span in spans.filter(|span| span.role == Role::Text) {
         let mut words = Vec::new();
-        for token in span.text.split(' ') {
+        let text = left_out.covered_in_excerpt(&span.text);
+        for token in text.split(' ') {
             let word = token.trim_end_matches(['.', ',', ';', ':', '!', '?']);
             let is_plain = !word.is_empty() && word.chars().all(char::is_alphanumeric);
             words.extend(is_plain.then_some(word));

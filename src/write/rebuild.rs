@@ -150,6 +150,10 @@ impl Editor<'_> {
         let saved = saved.ok_or_else(|| spare::interruption(backup))?;
         self.conclude(backup, Stage::Done);
         self.discard(&spare);
+        // No one has reported whether a pin outlasts this.
+        if note.pinned && !saved.header.pinned {
+            self.warn("The note has lost its pin. tag-notes pins it again.");
+        }
         if !rebuild.misplaced_tags.is_empty() {
             let names = some_of(rebuild.misplaced_tags.iter().map(|tag| format!("#{tag}")));
             self.warn(format!(

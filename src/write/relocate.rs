@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::tagged::Tagged;
 use super::{Editor, Outcome, is_unknown, not_tried};
 use crate::app::{Failure, NoteToMove};
 use crate::base::error::{Code, Error, Result};
@@ -151,7 +152,7 @@ impl Editor<'_> {
             let live = live.map_err(Failure::of_read);
             outcomes[index] = live
                 .and_then(|live| match to {
-                    Some(to) => self.record_move(&note.header, to),
+                    Some(to) => self.record_move(note, to),
                     None => self.back_up(note, &live, Reason::Delete, Some(self.new_change())),
                 })
                 .map(Some);
@@ -187,7 +188,9 @@ impl Editor<'_> {
         Ok(())
     }
 
-    fn record_move(&self, note: &Header, to: &Folder) -> Result<Backup> {
+    fn record_move(&self, stored: &StoredNote, to: &Folder) -> Result<Backup> {
+        let note = &stored.header;
+        let body = note.trashed.then(|| stored.body().ok()).flatten();
         if note.trashed && !self.is_undoing.get() {
             self.warn("restore-note never deletes, so only undo-changes puts a note back in Recently Deleted.");
         }
@@ -195,6 +198,7 @@ impl Editor<'_> {
             moved_to: Some(MovedTo {
                 id: to.id.clone(),
                 path: to.path.clone(),
+                words: body.map(|body| Tagged::of(&body.blocks).words()),
             }),
             ..self.new_change()
         };

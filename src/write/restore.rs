@@ -6,7 +6,6 @@ use super::guard::DecodedNote;
 use super::relocate::in_folder;
 use super::revert::Reverted;
 use super::rewrite::Plan;
-use super::spare::is_interrupted;
 use super::tagged::{Tagged, without};
 use super::versions::Versions;
 use super::{Changed, Editor, merge};
@@ -36,11 +35,12 @@ impl Editor<'_> {
         }
 
         let mut changes = self.changes_from(&backup, &census)?;
-        if !changes.iter().any(is_interrupted) {
+        if !changes.iter().any(Backup::is_interrupted) {
             self.check_is_not_among(&unfinished, &stored.header)?;
         }
         // To undo a repair would clear the note again.
-        self.is_undoing.set(changes.iter().any(is_interrupted));
+        self.is_undoing
+            .set(changes.iter().any(Backup::is_interrupted));
         let changed =
             self.restore_content(DecodedNote::of(stored)?, &backup, &changes, allow_loss)?;
         if self.is_undoing.get() {

@@ -6,12 +6,20 @@ use super::Editor;
 use super::guard::DecodedNote;
 use crate::base::error::{Code, Error, Result};
 use crate::library::Mask;
-use crate::note::Body;
+use crate::note::{Body, Header};
 use crate::secrets::{MASK, Values};
 
 impl Editor<'_> {
     pub(super) fn secrets_of(&self, note: &DecodedNote) -> Result<Values> {
         Ok(Mask::of(&self.view)?.of_note(&note.stored.header.id))
+    }
+
+    /// Those on which no answer may depend, since that would confirm a guess.
+    pub(super) fn concealed_in(&self, note: &Header) -> Result<Values> {
+        match self.view.conceals() {
+            true => Ok(Mask::of(&self.view)?.of_note(&note.id)),
+            false => Ok(Values::default()),
+        }
     }
 
     pub(super) fn check_keeps_secrets(&self, note: &DecodedNote, new: &Body) -> Result<()> {
@@ -39,7 +47,7 @@ impl Editor<'_> {
 
     /// A caller that cannot see all of a note cannot write all of it anew.
     pub(super) fn check_has_seen_all(&self, note: &DecodedNote) -> Result<()> {
-        if !self.view.conceals() || self.secrets_of(note)?.is_empty() {
+        if self.concealed_in(&note.stored.header)?.is_empty() {
             return Ok(());
         }
         Err(Error::new(

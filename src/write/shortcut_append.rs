@@ -44,7 +44,11 @@ impl Editor<'_> {
         let old = &note.stored.header;
         self.check_sharing_of_note(old)?;
         let (way, sent) = as_sent(&wanted, proof);
-        let expected = [note.body.blocks.as_slice(), &sent].concat();
+        // A file stands in the text under its name.
+        let name =
+            |file: &PathBuf| content::line(&file.file_name().unwrap_or_default().to_string_lossy());
+        let names = files.iter().map(name).collect_vec();
+        let expected = [note.body.blocks.as_slice(), &sent, &names].concat();
         let before = self.unchanged(&note.stored)?;
         let mut versions = self.versions(note, Some(expected.clone()))?;
         let backup = self.new_backup(old, Reason::Append, Vec::new());

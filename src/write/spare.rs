@@ -1,5 +1,7 @@
 //! The spare copy of a note that is being rebuilt, and what becomes of one that a failure or a kill leaves.
 
+use rustc_hash::FxHashMap;
+
 use super::compare::{is_blank, words};
 use super::rebuild::has_all_of;
 use super::relocate::trash_of;
@@ -15,10 +17,11 @@ use crate::note::{Block, Folder, Header};
 use crate::store::Write;
 use crate::sync::{Census, Fate};
 
+const TITLE: &str = "Spare copy";
 const PHRASE: &str = "applenotes keeps this copy while it changes the note below";
 
 pub fn new_title() -> String {
-    format!("Spare copy {:08}", fastrand::u32(..100_000_000))
+    format!("{TITLE} {:08}", fastrand::u32(..100_000_000))
 }
 
 pub fn opening(title: &str) -> Vec<Block> {
@@ -50,25 +53,28 @@ pub fn interruption(backup: &Backup) -> Error {
 
 /// For `doctor`. A change that is under way is not one of them.
 pub fn interrupted_changes(library: &Library) -> Result<Vec<Backup>> {
-    if !Backup::any_has_spare(library) {
+    if !Backup::any_is_unfinished(library) {
         return Ok(Vec::new());
     }
     let Some(_no_one_writes) = library.try_write_lock()? else {
         return Ok(Vec::new());
     };
     let (census, mut all) = (library.census()?, Backup::all(library)?);
-    all.retain(|backup| is_interrupted(backup) && spare_of(backup, &census).is_some());
+    let spares = spares(&census);
+    all.retain(|backup| {
+        backup.is_interrupted() && backup.spare().is_some_and(|own| spares.contains_key(own))
+    });
     Ok(all)
 }
 
-pub fn is_interrupted(backup: &Backup) -> bool {
-    backup.stage() == Stage::Cleared && backup.change.as_ref().is_some_and(|own| !own.undone)
-}
-
-fn spare_of<'c>(backup: &Backup, census: &'c Census) -> Option<&'c Header> {
-    let title = backup.spare()?;
-    let mut found = census.titled(|own| own == title).into_iter().flatten();
-    found.find(|note| !note.trashed && !note.locked)
+/// By their titles.
+fn spares(census: &Census) -> FxHashMap<&String, &Header> {
+    let found = census
+        .titled(|title| title.starts_with(TITLE))
+        .into_iter()
+        .flatten();
+    let usable = found.filter(|note| !note.trashed && !note.locked);
+    usable.map(|note| (&note.title, note)).collect()
 }
 
 impl Editor<'_> {
@@ -92,23 +98,24 @@ impl Editor<'_> {
     /// Discards the spare copies that are no longer needed. Gives the changes that still need theirs.
     pub(super) fn settle_spares(&self) -> Result<Vec<Backup>> {
         let mut unfinished = Vec::new();
-        if !Backup::any_has_spare(self.library) {
+        let census = self.library.census()?;
+        let mut spares = spares(&census);
+        spares.retain(|_, spare| self.scope().may_write(&spare.folder));
+        if spares.is_empty() {
             return Ok(unfinished);
         }
-        let census = self.library.census()?;
         for mut backup in Backup::changes(self.library, &census)? {
-            let is_ours = |spare: &&Header| self.scope().may_write(&spare.folder);
-            let Some(spare) = spare_of(&backup, &census).filter(is_ours) else {
+            let Some(spare) = backup.spare().and_then(|title| spares.get(title)) else {
                 continue;
             };
             let Ok(versions) = Versions::of(self.library, &backup) else {
                 continue;
             };
             let after = Tagged::of(versions.after.as_deref().unwrap_or_default());
-            if is_interrupted(&backup) && !self.has_arrived(&backup, &census, &after) {
+            if backup.is_interrupted() && !self.has_arrived(&backup, &census, &after) {
                 unfinished.extend((!backup.is_of_hidden_note(&census)).then_some(backup));
             } else if !self.is_dry_run.get() && self.has_nothing_typed(spare, &after) {
-                if is_interrupted(&backup) {
+                if backup.is_interrupted() {
                     self.conclude(&mut backup, Stage::Done);
                 }
                 self.discard(spare);

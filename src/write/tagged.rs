@@ -4,8 +4,9 @@ use itertools::Itertools;
 
 use super::compare::{is_blank, looks, words};
 use super::content;
+use crate::base::digest;
 use crate::note::{Block, Paragraph, Role, Span, tag_places};
-use crate::text::case::same_name;
+use crate::text::case::{self, same_name};
 
 #[derive(Clone, Default)]
 pub struct Tagged {
@@ -39,16 +40,11 @@ impl Tagged {
         looks(&self.blocks) == looks(&other.blocks)
     }
 
-    /// Whatever its styling and empty lines, and with no further tag.
-    pub fn has_words_of(&self, other: &Self) -> bool {
-        let all = |blocks: &[Block]| {
-            blocks
-                .iter()
-                .map(words)
-                .filter(|own| !own.is_empty())
-                .collect_vec()
-        };
-        all(&self.blocks) == all(&other.blocks) && without(&self.tags, &other.tags).is_empty()
+    /// A digest of its words and tags, whatever their styling and the empty lines.
+    pub fn words(&self) -> u64 {
+        let lines = self.blocks.iter().map(words).filter(|own| !own.is_empty());
+        let tags = self.tags.iter().map(|tag| case::key(tag)).sorted();
+        digest::of_bytes(lines.chain(tags).join("\n").as_bytes())
     }
 
     pub fn is_like(&self, other: &Self) -> bool {
@@ -63,7 +59,7 @@ pub fn native_tags(blocks: &[Block]) -> Vec<String> {
     spans
         .filter(|span| span.role == Role::Tag)
         .map(|span| span.text.trim_start_matches('#').to_owned())
-        .unique_by(|name| crate::text::case::key(name))
+        .unique_by(|name| case::key(name))
         .collect()
 }
 

@@ -6,7 +6,7 @@ use super::guard::DecodedNote;
 use super::shortcut::{not_shown, tag_job};
 use super::tagged::{line_of, native_tags, without};
 use super::versions::Versions;
-use super::{Editor, Outcome, is_unknown, not_tried};
+use super::{Editor, Outcome, ask_for_consent, is_unknown, not_tried};
 use crate::app::{Ability, Job, Operation};
 use crate::base::error::{Error, Result, some_of};
 use crate::index::NoteNumber;
@@ -132,12 +132,16 @@ impl Editor<'_> {
             let left = wanted.left_for(&note.stored.header, &note.body);
             Ok((note.stored, left))
         };
-        self.retag_all(
-            notes
-                .into_iter()
-                .map(|note| note.and_then(prepare))
-                .collect(),
-        )
+        let work = notes.into_iter().map(|note| note.and_then(prepare));
+        let outcomes = self.retag_all(work.collect())?;
+        let has_changed = outcomes
+            .iter()
+            .any(|own| matches!(own, Ok(Some(_))) || is_unknown(own));
+        ask_for_consent(
+            has_changed,
+            outcomes.iter().filter_map(|own| own.as_ref().err()),
+        )?;
+        Ok(outcomes)
     }
 
     /// Only the store shows tags and pins. It is awaited once, after all notes have been sent.

@@ -12,6 +12,7 @@ use crate::index::NoteNumber;
 use crate::library::backups::Reason;
 use crate::library::conceal;
 use crate::note::{Block, Body, Role, Span, Style, plain};
+use crate::secrets::Values;
 use crate::text::case;
 
 /// Starts the revision of a page that is not a note's last, since the reader has not seen all that an update replaces.
@@ -53,7 +54,7 @@ impl Editor<'_> {
         let draft = source
             .map(|(source, format)| Draft::revising(&note.body, source, format))
             .transpose()?;
-        let blocks = self.updated_blocks(&note, draft, rename);
+        let blocks = self.updated_blocks(&note, draft, rename)?;
         self.replace(note, blocks, consent)
     }
 
@@ -142,7 +143,7 @@ impl Editor<'_> {
         note: &DecodedNote,
         draft: Option<Draft>,
         rename: Option<Rename>,
-    ) -> Vec<Block> {
+    ) -> Result<Vec<Block>> {
         let new_title = rename.map(|rename| rename.title);
         // A title and content together are all of the note.
         let rename = rename.map(|rename| Rename {
@@ -171,7 +172,11 @@ impl Editor<'_> {
             None => old_rest.to_vec(),
         };
         let opening = match rename {
-            Some(rename) => self.renamed(old_opening.last(), rename),
+            Some(rename) => self.renamed(
+                old_opening.last(),
+                rename,
+                &self.concealed_in(&note.stored.header)?,
+            ),
             None if opens_with_title => old_opening.to_vec(),
             None if starts_with_title(&rest, old_title) => Vec::new(),
             None => {
@@ -179,11 +184,11 @@ impl Editor<'_> {
                 old_opening.to_vec()
             }
         };
-        [opening, rest].concat()
+        Ok([opening, rest].concat())
     }
 
     /// A first line is often all that a note says, such as a code. So it stays below the new title.
-    fn renamed(&self, old_line: Option<&Block>, rename: Rename) -> Vec<Block> {
+    fn renamed(&self, old_line: Option<&Block>, rename: Rename, concealed: &Values) -> Vec<Block> {
         let mut opening = vec![content::title_line(rename.title)];
         let Some(mut old_line) = old_line.filter(|_| !rename.drops_old_title).cloned() else {
             return opening;
@@ -191,7 +196,7 @@ impl Editor<'_> {
         if let Block::Paragraph(line) = &mut old_line {
             let is_only_text =
                 !line.style.is_list() && line.spans.iter().all(|span| span.role == Role::Text);
-            if is_only_text && holds(rename.title, &plain(&line.spans)) {
+            if is_only_text && holds(rename.title, &concealed.covered(&plain(&line.spans))) {
                 return opening;
             }
             if line.is_heading() {

@@ -59,6 +59,22 @@ fn a_first_run_registers_the_chosen_clients_indexes_and_is_not_repeated() {
 }
 
 #[test]
+fn a_first_run_offers_the_shortcut_only_if_writing_is_allowed() {
+    for (answers, is_offered) in [("\ny\ny\ny\nn\n", true), ("\ny\nn\nn\n", false)] {
+        let home = Home::with(&["Bread"]);
+        home.start_stand_in("0", "");
+        fs::create_dir_all(home.path("home/.cursor")).unwrap();
+        let printed = in_a_terminal(&home, answers);
+        assert_eq!(
+            printed.contains("It works for: appending"),
+            is_offered,
+            "{printed}"
+        );
+        assert!(printed.contains("When you are ready"), "{printed}");
+    }
+}
+
+#[test]
 fn a_first_run_stops_at_a_store_that_it_cannot_read() {
     let home = Home::with(&[]);
     fs::remove_file(&home.store.path).unwrap();

@@ -373,9 +373,14 @@ impl Run {
         let undone = self.server.call("undo-changes", json!({ "since": "2020" }));
         let rows = undone["results"].as_array().unwrap().iter();
         let failures = rows.filter(|row| row["outcome"] == "failed").collect_vec();
+        let causes = failures
+            .iter()
+            .map(|row| format!("{} {}", row["change"], row["error"]["code"]));
         println!(
-            "{}: the last undo reversed {}, and not {}",
-            self.system, undone["succeeded"], undone["failed"]
+            "{}: the last undo reversed {}, and not {:?}",
+            self.system,
+            undone["succeeded"],
+            causes.counts()
         );
         let mut remaining = 0;
         for number in 0..self.notes.len() {

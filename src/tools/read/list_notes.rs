@@ -2,7 +2,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
-use crate::library::review;
 use crate::search::Sort;
 use crate::tools::shared::detail::{Brief, DetailArgs, Listed, NoteRow};
 use crate::tools::shared::filters::FilterArgs;
@@ -72,7 +71,7 @@ pub struct ListedNote {
 
 fn run(context: &Context, args: Args) -> Result<Output> {
     let view = args.filters.view(context)?;
-    let view = view.narrowed(|record| !args.empty || review::is_empty(&view, record));
+    let view = view.narrowed(|record| !args.empty || context.library.is_empty(&view, record));
     let groups = if args.duplicates {
         context.library.duplicates(&view)?
     } else {

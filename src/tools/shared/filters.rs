@@ -1,5 +1,6 @@
 //! The arguments that choose notes, as clients and the command line give them.
 
+use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -109,27 +110,27 @@ impl TargetArgs {
         context: &Context,
         view: &View,
     ) -> Result<NoteNumber> {
-        let is_an_id = |text: &String| context.caller.is_person && note_by_id(view, text).is_some();
-        let target = match (self.id, self.title) {
-            (Some(id), _) => Target::Id(id),
-            (None, Some(text)) if is_an_id(&text) => Target::Id(text),
-            (None, Some(title)) => Target::ExactTitle(title, self.place.into(), context.now()),
-            (None, None) => Target::Unnamed,
-        };
-        target.find(view)
+        self.find_by(context, view, Target::ExactTitle)
+    }
+
+    pub(in crate::tools) fn find(self, context: &Context, view: &View) -> Result<NoteNumber> {
+        self.find_by(context, view, Target::Title)
     }
 
     /// A person gives one argument, which may be an id, a title or the number of a row.
-    pub(in crate::tools) fn find(self, context: &Context, view: &View) -> Result<NoteNumber> {
-        let place = self.place.into();
+    fn find_by(
+        self,
+        context: &Context,
+        view: &View,
+        by_title: fn(String, Place, ZonedDateTime) -> Target,
+    ) -> Result<NoteNumber> {
         let typed = self.title.as_deref().filter(|_| context.caller.is_person);
+        let is_an_id = typed.is_some_and(|text| note_by_id(view, text).is_some());
         let row = typed.and_then(|text| text.trim().parse().ok());
         let target = match (self.id, self.title) {
             (Some(id), _) => Target::Id(id),
-            (None, Some(text)) if context.caller.is_person => {
-                Target::IdOrTitle(text, place, context.now())
-            }
-            (None, Some(title)) => Target::Title(title, place, context.now()),
+            (None, Some(id)) if is_an_id => Target::Id(id),
+            (None, Some(title)) => by_title(title, self.place.into(), context.now()),
             (None, None) => Target::Unnamed,
         };
         match (target.find(view), row) {

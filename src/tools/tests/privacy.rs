@@ -59,7 +59,7 @@ fn no_tool_shows_anything_outside_the_scope() {
     let values = json!({
         "query": ["lemon", "zebrafsh", "", "folder:nope #zebratag"], "id": ["Zebra", "Open", "secret", "folder:Private/Work"], "title": ["Zebrafis"],
         "folder": ["nope", "Work"], "trashed": [true], "path": [world.path("out")], "includeAttachments": [true],
-        "ids": [["Zebra", "Bin"]], "backup": [secret], "content": ["more"], "revision": ["0"], "entity": ["Zebrafsh"], "edits": [[{ "find": "zebrafis", "replace": "" }]],
+        "ids": [["Zebra", "Bin"]], "backup": [secret], "pinned": [true], "last": [1], "content": ["more"], "revision": ["0"], "entity": ["Zebrafsh"], "edits": [[{ "find": "zebrafis", "replace": "" }]],
     });
     // Health goes first, while a change is pending.
     for tool in TOOLS

@@ -51,6 +51,10 @@ fn a_note_with_one_line_a_file_or_a_lock_is_not_empty() {
     add(&world, "Blank", "");
     world
         .store
+        .set("Blank", &[("ZTITLE1", &"New Note")])
+        .unwrap();
+    world
+        .store
         .attach("Picture", "file", "public.png", "a.png")
         .unwrap();
     world.store.lock("Secret", "Locked", "").unwrap();

@@ -12,6 +12,9 @@ use crate::write::{Extent, Step, Subject};
 /// For a dry run that names no extent.
 const CALLS_SHOWN: usize = 10;
 
+/// An undo can span thousands of changes, and a client takes only so much.
+const MOST_ROWS: usize = 600;
+
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "undo-changes",
     title: "Undo changes",
@@ -103,13 +106,22 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         }
     };
     let steps = context.editor()?.undo(extent, args.dry_run)?;
-    let results: Vec<Row> = steps
+    let mut results: Vec<Row> = steps
         .into_iter()
         .map(|step| Row::of(step, args.dry_run))
         .collect();
     let failed = results.iter().filter(|row| row.error.is_some()).count();
+    let succeeded = results.len() - failed;
+    if results.len() > MOST_ROWS {
+        context.warn(format!(
+            "Only {MOST_ROWS} of the {} changes are listed, those that fail first.",
+            results.len()
+        ));
+        results.sort_by_key(|row| row.error.is_none());
+        results.truncate(MOST_ROWS);
+    }
     Ok(Output {
-        succeeded: results.len() - failed,
+        succeeded,
         failed,
         results,
         dry_run: args.dry_run,

@@ -77,3 +77,18 @@ fn only_ordinary_files_in_the_save_folders_are_attached() {
     }
     assert_eq!(notes.changes(), NONE);
 }
+
+#[test]
+fn a_file_that_notes_saves_late_is_not_taken_for_the_user_s_own() {
+    let (world, notes) = world_with_file();
+    let id = world.call("create-note", json!({ "title": "New" }))["id"].take();
+    notes.set("delay", serde_json::Value::Null);
+    let late = world.refusal(
+        "append-note",
+        json!({ "id": id, "files": [world.path("terms.txt")] }),
+    );
+    assert_eq!(late.code, Code::OutcomeUnknown);
+    notes.save();
+    assert_eq!(world.undo(2)["failed"], 0);
+    assert_eq!(world.titles(), ["Lease"]);
+}

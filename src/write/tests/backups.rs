@@ -31,8 +31,16 @@ fn without_a_backup_nothing_is_changed() {
     world.store.folder("To").unwrap();
     world.call("list-notes", json!({}));
     fs::write(world.path("data/backups"), "not a folder").unwrap();
-    assert_eq!(world.refusal("create-note", json!({ "title": "B" })).code, Code::BackupFailed);
-    assert_eq!(world.refusal("create-folder", json!({ "folder": "New" })).code, Code::Io);
+    assert_eq!(
+        world.refusal("create-note", json!({ "title": "B" })).code,
+        Code::BackupFailed
+    );
+    assert_eq!(
+        world
+            .refusal("create-folder", json!({ "folder": "New" }))
+            .code,
+        Code::Io
+    );
     assert_eq!(
         world
             .refusal("append-note", json!({ "id": "A", "content": "c" }))

@@ -28,7 +28,10 @@ fn writes_in_a_row_build_on_each_other_before_notes_saves() {
         "update-note",
         json!({ "id": "List", "revision": revision, "newTitle": "Count" }),
     );
-    assert_eq!(StandIn::text_of(&notes.newest()), "Count\nList\none\ntwo\nthree");
+    assert_eq!(
+        StandIn::text_of(&notes.newest()),
+        "Count\nList\none\ntwo\nthree"
+    );
     assert_eq!(world.by_keyword("three"), ["Count"]);
 }
 

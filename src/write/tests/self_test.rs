@@ -30,6 +30,15 @@ fn the_self_test_passes_and_leaves_the_library_as_it_was() {
 }
 
 #[test]
+fn the_self_test_skips_what_the_system_lacks() {
+    let (world, notes) = with_shortcut(&[], "15.6");
+    let report = self_test_report(&world);
+    assert_eq!(report["healthy"], true, "{report}");
+    assert!(report.to_string().contains(r#"pins","status":"skipped""#));
+    assert!(notes.changes().contains(&"append".into()));
+}
+
+#[test]
 fn the_self_test_notices_a_failure() {
     let (world, notes) = with_shortcut(&["Mine"], "15.6");
     notes.set("ignoresDeletes", true);

@@ -83,3 +83,29 @@ fn a_shared_write_folder_takes_changes_with_a_warning() {
     }
     assert_eq!(notes.changes().len(), 5);
 }
+
+#[test]
+fn tags_and_an_undo_ask_for_the_same_yes_and_a_pin_does_not() {
+    let (world, notes) = super::with_shortcut(&["Ours\nwords"], "26.0");
+    world.append("Ours", "more");
+    world
+        .store
+        .set("Ours", &[("ZSERVERSHAREDATA", &vec![1_u8])])
+        .unwrap();
+    let changes = notes.changes();
+    assert!(
+        world
+            .refusal("undo-changes", json!({ "last": 1 }))
+            .needs_consent
+    );
+    assert!(
+        world
+            .refusal("tag-notes", json!({ "ids": ["Ours"], "add": ["x"] }))
+            .needs_consent
+    );
+    assert_eq!(notes.changes(), changes);
+    assert_eq!(
+        world.call("tag-notes", json!({ "ids": ["Ours"], "pinned": true }))["failed"],
+        0
+    );
+}

@@ -164,7 +164,9 @@ fn a_note_that_was_taken_from_the_trash_goes_back() {
         json!({ "ids": ["Quiet", "Typed"], "folder": "Notes" }),
     );
     notes.type_line("Typed", "mine");
-    assert_eq!(world.undo(1)["failed"], 1);
+    world.append("Quiet", "ours");
+    assert_eq!(world.undo(2)["failed"], 1);
+    assert_eq!(world.content("Quiet"), "# Quiet");
     assert_eq!(world.titles(), ["Typed"]);
 }
 

@@ -140,3 +140,17 @@ fn a_first_line_stays_unless_the_new_title_holds_it_or_it_is_dropped() {
         assert_eq!(StandIn::text_of(&notes.newest()), wanted);
     }
 }
+
+#[test]
+fn with_never_a_new_title_cannot_confirm_a_guess_at_the_old_one() {
+    let mut world = World::with(&["gate code 5193\nback gate"]);
+    world.configure("secrets = 'never'");
+    let notes = StandIn::of(&mut world);
+    let id = "gate code 5193";
+    let rename = json!({ "id": id, "revision": world.note(id)["revision"], "newTitle": "Old gate code 5193" });
+    world.call("update-note", rename);
+    assert_eq!(
+        StandIn::text_of(&notes.newest()),
+        "Old gate code 5193\ngate code 5193\nback gate"
+    );
+}

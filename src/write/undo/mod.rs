@@ -7,7 +7,7 @@ mod places;
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::Editor;
+use super::{Editor, ask_for_consent};
 use crate::base::error::Result;
 use crate::library::backups::Backup;
 use crate::library::history::{FolderChange, Stage};
@@ -78,6 +78,11 @@ impl Editor<'_> {
         self.undo_notes(&census, &mut steps, unfinished)?;
         self.delete_made_folders(&mut steps)?;
         if !is_dry_run {
+            let has_changed = steps.iter().any(|step| matches!(step.outcome, Ok(true)));
+            ask_for_consent(
+                has_changed,
+                steps.iter().filter_map(|step| step.outcome.as_ref().err()),
+            )?;
             for step in steps.iter_mut().filter(|step| step.outcome.is_ok()) {
                 match &mut step.subject {
                     Subject::Note(backup) => self.mark(backup, |change| change.undone = true)?,

@@ -77,6 +77,10 @@ impl Editor<'_> {
         let returns = self.return_notes(&mut notes)?;
         let total = notes.len();
         for (done, (mut note, returned)) in notes.into_iter().zip(returns).enumerate() {
+            let returned = returned.and_then(|own| match own {
+                Return::ToTrash => self.check_is_as_it_was_in_trash(&note).map(|()| own),
+                _ => Ok(own),
+            });
             if self.goes_on(done, total) || note.of_kind(&OF_CONTENT).is_empty() {
                 self.undo_content(&mut note, steps)?;
             } else {
@@ -189,7 +193,7 @@ impl Editor<'_> {
         let reverted = self.reverted(&decoded, &note.of_kind(&OF_CONTENT))?;
         let made = Versions::of(self.library, note.of_kind(&[Reason::Create])[0])?;
         let made = Tagged::of(&made.after.unwrap_or_default());
-        if reverted.content.has_words_of(&made) {
+        if reverted.content.words() == made.words() {
             return Ok(());
         }
         Err(self.changed_since(&made, &reverted.content, &reverted.secrets))
@@ -240,26 +244,26 @@ impl Editor<'_> {
         }
     }
 
-    /// For a note that we took out of Recently Deleted. It stays if the user has typed in it since.
+    /// A note that we took out of Recently Deleted stays out if the user has typed in it since.
+    fn check_is_as_it_was_in_trash(&self, note: &Changes) -> Result<()> {
+        let first_move = note.moves().into_iter().rfind(|own| own.trashed);
+        let then = first_move.and_then(|own| own.change.as_ref()?.moved_to.as_ref()?.words);
+        let decoded = DecodedNote::of(note.stored.clone())?;
+        self.unchanged(&decoded.stored)?;
+        let mut later = note.of_kind(&OF_CONTENT);
+        later.retain(|own| first_move.is_some_and(|first| own.made > first.made));
+        if then == Some(self.reverted(&decoded, &later)?.content.words()) {
+            return Ok(());
+        }
+        Err(Error::new(
+            Code::Conflict,
+            "The note came from Recently Deleted and has been changed since, so it stays.",
+            "delete-notes puts it back.",
+        ))
+    }
+
     fn back_to_trash(&self, note: &Changes) -> Result<bool> {
         let stored = self.reread(&note.stored.header).ok_or_else(no_such_id)?;
-        let taken_out = note.moves().pop().ok_or_else(no_such_id)?;
-        let is_as_it_was = match note.of_kind(&OF_TEXT).pop() {
-            _ if self.is_dry_run.get() => true,
-            None => self.live(&stored)?.modified == taken_out.modified.as_second(),
-            Some(first) => {
-                let then = Tagged::of(&Versions::of(self.library, first)?.before);
-                first.modified == taken_out.modified
-                    && Tagged::of(&stored.body()?.blocks).has_words_of(&then)
-            }
-        };
-        if !is_as_it_was {
-            return Err(Error::new(
-                Code::Conflict,
-                "The note came from Recently Deleted and has been changed since, so it stays.",
-                "delete-notes puts it back.",
-            ));
-        }
         self.trash(vec![stored])?.remove(0)
     }
 }
