@@ -29,6 +29,7 @@ pub use mask::{Mask, conceal};
 pub use pending::Pending;
 pub use place::Place;
 
+pub use revision::Revisions;
 pub use scope::Scope;
 pub use smart::SmartFolder;
 pub use syncing::{Progress, Stage};

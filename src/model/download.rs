@@ -2,16 +2,19 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use sha2::{Digest, Sha256};
 
-use super::hub;
+use super::hub::{self, Transfer};
 use super::manifest::{Manifest, ModelFile};
 use crate::base::digest;
 use crate::base::error::{Code, Error, Result};
 use crate::base::files;
+
+/// Tries that bring no new byte, before a download is given up.
+const MOST_FAILURES: u32 = 2;
 
 pub struct ModelFiles {
     pub tokenizer: PathBuf,
@@ -22,7 +25,8 @@ pub struct ModelFiles {
 pub struct Source {
     /// The user's own copy of the files. With one, nothing is ever downloaded.
     pub folder: Option<PathBuf>,
-    /// Holds a mark for each file whose checksum was right, so that it is hashed once.
+    /// Holds a mark for each file whose checksum was right, so that it is hashed once, and
+    /// which arithmetic was the faster.
     pub marks: PathBuf,
 }
 
@@ -46,9 +50,7 @@ impl Source {
         }
         let uncounted = &Received::default();
         for (file, received) in [(&model.tokenizer, uncounted), (&model.weights, received)] {
-            let fetch = || self.fetch(model, file, received);
-            // A connection can drop, so there is a second try.
-            fetch().or_else(|_| fetch()).map_err(|error| {
+            self.fetch(model, file, received).map_err(|error| {
                 let title = model.title();
                 Error::new(
                     Code::ModelUnavailable,
@@ -66,6 +68,9 @@ impl Source {
         if self.checked(model, file).is_ok() {
             return Ok(());
         }
+        if hub::is_offline() {
+            return Err(io::Error::other("HF_HUB_OFFLINE is set"));
+        }
         let path = hub::cached_path(model, file);
         let folder = path.parent().unwrap_or(&path);
         fs::create_dir_all(folder)?;
@@ -76,21 +81,20 @@ impl Source {
             return Ok(());
         }
 
-        let body = hub::open(model, file).map_err(|error| io::Error::other(error.without_url()))?;
-        // Its name is fixed, so that what a killed process leaves is overwritten.
-        let partial = tempfile::TempPath::try_from_path(path.with_added_extension("incomplete"))?;
-        let mut output = File::create(&partial)?;
-        received.0.store(0, Relaxed);
-        let checksum = sha256(body.take(file.bytes), |block| {
-            received.0.fetch_add(block.len() as u64, Relaxed);
-            output.write_all(block)
-        })?;
-        if checksum != file.sha256 {
-            let problem = format!("{} arrived with the wrong checksum", file.name);
-            return Err(io::Error::other(problem));
+        let partial = path.with_added_extension("incomplete");
+        let (mut furthest, mut failures) = (length_of(&partial), 0);
+        while let Err(error) = complete(model, file, &partial, received) {
+            // A connection can drop any number of times, as long as each gets further.
+            if length_of(&partial) > furthest {
+                furthest = length_of(&partial);
+                continue;
+            }
+            failures += 1;
+            if failures == MOST_FAILURES || error.kind() == io::ErrorKind::TimedOut {
+                return Err(error);
+            }
         }
-        output.sync_all()?;
-        Ok(partial.persist(&path)?)
+        fs::rename(partial, path)
     }
 
     fn path(&self, model: &Manifest, file: &ModelFile) -> Option<PathBuf> {
@@ -130,8 +134,8 @@ impl Source {
         let mark = digest::of(&(identity, &file.sha256));
         let mark = self.marks.join(format!("{mark:016x}"));
         if !mark.exists() {
-            let checksum = || sha256(File::open(&path)?, |_| Ok(()));
-            if identity.bytes != file.bytes || checksum().map_err(Error::io(&path))? != file.sha256
+            if identity.bytes != file.bytes
+                || sha256(&path).map_err(Error::io(&path))? != file.sha256
             {
                 return Err(unavailable(format!(
                     "{} has the wrong checksum.",
@@ -145,16 +149,49 @@ impl Source {
     }
 }
 
-/// `on_block` sees each block as it is read.
-fn sha256(
-    mut input: impl Read,
-    mut on_block: impl FnMut(&[u8]) -> io::Result<()>,
-) -> io::Result<String> {
-    let mut hasher = Sha256::new();
+/// Adds what `partial` lacks. It is kept if the transfer breaks, and removed if it is wrong.
+fn complete(
+    model: &Manifest,
+    file: &ModelFile,
+    partial: &Path,
+    received: &Received,
+) -> io::Result<()> {
+    let mut length = length_of(partial);
+    if length < file.bytes {
+        let mut transfer = Transfer::open(model, file, length)?;
+        let mut output = File::options().append(true).create(true).open(partial)?;
+        if !transfer.resumes() {
+            length = 0;
+            output.set_len(0)?;
+        }
+        while length < file.bytes
+            && let Some(part) = transfer.next_part()?
+        {
+            output.write_all(part.as_ref())?;
+            length += part.as_ref().len() as u64;
+            received.0.store(length.min(file.bytes), Relaxed);
+        }
+        output.sync_all()?;
+    }
+    if sha256(partial)? == file.sha256 {
+        return Ok(());
+    }
+    fs::remove_file(partial)?;
+    Err(io::Error::other(format!(
+        "{} arrived with the wrong checksum",
+        file.name
+    )))
+}
+
+fn length_of(path: &Path) -> u64 {
+    path.metadata().map_or(0, |file| file.len())
+}
+
+fn sha256(path: &Path) -> io::Result<String> {
+    let (mut input, mut hasher) = (File::open(path)?, Sha256::new());
     let mut block = vec![0; 1 << 20];
     while let length @ 1.. = input.read(&mut block)? {
         hasher.update(&block[..length]);
-        on_block(&block[..length])?;
     }
     Ok(hex::encode(hasher.finalize()))
 }

@@ -47,7 +47,16 @@ impl Editor<'_> {
     pub(super) fn try_abilities(&self, design: &Design, patience: Duration) -> Result<Proof> {
         self.check_not_scripted("the Shortcut")?;
         let (app, title) = (self.app()?, spare::new_title());
-        let folder = self.destination(&Place::default())?;
+        // Only there can Markdown be proven, whichever account is the default.
+        let mut accounts = self.view.outline.accounts.iter();
+        let in_cloud = accounts.find(|own| own.kind == "icloud");
+        let place = Place {
+            folder: None,
+            account: in_cloud.map(|own| own.name.clone()),
+        };
+        let folder = self
+            .destination(&place)
+            .or_else(|_| self.destination(&Place::default()))?;
         self.check_sharing_of_folder(&folder)?;
         let html = html::of(&spare::opening(&title));
         let made = app.create_note(&self.store().script_id(&folder.id)?, &html)?;

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{bakery, items};
 use crate::index::audit::audit;
+use crate::library::Revisions;
 use crate::testing::{World, call};
 
 fn topics(world: &World) -> Value {
@@ -88,8 +89,16 @@ fn no_kept_result_quotes_words_that_were_edited_away() {
 fn the_revision_follows_only_what_the_caller_may_see() {
     let world = bakery();
     let scoped = world.open("data", &["Kitchen"]);
-    let before = [&world.library, &scoped].map(|library| library.revision());
+    let mut both = [world.library.clone(), scoped].map(|library| Revisions::of(library.into()));
+    let mut now = || both.each_mut().map(Revisions::current);
+    let before = now();
+    assert_eq!(now(), before);
     lock(&world, "Tyres");
-    assert_ne!(world.library.revision(), before[0]);
-    assert_eq!(scoped.revision(), before[1]);
+    let locked = now();
+    assert!(locked[0] != before[0] && locked[1] == before[1]);
+
+    world.add("Kitchen", "2024-01-01", "Scones\nflour and milk");
+    let unembedded = now();
+    world.index();
+    assert!(unembedded[1] != locked[1] && now()[1] != unembedded[1]);
 }

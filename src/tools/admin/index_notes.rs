@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
+use crate::model::Manifest;
 use crate::tools::shared::index_state::{IndexState, NoteCounts, UnreadFiles};
 use crate::tools::{Context, Group, Needs, Tool};
 
@@ -50,6 +51,17 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         (caller.progress)(progress) && may_wait
     })?;
     let view = context.view()?;
+    let (models, reranks) = (context.library.models(), context.library.settings().rerank);
+    // The embedder's failure is the `reason`, and the reranker is not fetched before it.
+    if reranks
+        && models.check(view.model).is_ok()
+        && let Err(error) = models.check(Manifest::reranker())
+    {
+        context.warn(format!(
+            "Searches do without a second look at their hits. {}",
+            error.advice()
+        ));
+    }
     Ok(Output {
         counts: NoteCounts::of(&view),
         index: IndexState::of(context.library, &view),
