@@ -14,7 +14,7 @@ export default [
     files: ["src/app/scripts/*.js"],
     languageOptions: {
       sourceType: "script",
-      globals: readonly("$", "ObjC", "Application", "delay", "attempt", "refuse", "seconds", "folderId", "settledId"),
+      globals: readonly("$", "ObjC", "Application", "delay", "attempt", "refuse", "seconds", "folderId", "settledId", "written"),
     },
     rules: { "no-unused-vars": ["error", { vars: "local" }], "no-redeclare": ["error", { builtinGlobals: false }] },
   },

@@ -1,4 +1,4 @@
-"""Our embedder, and a whole first index, beside ONNX Runtime's int8 on the same chunks; and how close each is to f32."""
+"""Our embedder and a whole first index beside ONNX Runtime's int8, and how close each is to f32."""
 
 import os
 import shutil

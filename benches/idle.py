@@ -25,7 +25,8 @@ def main() -> None:
     store = notestore.build(folder, til_notes(), COPIES)
     internal("complete", folder)
     command(folder, "index")
-    with subprocess.Popen([*program(folder).command, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+    serve = [*program(folder).command, "serve", "--port", "0"]
+    with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
             address, token = server.stdout.readline().strip().split("/#token=")

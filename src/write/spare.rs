@@ -20,8 +20,9 @@ use crate::sync::{Census, Fate};
 const TITLE: &str = "Spare copy";
 const PHRASE: &str = "applenotes keeps this copy while it changes the note below";
 
+/// With the time of day. A random number could be masked as a secret, and then name nothing.
 pub fn new_title() -> String {
-    format!("{TITLE} {:08}", fastrand::u32(..100_000_000))
+    format!("{TITLE} {}", jiff::ZonedDateTime::now().strftime("%T"))
 }
 
 pub fn opening(title: &str) -> Vec<Block> {
@@ -104,8 +105,9 @@ impl Editor<'_> {
         if spares.is_empty() {
             return Ok(unfinished);
         }
+        // Newest first, since an older change may have used the same title.
         for mut backup in Backup::changes(self.library, &census)? {
-            let Some(spare) = backup.spare().and_then(|title| spares.get(title)) else {
+            let Some(spare) = backup.spare().and_then(|title| spares.remove(title)) else {
                 continue;
             };
             let Ok(versions) = Versions::of(self.library, &backup) else {
