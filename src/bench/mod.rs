@@ -2,7 +2,6 @@
 
 mod judge;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Instant;
 
@@ -13,7 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::config::{Flags, Settings};
 use crate::index::Rows;
 use crate::library::Library;
-use crate::model::{BatchPlan, Manifest, on_cores};
+use crate::model::{BatchPlan, Manifest};
 use crate::sync::Document;
 
 /// `arguments` are a job, a store, a data folder and perhaps a settings file.
@@ -68,22 +67,22 @@ fn chunks(library: &Library) -> Result<Vec<String>> {
 fn embed(library: &Library) -> Result<Value> {
     let model = library.index_settings()?.model();
     library.models().download(model)?;
-    let embedder = library.models().get_for_batches(model, usize::MAX)?;
-    let chunks = chunks(library)?;
+    let (embedder, chunks) = (library.models().get_for_batches(model)?, chunks(library)?);
     let texts: Vec<&str> = chunks.iter().map(String::as_str).collect();
     let BatchPlan { size, threads } = embedder.batch_plan(rayon::current_num_threads());
-    let (batches, started) = (Mutex::new(texts.chunks(size).enumerate()), Instant::now());
-    let (next, vectors) = (|| batches.lock().next(), Mutex::new(BTreeMap::new()));
-    on_cores(threads, || {
-        for (number, batch) in std::iter::from_fn(next) {
-            let own = embedder.embed(batch)?;
-            vectors.lock().insert(number, own);
+    let (batches, started) = (Mutex::new(texts.chunks(size)), Instant::now());
+    let next = || batches.lock().next();
+    std::thread::scope(|scope| {
+        for _ in 0..threads {
+            scope.spawn(|| {
+                std::iter::from_fn(next)
+                    .for_each(|batch| drop(embedder.embed(batch).expect("vectors")))
+            });
         }
-        Ok(())
-    })?;
-    let seconds = started.elapsed().as_secs_f64();
-    let vectors: Vec<_> = vectors.into_inner().into_values().flatten().collect();
-    Ok(json!({ "seconds": seconds, "vectors": vectors }))
+    });
+    Ok(
+        json!({ "seconds": started.elapsed().as_secs_f64(), "first": embedder.embed(&texts[..1])?[0] }),
+    )
 }
 
 /// Forty searches' worth of reading, each a query with eight chunks.

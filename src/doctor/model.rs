@@ -13,9 +13,9 @@ pub fn checks(library: &Library) -> Vec<Check> {
         Ok(()) => Check::ok(name, format!("{} is here.", model.title())),
         Err(error) => Check::warning(name, error.cause, error.next_step),
     };
-    let device = match library.models().best_device(model) {
+    let device = match library.models().device(model) {
         DeviceInUse::Cpu => Check::ok("device", "The CPU is used."),
-        DeviceInUse::Metal => Check::ok("device", "Metal is used for a large backlog."),
+        DeviceInUse::Metal => Check::ok("device", "Metal is used."),
         DeviceInUse::Fallback(reason) => Check::warning(
             "device",
             format!("The CPU is used. {reason}"),

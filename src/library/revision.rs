@@ -68,11 +68,8 @@ fn digest_of(view: &View) -> u64 {
             .attachments
             .iter()
             .map(|file| (file.file_key, file.state as u8));
-        digest::of(&(
-            &record.header,
-            record.fingerprint,
-            files.collect::<Vec<_>>(),
-        ))
+        // The fingerprint covers the header too.
+        (record.fingerprint, files.collect::<Vec<_>>())
     });
     let folders = view
         .outline

@@ -1,6 +1,5 @@
 //! Arithmetic on vectors and matrices.
 
-pub mod int8;
 pub mod matrix;
 pub mod network;
 pub mod simd;

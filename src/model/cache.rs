@@ -8,20 +8,16 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::cpu::Arithmetic;
 use super::download::{ModelFiles, Received};
-use super::weights::Weights;
-use super::{DeviceInUse, Embedder, Manifest, Reranker, Source, arithmetic, device};
+use super::{DeviceInUse, Embedder, Manifest, Reranker, Source, device};
 use crate::base::error::{Code, Error, Result};
 
 /// A download that has ended is not started again sooner, unless the user asks for it.
 const RETRY_AFTER: Duration = Duration::from_secs(120);
-/// Opening the GPU compiles its kernels, in which time the CPU embeds some hundreds of passages.
-const LEAST_TEXTS_FOR_GPU: usize = 500;
 
 pub struct ModelCache {
     source: Source,
-    pub(super) gpu: Option<device::Opener>,
+    use_gpu: bool,
     embedder: Loaded<Embedder>,
     reranker: Loaded<Reranker>,
     /// By the model's name.
@@ -49,7 +45,7 @@ impl ModelCache {
     pub fn new(source: Source, use_gpu: bool) -> Self {
         Self {
             source,
-            gpu: device::GPU.filter(|_| use_gpu),
+            use_gpu,
             embedder: Loaded::new(),
             reranker: Loaded::new(),
             downloads: Mutex::default(),
@@ -58,26 +54,29 @@ impl ModelCache {
 
     /// Loads the model if its files are here. Never waits for a download.
     pub fn get(&self, model: &'static Manifest) -> Result<Arc<Embedder>> {
-        let load = |files: &ModelFiles| Embedder::load(model, files, &|own| self.arithmetic(own));
-        self.embedder.get_or_load(model, self.files(model), load)
+        self.embedder
+            .get_or_load(model, self.files(model), Embedder::load)
     }
 
     /// Loads the reranker if its files are here. Never waits for a download.
-    pub fn reranker(&self) -> Result<Arc<Reranker>> {
+    pub fn reranker(&self, may_use_gpu: bool) -> Result<Arc<Reranker>> {
         let model = Manifest::reranker();
-        let load = |files: &ModelFiles| Reranker::load(model, files, &|own| self.arithmetic(own));
-        self.reranker.get_or_load(model, self.files(model), load)
+        let reranker = self
+            .reranker
+            .get_or_load(model, self.files(model), Reranker::load)?;
+        if let Some(gpu) = self.gpu()
+            && may_use_gpu
+            && reranker.bert.device() == DeviceInUse::Cpu
+        {
+            reranker.try_device(gpu);
+        }
+        Ok(reranker)
     }
 
-    fn arithmetic(&self, weights: &Weights) -> Result<Arithmetic> {
-        arithmetic::choose(weights, &self.source.marks)
-    }
-
-    /// As `get`, and on the GPU if there is one that passes its check, and so many texts repay opening it.
-    pub fn get_for_batches(&self, model: &'static Manifest, texts: usize) -> Result<Arc<Embedder>> {
+    /// As `get`, and on the GPU if there is one that passes its check. A query never needs that.
+    pub fn get_for_batches(&self, model: &'static Manifest) -> Result<Arc<Embedder>> {
         let embedder = self.get(model)?;
-        if let Some(gpu) = self.gpu
-            && texts >= LEAST_TEXTS_FOR_GPU
+        if let Some(gpu) = self.gpu()
             && embedder.device() == DeviceInUse::Cpu
         {
             embedder.try_device(gpu);
@@ -85,18 +84,16 @@ impl ModelCache {
         Ok(embedder)
     }
 
-    /// The device that batches run on just now.
-    pub fn device_in_use(&self, model: &Manifest) -> DeviceInUse {
-        let embedder = self.embedder.held(model);
-        embedder.map_or(DeviceInUse::Cpu, |embedder| embedder.device())
+    fn gpu(&self) -> Option<device::Opener> {
+        device::GPU.filter(|_| self.use_gpu)
     }
 
-    /// The device that a large backlog would run on. It opens the GPU to find out.
-    pub fn best_device(&self, model: &'static Manifest) -> DeviceInUse {
-        if self.gpu.is_none() {
+    /// The device that batches run on.
+    pub fn device(&self, model: &'static Manifest) -> DeviceInUse {
+        if self.gpu().is_none() {
             return DeviceInUse::Cpu;
         }
-        match self.get_for_batches(model, usize::MAX) {
+        match self.get_for_batches(model) {
             Ok(embedder) => embedder.device(),
             Err(_) => {
                 DeviceInUse::Fallback("Metal is checked once the model is downloaded.".into())
@@ -105,7 +102,7 @@ impl ModelCache {
     }
 
     pub fn is_loaded(&self, model: &Manifest) -> bool {
-        self.embedder.held(model).is_some()
+        self.embedder.has(model)
     }
 
     pub fn release_if_idle(&self, idle: Duration) {
@@ -210,20 +207,20 @@ impl<T> Loaded<T> {
         Self(Mutex::new(None))
     }
 
-    /// `files` are as they were checked just now. A model reads its words from them, so it is let go
-    /// if they have gone wrong.
+    /// `files` are as they were checked just now. A mapped file that was cut short would kill the
+    /// process when read, so a model whose files have gone wrong is let go.
     fn get_or_load(
         &self,
         manifest: &'static Manifest,
         files: Result<ModelFiles>,
-        load: impl FnOnce(&ModelFiles) -> Result<T>,
+        load: fn(&'static Manifest, &ModelFiles) -> Result<T>,
     ) -> Result<Arc<T>> {
         let mut loaded = self.0.lock();
         let held = loaded.take().filter(|held| held.name == manifest.name);
         let files = files?;
         let model = match held {
             Some(held) => held.model,
-            None => Arc::new(load(&files)?),
+            None => Arc::new(load(manifest, &files)?),
         };
         *loaded = Some(InUse {
             name: &manifest.name,
@@ -233,10 +230,11 @@ impl<T> Loaded<T> {
         Ok(model)
     }
 
-    fn held(&self, manifest: &Manifest) -> Option<Arc<T>> {
-        let loaded = self.0.lock();
-        let held = loaded.as_ref().filter(|held| held.name == manifest.name);
-        held.map(|held| held.model.clone())
+    fn has(&self, manifest: &Manifest) -> bool {
+        self.0
+            .lock()
+            .as_ref()
+            .is_some_and(|held| held.name == manifest.name)
     }
 
     fn release_if_idle(&self, idle: Duration) {

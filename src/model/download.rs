@@ -25,8 +25,7 @@ pub struct ModelFiles {
 pub struct Source {
     /// The user's own copy of the files. With one, nothing is ever downloaded.
     pub folder: Option<PathBuf>,
-    /// Holds a mark for each file whose checksum was right, so that it is hashed once, and
-    /// which arithmetic was the faster.
+    /// Holds a mark for each file whose checksum was right, so that it is hashed once.
     pub marks: PathBuf,
 }
 

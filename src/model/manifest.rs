@@ -56,7 +56,6 @@ pub struct Reference {
 }
 
 #[derive(Debug, Deserialize)]
-#[cfg_attr(not(test), expect(dead_code, reason = "only tests compare them"))]
 pub struct ReferencePair {
     pub query: String,
     pub passage: String,

@@ -11,7 +11,7 @@ use super::{Backlog, Syncer};
 use crate::base::error::Result;
 use crate::config::IndexSettings;
 use crate::index::{Commit, Line, Lock, NoteNumber, Passage, Record, Rows, VectorReader};
-use crate::model::{Embedder, ModelCache, on_cores};
+use crate::model::{Embedder, ModelCache};
 
 /// A text to embed, and the key of its vector.
 struct Chunk {
@@ -74,12 +74,12 @@ impl Syncer {
         if is_done(&reader) {
             return Ok(Backlog::Empty);
         }
-        let coverage = reader.coverage(|_| true);
+        let needs_model = !reader.coverage(|_| true).is_complete();
         // It would keep the old vectors in memory through a rewrite.
         drop(reader);
         // Loading is slow, so it comes before the lock.
-        let embedder = (!coverage.is_complete())
-            .then(|| models.get_for_batches(model, coverage.chunks - coverage.embedded))
+        let embedder = needs_model
+            .then(|| models.get_for_batches(model))
             .transpose()?;
 
         let Some(lock) = self.index.try_lock()? else {
@@ -182,6 +182,13 @@ fn embed_until(
             }
         }
     };
-    on_cores(plan.threads, work)?;
+    std::thread::scope(|scope| {
+        let workers = (0..plan.threads).map(|_| scope.spawn(work)).collect_vec();
+        workers.into_iter().try_for_each(|worker| {
+            worker
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    })?;
     Ok(rows.into_inner())
 }

@@ -10,7 +10,7 @@ use tokio::task::JoinError;
 use crate::library::Revisions;
 use crate::mcp::Server;
 
-const POLL: Duration = Duration::from_millis(250);
+const POLL: Duration = Duration::from_millis(500);
 
 pub async fn revisions(
     State(server): State<Server>,

@@ -82,7 +82,7 @@ impl Trial<'_> {
         let text = "Some *text*\n- as typed";
         let lines: Vec<Block> = text.lines().map(content::line).collect();
         let seen = self.after(&[Job::new(Operation::AppendText, text)]);
-        if !seen.is_some_and(|seen| looks(&seen.body.blocks) == looks(&lines)) {
+        if seen.is_none_or(|seen| looks(&seen.body.blocks) != looks(&lines)) {
             return Err(Error::new(
                 Code::AutomationDenied,
                 "The Shortcut is installed, but did not change its scratch note.",

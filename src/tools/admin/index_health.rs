@@ -138,7 +138,7 @@ fn run(context: &Context, _: NoArgs) -> Result<Output> {
         downloaded: library.models().check(pending.model).is_ok(),
         loaded: library.models().is_loaded(pending.model),
     };
-    let (device, device_fallback) = match library.models().device_in_use(pending.model) {
+    let (device, device_fallback) = match library.models().device(pending.model) {
         DeviceInUse::Metal => (Device::Metal, None),
         DeviceInUse::Cpu => (Device::Cpu, None),
         DeviceInUse::Fallback(reason) => (Device::Cpu, Some(reason)),

@@ -102,9 +102,12 @@ fn no_tool_shows_anything_outside_the_scope() {
         }
         assert!(calls_that_ran > 0, "{}", tool.name());
     }
-    // The only changes are new notes inside the scope.
-    assert_eq!(notes.changes(), ["create"; 4]);
-    assert_eq!(world.call("index-health", json!({}))["notes"], 5);
+    // The only changes are new notes inside the scope, and the undo of one.
+    assert_eq!(
+        notes.changes(),
+        ["create", "create", "create", "create", "delete"]
+    );
+    assert_eq!(world.call("index-health", json!({}))["notes"], 4);
     assert_eq!(
         fs::read_dir(world.path("out/Attachments")).unwrap().count(),
         1
