@@ -111,7 +111,7 @@ impl Run {
             .unwrap();
         self.home
             .store
-            .set(&id, &[("ZISPINNED", &(number % 3 == 0))])
+            .set(&id, &[("ZISPINNED", &number.is_multiple_of(3))])
             .unwrap();
         let first = self.server.call("get-note", json!({ "id": id }));
         self.notes.push(Note {
