@@ -18,7 +18,7 @@ DIST_TOOLS := $(CACHE)/dist-tools
 PACKAGER := env PATH="$(DIST_TOOLS)/bin:$$PATH" python -B
 
 .PHONY: demo test install dist tools build release generate screenshot lint-python lint-javascript
-.PHONY: bench-embedding bench-speed bench-discover relevance fit fit-secrets check-masking check-pdf check-documents check-sdk check-web check-llm check-writes check-clients check-install
+.PHONY: bench-embedding bench-speed bench-discover relevance fit fit-secrets check-masking check-pdf check-documents check-sdk check-web check-llm check-writes check-arm check-clients check-install
 
 demo: build
 	$(DEMO) index
@@ -86,6 +86,7 @@ bench-embedding: release $(VENV)/ready
 
 bench-speed: release $(VENV)/ready
 	$(BENCH) benches/speed.py $(BINARY) $(SHARED) $(WORK)
+	$(BENCH) benches/search.py $(BINARY) $(SHARED) $(WORK)
 	$(BENCH) benches/idle.py $(BINARY) $(SHARED) $(WORK)
 
 bench-discover: release $(VENV)/ready
@@ -120,6 +121,9 @@ check-sdk: build $(VENV)/ready
 check-writes: tools
 	env cargo test --locked --lib -- --ignored --nocapture write::
 	env cargo test --locked --test it -- --ignored --nocapture --test-threads 3 random_writes::
+
+check-arm: demo
+	tests/arm/run
 
 check-llm: tools
 	env cargo test --locked --test it -- --ignored --nocapture llm::

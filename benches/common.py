@@ -1,6 +1,7 @@
 """What the benchmarks share. Each takes BINARY SHARED_DIR WORK_DIR, and needs SHARED_DIR/tools on PYTHONPATH."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -14,6 +15,8 @@ import notestore
 from client import Program
 
 BINARY, SHARED, WORK = (Path(argument).resolve() for argument in sys.argv[1:4])
+# A benchmark that wants the deep model asks for it.
+os.environ["APPLENOTES_DEEP"] = "false"
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -9,6 +9,8 @@ from common import print_row
 from sets import Question
 
 Result = dict[str, Any]
+# The wordings that a question is given, and whether the deep model has a say.
+VARIANTS = [("none", True), ("own", True), ("wrong", True), ("none", False), ("own", False)]
 
 
 def is_first(question: Question, hits: list[Result]) -> bool:
@@ -27,7 +29,7 @@ def print_header() -> None:
     )
 
 
-def print_figures(label: str, results: list[tuple[Question, Result]]) -> None:
+def print_figures(name: str, wordings: str, deep: bool, results: list[tuple[Question, Result]]) -> None:
     answered = [(question, found["results"]) for question, found in results if question.relevant]
 
     def of_kind(kind: str) -> list[tuple[Question, list[Result]]]:
@@ -47,6 +49,7 @@ def print_figures(label: str, results: list[tuple[Question, Result]]) -> None:
         (found.get("confidence") == "low" for question, found in results if question.relevant),
         (found.get("confidence") == "low" for question, found in results if not question.relevant),
     ]
+    label = f"{name}, {wordings}" + ("" if deep else ", without the deep model")
     print_row(label, *(f"{mean(column):.3f}" for column in columns))
 
 
@@ -55,10 +58,10 @@ def main() -> None:
     for name in sets.EVERYDAY_SETS:
         asked = sets.questions(name) + sets.unanswerable(name)
         variants = {"none": sets.without_wordings(asked), "own": asked, "wrong": sets.with_wrong_wordings(asked)}
-        with sets.serving(name) as server:
-            for wordings, questions in variants.items():
-                results = list(zip(questions, sets.answers(server, questions), strict=True))
-                print_figures(f"{name}, {wordings}", results)
+        for wordings, deep in VARIANTS:
+            with sets.serving(name, deep=deep) as server:
+                found = sets.answers(server, variants[wordings])
+            print_figures(name, wordings, deep, list(zip(variants[wordings], found, strict=True)))
 
 
 if __name__ == "__main__":

@@ -91,27 +91,28 @@ def fitted(by_set: BySet) -> str:
 
 
 def report(name: str, done: list[Trial]) -> None:
-    def usual(wordings: str) -> list[Trial]:
-        return [trial for trial in done if trial.is_usual(wordings)]
+    def usual(wordings: str, deep: bool = True) -> list[Trial]:
+        return [trial for trial in done if trial.is_usual(wordings, deep)]
 
     if name in sets.EVERYDAY_SETS:
-        for wordings in ("none", "own", "wrong"):
-            everyday.print_figures(f"{name}, {wordings}", [(own.question, own.result()) for own in usual(wordings)])
+        for wordings, deep in everyday.VARIANTS:
+            results = [(own.question, own.result()) for own in usual(wordings, deep)]
+            everyday.print_figures(name, wordings, deep, results)
     elif name == sets.JOINED:
         print_row(name, f"first {mean(trial.is_answer(trial.hits[0]) for trial in done):.3f}")
     else:
         worded = {trial.question.text for trial in usual("own")}
         same_questions = [trial for trial in usual("none") if trial.question.text in worded]
-        columns = [usual("none"), same_questions, usual("own"), usual("wrong")]
+        columns = [usual("none"), same_questions, usual("own"), usual("wrong"), usual("none", deep=False)]
         gains = [[sets.ndcg(own.hits, own.question) for own in column if own.question.relevant] for column in columns]
-        print_row(name, *(f"{mean(column):.3f}" for column in gains if column))
+        print_row(name, *(f"{mean(column):.3f}" if column else "" for column in gains))
 
 
 def main() -> None:
     by_set = {name: trials.run(name, WEIGHTS.read_text()) for group in GROUPS for name in group}
     WEIGHTS.write_text(fitted(by_set))
     everyday.print_header()
-    print_row("Other sets", "nDCG@10", "Questions with wordings: without", "With", "With the next question's")
+    print_row("Other sets", "nDCG@10", "Worded ones: without", "With", "With the next one's", "Without the deep model")
     for group in GROUPS:
         weights = fitted({name: own for name, own in by_set.items() if name not in group})
         for name in group:

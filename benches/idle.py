@@ -24,8 +24,9 @@ def main() -> None:
     folder = empty_folder("idle")
     store = notestore.build(folder, til_notes(), COPIES)
     internal("complete", folder)
-    command(folder, "index")
-    serve = [*program(folder).command, "serve", "--port", "0"]
+    internal("complete-deep", folder)
+    command(folder, "index", "--deep", "true")
+    serve = [*program(folder).command, "serve", "--port", "0", "--deep", "true"]
     with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout

@@ -1,15 +1,13 @@
-"""nDCG@10 for every set and mode, the error rates of `confidence`, wordings, speed and the multilingual model."""
+"""nDCG@10 for every set and mode, the error rates of `confidence`, wordings, typos and the multilingual model."""
 
-import json
 import os
-import time
 from dataclasses import replace
-from statistics import mean, median, quantiles
+from statistics import mean
 from typing import Any
 
 import relevance
 import sets
-from common import WORK, milliseconds, peak_megabytes, print_row
+from common import WORK, print_row
 from sets import Question, answers, ndcg, serving
 
 MODES: list[dict[str, Any]] = [{}, {"rerank": False}, {"mode": "keyword"}, {"mode": "semantic"}]
@@ -51,25 +49,6 @@ def print_typos(name: str) -> None:
         print_row(name, *(score(answers(server, typed), typed) for typed in (asked, misspelled)))
 
 
-def print_speed(name: str) -> None:
-    for label, asked, arguments in (
-        ("default", questions(name), {}),
-        ("three wordings", sets.questions(name), {}),
-        ("`rerank: false`", questions(name), {"rerank": False}),
-    ):
-        # A server of its own for each, since logits are cached.
-        with serving(name) as server:
-            server.call("search-notes", query="load both models")
-            times, sizes = [], []
-            for question in asked:
-                started = time.perf_counter()
-                (found,) = answers(server, [question], **arguments)
-                times.append(time.perf_counter() - started)
-                sizes.append(len(json.dumps(found)))
-            spread = (milliseconds(median(times)), milliseconds(quantiles(times, n=20)[-1]))
-            print_row(f"{name}, {label}", *spread, round(mean(sizes)), f"{peak_megabytes(server.process.pid):.0f} MB")
-
-
 def print_multilingual() -> None:
     (WORK / "multilingual.toml").write_text('model = "multilingual"')
     os.environ["APPLENOTES_CONFIG"] = str(WORK / "multilingual.toml")
@@ -85,9 +64,6 @@ def main() -> None:
     print_row("Set", "Questions", "Without wordings", "With", "With the next question's")
     for name in ("til", "squad", "locomo"):
         print_wordings(name)
-    print_row("Search", "Median", "95th percentile", "Bytes of a result", "Peak memory")
-    for name in ("til", "pocket"):
-        print_speed(name)
     print_row("Set", "As typed", "With typos")
     for name in ("squad", "locomo"):
         print_typos(name)

@@ -1,4 +1,4 @@
-"""Our reranker beside ONNX Runtime (f32) on the same inputs.
+"""Our reranker beside ONNX Runtime (int8) on the same inputs.
 
 The peer runs all-MiniLM-L6-v2, whose graph is the reranker's less its last two small layers.
 """
@@ -14,13 +14,11 @@ from embedding import ROUNDS, Peer
 def main() -> None:
     folder, peer = empty_folder("reranking"), Peer()
     notestore.build(folder, til_notes()).db.close()
-    times: dict[str, list[float]] = {"Our reranker": []}
+    times: dict[str, list[float]] = {"Our reranker": [], "ONNX Runtime": []}
     for _ in range(ROUNDS):
         searches = internal("rerank", folder)
         times["Our reranker"] += [search["seconds"] for search in searches]
-        for size in (1, 2, 8):
-            runs = [seconds(partial(peer.embed, search["texts"], size)) for search in searches]
-            times.setdefault(f"ONNX Runtime, batches of {size}", []).extend(runs)
+        times["ONNX Runtime"] += [seconds(partial(peer.embed, search["texts"])) for search in searches]
     for name, runs in times.items():
         print_row(name, milliseconds(median(runs)))
 

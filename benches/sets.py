@@ -20,6 +20,8 @@ SAMPLE_SETS = ["recollections", "recollections-2"]
 PUBLIC_SETS = ["til", "squad", "locomo", "qmsum", "scifact-train", "xquad-de", "xquad-zh"]
 # The paragraphs of `squad`, joined by title into long notes.
 JOINED = "squad-joined"
+# The deep model would take half an hour for each of the other English sets.
+DEEP_SETS = [*EVERYDAY_SETS, *SAMPLE_SETS, "til", "squad", "locomo"]
 # Questions that a set's notes cannot answer come from the next set in this ring.
 RING = ["squad", "locomo", "qmsum", "scifact-train"]
 # The share of a paragraph that counts as its text is one run of this many characters.
@@ -100,7 +102,7 @@ def has_text_of(paragraph: str, content: str) -> bool:
     return any(paragraph[at : at + RUN] in content for at in range(0, max(len(paragraph) - RUN, 1), RUN // 4))
 
 
-def indexed(name: str, work: str = "english") -> list[str]:
+def indexed(name: str, work: str = "english", deep: bool = True) -> list[str]:
     """The flags that name a set's store and its index. Indexes are kept, so a second run embeds nothing."""
     folder = WORK / work / name
     if name in SAMPLE_SETS:
@@ -109,13 +111,14 @@ def indexed(name: str, work: str = "english") -> list[str]:
         if not (folder / "NoteStore.sqlite").exists():
             notestore.build(folder, notes(name)).db.close()
         flags = ["--store", str(folder / "NoteStore.sqlite"), "--data-dir", str(folder / "data")]
+    flags += ["--deep", str(deep and work == "english" and name in DEEP_SETS)]
     subprocess.run([BINARY, *flags, "index"], check=True, capture_output=True)
     return flags
 
 
 @contextmanager
-def serving(name: str, work: str = "english") -> Iterator[Mcp]:
-    with Mcp([str(BINARY), *indexed(name, work), "mcp"]) as server:
+def serving(name: str, work: str = "english", deep: bool = True) -> Iterator[Mcp]:
+    with Mcp([str(BINARY), *indexed(name, work, deep), "mcp"]) as server:
         yield server
 
 

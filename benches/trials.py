@@ -32,11 +32,13 @@ class Trial:
     paragraph: str = ""
     # The ids of a few notes that stand for a small library, or a folder.
     among: list[str] | None = None
+    # Whether the deep model has a say.
+    deep: bool = True
     hits: list[dict[str, Any]] = field(default_factory=list)
     wordings_features: Features = field(default_factory=list)
 
-    def is_usual(self, wordings: str) -> bool:
-        return self.mode == "hybrid" and self.wordings == wordings and not self.among
+    def is_usual(self, wordings: str, deep: bool = True) -> bool:
+        return (self.mode, self.wordings, self.deep) == ("hybrid", wordings, deep) and not self.among
 
     def result(self) -> dict[str, Any]:
         """As `search-notes` would give it."""
@@ -57,7 +59,7 @@ def of_passages() -> list[Trial]:
 
     def trial(question: Question) -> Trial:
         paragraph = paragraphs[next(iter(question.relevant))]
-        return Trial(sets.JOINED, question, within=articles[paragraph["title"]], paragraph=paragraph["text"])
+        return Trial(sets.JOINED, question, within=articles[paragraph["title"]], paragraph=paragraph["text"], deep=False)
 
     return [trial(question) for question in sampled(sets.without_wordings(sets.questions("squad")))]
 
@@ -82,6 +84,8 @@ def planned(name: str) -> list[Trial]:
     if name in sets.EVERYDAY_SETS:
         ids, dice = [notestore.identifier(note["id"]) for note in sets.notes(name)], random.Random(0)
         trials += [among_few(trial, ids, dice) for trial in trials[::SMALL_STEP]]
+    if name in sets.DEEP_SETS:
+        trials += [replace(trial, deep=False) for trial in trials if trial.mode == "hybrid"]
     return trials
 
 
@@ -90,10 +94,10 @@ def run(name: str, scorer: str) -> list[Trial]:
     trials = planned(name)
     asked = [
         {"query": own.question.text, "also": own.question.also, "mode": own.mode}
-        | {"within": own.within, "among": own.among}
+        | {"within": own.within, "among": own.among, "deep": own.deep}
         for own in trials
     ]
-    *_, store, _, data = sets.indexed(name)
+    *_, store, _, data, _, _ = sets.indexed(name)
     job = json.dumps({"scorer": scorer, "questions": asked}).encode()
     found = subprocess.check_output([BINARY.parent / "examples/internals", "judge", store, data], input=job)
     for trial, answer in zip(trials, json.loads(found), strict=True):

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write the manifest of a BERT sentence model or cross-encoder to standard output.
+"""Write the manifest of a BERT or MPNet sentence model or cross-encoder to standard output.
 
     make_manifest.py NAME REPOSITORY REVISION MAX_TOKENS [SCRIPT...]
 
@@ -28,12 +28,15 @@ SENTENCES = [
     "Übermorgen fahren wir nach Köln. 明天下午三点开会。 INV-2024-0042",
 ]
 PAIRS = [("how much do we charge?", SENTENCES[1]), (SENTENCES[0], SENTENCES[2]), (SENTENCES[0], "Dentist: 4 May, 9:30")]
+BERT_PARTS = ["self.query", "self.key", "self.value", "output.dense", "output.LayerNorm"]
+MPNET_PARTS = ["attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm"]
 
 
 class Bert:
     def __init__(self, weights: dict[str, Array], config: dict[str, Any]) -> None:
         self.weights = {name.removeprefix("bert."): tensor for name, tensor in weights.items()}
         self.config = config
+        self.is_mpnet = config["model_type"] == "mpnet"
 
     def linear(self, x: Array, name: str) -> Array:
         return x @ self.weights[f"{name}.weight"].T + self.weights[f"{name}.bias"]
@@ -43,20 +46,31 @@ class Bert:
         standardised = (x - x.mean(-1, keepdims=True)) / spread
         return standardised * self.weights[f"{name}.weight"] + self.weights[f"{name}.bias"]
 
+    def distance_bias(self, length: int) -> Array:
+        """For each head, query and key. Distances from 8 to 128 share eight buckets, on a logarithmic scale."""
+        ahead = np.arange(length) - np.arange(length)[:, None]
+        far = 8 + np.floor(2 * np.log2(np.maximum(abs(ahead), 1) / 8)).astype(int)
+        buckets = np.where(abs(ahead) < 8, abs(ahead), np.minimum(far, 15)) + 16 * (ahead > 0)
+        return self.weights["encoder.relative_attention_bias.weight"][buckets].transpose(2, 0, 1)
+
     def layer(self, x: Array, name: str) -> Array:
-        shape = (len(x), self.config["num_attention_heads"], -1)
-        q, k, v = (self.linear(x, f"{name}.attention.self.{part}").reshape(shape) for part in ("query", "key", "value"))
-        attention = softmax(np.einsum("ihd,jhd->hij", q, k) / np.sqrt(q.shape[-1]), axis=-1)
+        *inputs, output, norm = (f"{name}.attention.{part}" for part in (MPNET_PARTS if self.is_mpnet else BERT_PARTS))
+        q, k, v = (self.linear(x, part).reshape(len(x), self.config["num_attention_heads"], -1) for part in inputs)
+        scores = np.einsum("ihd,jhd->hij", q, k) / np.sqrt(q.shape[-1])
+        attention = softmax(scores + self.distance_bias(len(x)) if self.is_mpnet else scores, axis=-1)
         context = np.einsum("hij,jhd->ihd", attention, v).reshape(len(x), -1)
-        x = self.norm(x + self.linear(context, f"{name}.attention.output.dense"), f"{name}.attention.output.LayerNorm")
+        x = self.norm(x + self.linear(context, output), norm)
         wide = self.linear(x, f"{name}.intermediate.dense")
         wide = wide * (1 + erf(wide / np.sqrt(2))) / 2
         return self.norm(x + self.linear(wide, f"{name}.output.dense"), f"{name}.output.LayerNorm")
 
     def forward(self, tokens: Encoding) -> Array:
         x = self.weights["embeddings.word_embeddings.weight"][tokens.ids].astype(np.float64)
-        x += self.weights["embeddings.position_embeddings.weight"][: len(x)]
-        x += self.weights["embeddings.token_type_embeddings.weight"][tokens.type_ids]
+        if self.is_mpnet:
+            x += self.weights["embeddings.position_embeddings.weight"][2 : 2 + len(x)]
+        else:
+            x += self.weights["embeddings.position_embeddings.weight"][: len(x)]
+            x += self.weights["embeddings.token_type_embeddings.weight"][tokens.type_ids]
         x = self.norm(x, "embeddings.LayerNorm")
         for number in range(self.config["num_hidden_layers"]):
             x = self.layer(x, f"encoder.layer.{number}")
@@ -87,6 +101,7 @@ def main(name: str, repository: str, revision: str, max_tokens: str, *scripts: s
 name = "{name}"
 repository = "{repository}"
 revision = "{revision}"
+architecture = "{config["model_type"]}"
 pooling = "{"first" if is_reranker else "mean"}"
 prefix = "{"bert." if "bert.embeddings.LayerNorm.weight" in weights else ""}"
 max_tokens = {max_tokens}

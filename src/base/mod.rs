@@ -7,4 +7,5 @@ pub mod error;
 pub mod files;
 pub mod limits;
 pub mod periods;
+pub mod power;
 pub mod process;

@@ -24,6 +24,8 @@ struct Question {
     query: String,
     also: Vec<String>,
     mode: Mode,
+    /// Whether the deep model has a say.
+    deep: bool,
     /// The id of the note whose passages are to be ranked, if not the notes.
     within: Option<String>,
     /// The ids of the notes that stand for a smaller library, if not all.
@@ -35,6 +37,7 @@ pub fn run(library: &Library) -> Result<Value> {
     let scorer: Scorer = toml::from_str(&job.scorer).map_err(Error::internal)?;
     let (view, now) = (library.view()?, library.now());
     let (embedder, reranker) = (library.embedder(&view)?, library.reranker()?);
+    let deep = library.deep_embedder(&view);
 
     let mut answers = Vec::new();
     for question in &job.questions {
@@ -44,6 +47,7 @@ pub fn run(library: &Library) -> Result<Value> {
             also: &question.also,
             mode: question.mode,
             embedder: embedder.as_deref(),
+            deep: deep.as_deref().filter(|_| question.deep),
             reranker: (question.mode == Mode::Hybrid).then_some(&reranker),
             scorer: &scorer,
             ..Request::new(&question.query, &now)

@@ -2,9 +2,11 @@
 
 mod judge;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Instant;
 
+use itertools::Itertools;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
@@ -12,7 +14,7 @@ use crate::base::error::{Error, Result};
 use crate::config::{Flags, Settings};
 use crate::index::Rows;
 use crate::library::Library;
-use crate::model::{BatchPlan, Manifest};
+use crate::model::{BatchPlan, Manifest, on_cores};
 use crate::sync::Document;
 
 /// `arguments` are a job, a store, a data folder and perhaps a settings file.
@@ -25,11 +27,13 @@ pub fn run(arguments: &[String]) -> Result<Value, String> {
         demo: store == "--demo",
         store: (store != "--demo").then(|| store.into()),
         data_dir: Some(data_dir.into()),
+        deep: Some(true),
         config: config.first().map(Into::into),
         ..Flags::default()
     };
     let measure = || {
         let library = Library::for_command(Settings::resolve(flags)?);
+        let model = library.index_settings()?.model();
         match job.as_str() {
             "chunks" => Ok(json!(chunks(&library)?)),
             "embed" => embed(&library),
@@ -37,8 +41,9 @@ pub fn run(arguments: &[String]) -> Result<Value, String> {
             "judge" => judge::run(&library),
             "secrets" => secret_candidates(&library),
             "decode" => decode(&library),
-            "complete" => complete(&library),
-            "fill" => fill(&library, (0..200_000).collect()),
+            "complete" => complete(&library, model),
+            "complete-deep" => complete(&library, Manifest::deep()),
+            "fill" => fill(&library, model, (0..200_000).collect()),
             "scan" => scan(&library),
             _ => Err(Error::argument(
                 format!("There is no job {job}."),
@@ -67,22 +72,22 @@ fn chunks(library: &Library) -> Result<Vec<String>> {
 fn embed(library: &Library) -> Result<Value> {
     let model = library.index_settings()?.model();
     library.models().download(model)?;
-    let (embedder, chunks) = (library.models().get_for_batches(model)?, chunks(library)?);
+    let embedder = library.models().get_for_batches(model, usize::MAX)?;
+    let chunks = chunks(library)?;
     let texts: Vec<&str> = chunks.iter().map(String::as_str).collect();
     let BatchPlan { size, threads } = embedder.batch_plan(rayon::current_num_threads());
-    let (batches, started) = (Mutex::new(texts.chunks(size)), Instant::now());
-    let next = || batches.lock().next();
-    std::thread::scope(|scope| {
-        for _ in 0..threads {
-            scope.spawn(|| {
-                std::iter::from_fn(next)
-                    .for_each(|batch| drop(embedder.embed(batch).expect("vectors")))
-            });
+    let (batches, started) = (Mutex::new(texts.chunks(size).enumerate()), Instant::now());
+    let (next, vectors) = (|| batches.lock().next(), Mutex::new(BTreeMap::new()));
+    on_cores(threads, || {
+        for (number, batch) in std::iter::from_fn(next) {
+            let own = embedder.embed(batch)?;
+            vectors.lock().insert(number, own);
         }
-    });
-    Ok(
-        json!({ "seconds": started.elapsed().as_secs_f64(), "first": embedder.embed(&texts[..1])?[0] }),
-    )
+        Ok(())
+    })?;
+    let seconds = started.elapsed().as_secs_f64();
+    let vectors: Vec<_> = vectors.into_inner().into_values().flatten().collect();
+    Ok(json!({ "seconds": seconds, "vectors": vectors }))
 }
 
 /// Forty searches' worth of reading, each a query with eight chunks.
@@ -142,22 +147,16 @@ fn random_vector(random: &mut fastrand::Rng, dimensions: usize) -> Vec<f32> {
 }
 
 /// Gives each chunk that lacks a vector a generated one, which costs a search the same as a real one.
-fn complete(library: &Library) -> Result<Value> {
+fn complete(library: &Library, model: &Manifest) -> Result<Value> {
     let view = library.view()?;
-    let vectors = library.syncer().index.vectors(view.model);
+    let vectors = library.syncer().index.vectors(model);
     let keys = view.notes().flat_map(|(_, record)| record.vector_keys());
-    fill(
-        library,
-        keys.filter(|key| vectors.row(*key).is_none()).collect(),
-    )
+    let missing = keys.filter(|key| vectors.row(*key).is_none());
+    fill(library, model, missing.unique().collect())
 }
 
-fn fill(library: &Library, keys: Vec<u64>) -> Result<Value> {
-    let (model, index, mut random) = (
-        library.index_settings()?.model(),
-        &library.syncer().index,
-        fastrand::Rng::with_seed(1),
-    );
+fn fill(library: &Library, model: &Manifest, keys: Vec<u64>) -> Result<Value> {
+    let (index, mut random) = (&library.syncer().index, fastrand::Rng::with_seed(1));
     let lock = index.lock()?;
     for keys in keys.chunks(8192) {
         let mut rows = Rows::default();

@@ -21,6 +21,12 @@ impl Bar {
                     "Downloading the model {wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left"
                 }
                 Stage::Embedding => "Embedding {wide_bar} {human_pos} of {human_len} passages, {eta} left",
+                Stage::DownloadingDeep => {
+                    "Search works. Downloading the deep model {wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left"
+                }
+                Stage::EmbeddingDeep => {
+                    "Search works. The deep model reads {wide_bar} {human_pos} of {human_len} passages, {eta} left"
+                }
                 Stage::Changing => "Changing {wide_bar} {human_pos} of {human_len} notes",
                 Stage::Exporting => "Exporting {wide_bar} {human_pos} of {human_len} notes, {eta} left",
             };

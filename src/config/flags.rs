@@ -21,6 +21,9 @@ pub struct Flags {
     /// Use the sample library, with an index of its own
     #[arg(long, global = true, env = "APPLENOTES_DEMO", value_parser = clap::builder::BoolishValueParser::new())]
     pub demo: bool,
+    /// Whether a second, larger model reads the notes too, for better ranking [default: true]
+    #[arg(long, global = true, env = "APPLENOTES_DEEP", value_name = "BOOL", value_parser = clap::builder::BoolishValueParser::new())]
+    pub deep: Option<bool>,
     /// Tools and groups of tools to offer, separated by commas [default: read,app]
     #[arg(long, global = true, env = "APPLENOTES_ALLOW", value_name = "LIST")]
     pub allow: Vec<String>,

@@ -30,6 +30,7 @@ pub struct Keys {
     pub secrets: Option<String>,
     pub model: Option<String>,
     pub rerank: Option<bool>,
+    pub deep: Option<bool>,
     pub languages: Option<List>,
     pub device: Option<String>,
     pub port: Option<u16>,

@@ -66,6 +66,7 @@ pub struct Settings {
     pub log_level: &'static str,
     pub llm: Option<LlmSettings>,
     pub rerank: bool,
+    pub deep: bool,
     pub use_gpu: bool,
     pub model_idle: Duration,
     pub vector_memory: usize,
@@ -113,6 +114,7 @@ impl Settings {
             write_folders: write_folders.clone(),
             secrets: secrets.transpose()?.map(Secrets::named),
         };
+        let rerank = keys.rerank.unwrap_or(true);
         let usual_tools = || vec!["read".into(), "app".into()];
 
         Ok(Self {
@@ -142,7 +144,9 @@ impl Settings {
             port: keys.port.unwrap_or(3741),
             log_level,
             llm,
-            rerank: keys.rerank.unwrap_or(true),
+            rerank,
+            // Without `rerank` the formula alone orders a search, and it has no use for that model.
+            deep: rerank && flags.deep.or(keys.deep).unwrap_or(!flags.demo),
             use_gpu: device == "auto",
             model_idle: Duration::from_secs(keys.model_idle_seconds.unwrap_or(300)),
             vector_memory: keys

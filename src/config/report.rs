@@ -139,6 +139,7 @@ impl Settings {
             "exclude_tags" => list(&index_settings.exclude_tags),
             "secrets" => text(self.secrets.name()),
             "model" => text(&index_settings.model().name),
+            "deep" => Value::Switch(self.deep),
             "rerank" => Value::Switch(self.rerank),
             "languages" => list(&index_settings.languages),
             "device" if self.use_gpu => text("auto"),

@@ -13,9 +13,9 @@ pub fn checks(library: &Library) -> Vec<Check> {
         Ok(()) => Check::ok(name, format!("{} is here.", model.title())),
         Err(error) => Check::warning(name, error.cause, error.next_step),
     };
-    let device = match library.models().device(model) {
+    let device = match library.models().best_device(model) {
         DeviceInUse::Cpu => Check::ok("device", "The CPU is used."),
-        DeviceInUse::Metal => Check::ok("device", "Metal is used."),
+        DeviceInUse::Metal => Check::ok("device", "Metal is used for a large backlog."),
         DeviceInUse::Fallback(reason) => Check::warning(
             "device",
             format!("The CPU is used. {reason}"),
@@ -25,6 +25,13 @@ pub fn checks(library: &Library) -> Vec<Check> {
     let mut checks = vec![files("model", model), device];
     if library.settings().rerank {
         checks.push(files("reranker", Manifest::reranker()));
+    }
+    if library.settings().deep
+        && library
+            .view()
+            .is_ok_and(|view| library.depth(&view).is_some())
+    {
+        checks.push(files("deep model", Manifest::deep()));
     }
     checks
 }

@@ -9,7 +9,7 @@ use super::Check;
 use crate::base::error::Result;
 use crate::library::Library;
 use crate::math::simd;
-use crate::model::{AGREEMENT, DeviceInUse};
+use crate::model::{DeviceInUse, INT8_AGREEMENT};
 
 const PASSAGES: usize = 128;
 
@@ -19,7 +19,7 @@ pub(super) fn check(library: &Library) -> Check {
 
 fn compare(library: &Library) -> Result<Check> {
     let model = library.index_settings()?.model();
-    let embedder = library.models().get_for_batches(model)?;
+    let embedder = library.models().get_for_batches(model, usize::MAX)?;
     let passages = (0..PASSAGES).map(passage).collect_vec();
     let passages = passages.iter().map(String::as_str).collect_vec();
 
@@ -48,7 +48,7 @@ fn compare(library: &Library) -> Result<Check> {
     );
     let fell_back = embedder.device() != DeviceInUse::Metal;
     let use_cpu = "Put device = \"cpu\" in the settings.";
-    Ok(if least_cosine < AGREEMENT || fell_back {
+    Ok(if least_cosine < INT8_AGREEMENT || fell_back {
         Check::failed("speed", detail, use_cpu)
     } else if metal.rate < cpu.rate {
         Check::warning("speed", detail, use_cpu)

@@ -11,6 +11,7 @@ use super::schema::{self, ID, TEXT};
 use super::table::Database;
 use super::vectors::spare_of;
 use crate::base::files::children;
+use crate::model::Manifest;
 
 #[derive(Default)]
 pub struct Audit {
@@ -29,12 +30,15 @@ pub fn audit(folder: &Path) -> Audit {
             audit.text += &std::fs::read_to_string(path).unwrap();
         }
     }
-    let models = children(&folder.join("vectors"));
+    let mut models = children(&folder.join("vectors"));
+    for deep in models.extract_if(.., |path| path.ends_with(Manifest::deep().id())) {
+        audit.read_vectors(&deep, Manifest::deep().dimensions);
+    }
     audit
         .strays
         .extend(models.iter().skip(1).map(|path| file_name(path)));
     for model in &models {
-        audit.read_vectors(model);
+        audit.read_vectors(model, 384);
     }
     audit
 }
@@ -77,8 +81,8 @@ impl Audit {
     }
 
     /// This looks at LanceDB's own files, since its API cannot show what it has left behind.
-    fn read_vectors(&mut self, folder: &Path) {
-        let database = Database::connect(folder, 384).unwrap();
+    fn read_vectors(&mut self, folder: &Path, dimensions: usize) {
+        let database = Database::connect(folder, dimensions).unwrap();
         let names = database.table_names().unwrap();
         let mut paths = children(folder);
         paths.retain(|path| file_name(path) != "head.json");

@@ -13,7 +13,9 @@ pub struct Concealed {
     pub notes: FxHashMap<NoteNumber, ConcealedNote>,
     /// Where the words of secrets stand.
     places: FxHashSet<(NoteNumber, u32)>,
-    /// Without the vectors that were made from a secret, since a guess would be closer to them if right.
+    /// Of the vectors that were made from a secret. A guess would be closer to them if right.
+    pub keys: FxHashSet<u64>,
+    /// Without those.
     pub reader: Arc<VectorReader>,
 }
 
@@ -41,6 +43,7 @@ impl Concealed {
             notes,
             places,
             reader: Arc::new(reader.without(&keys)),
+            keys,
         })
     }
 

@@ -3,16 +3,31 @@
 use std::sync::Arc;
 
 use super::{NoteNumber, VectorReader};
+use crate::base::error::Result;
 
 /// A cosine is `None` where there is no vector yet. Ask only for notes of the view that made it.
 pub struct Cosines {
-    pub(super) reader: Arc<VectorReader>,
-    pub(super) by_row: Vec<f32>,
+    reader: Arc<VectorReader>,
+    by_row: Vec<f32>,
 }
 
 impl Cosines {
+    /// Of each of the vectors, in one pass.
+    pub(super) fn of(vectors: &[&[f32]], reader: &Arc<VectorReader>) -> Result<Vec<Self>> {
+        let cosines = |by_row| Self {
+            reader: reader.clone(),
+            by_row,
+        };
+        let similarities = reader.vectors.similarities(vectors)?;
+        Ok(similarities.into_iter().map(cosines).collect())
+    }
+
     pub fn of_passage(&self, note: NoteNumber, passage: usize) -> Option<f32> {
         self.of_row(*self.reader.passage_rows(note).get(passage)?)
+    }
+
+    pub fn has_every_passage(&self, note: NoteNumber) -> bool {
+        self.reader.has_every_passage(note)
     }
 
     /// `line` is its place in the record's `lines`.

@@ -36,6 +36,7 @@ pub use vectors::Vectors;
 pub use view::View;
 pub use writer::TextWriter;
 
+use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -44,7 +45,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use crate::base::digest;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::model::Manifest;
 
@@ -56,8 +57,15 @@ pub struct Index {
     folder: PathBuf,
     vector_memory: usize,
     commit: Mutex<Option<Arc<Commit>>>,
+    first_table: OpenTable,
+    deep_table: OpenTable,
+}
+
+/// What is in memory of one model's vectors.
+#[derive(Default)]
+struct OpenTable {
     vectors: Mutex<Option<Arc<Vectors>>>,
-    vector_reader: Mutex<Option<Arc<VectorReader>>>,
+    reader: Mutex<Option<Arc<VectorReader>>>,
 }
 
 /// What there is on disk.
@@ -98,8 +106,8 @@ impl Index {
             folder,
             vector_memory,
             commit: Mutex::default(),
-            vectors: Mutex::default(),
-            vector_reader: Mutex::default(),
+            first_table: OpenTable::default(),
+            deep_table: OpenTable::default(),
         }
     }
 
@@ -134,6 +142,13 @@ impl Index {
 
     pub fn try_lock(&self) -> Result<Option<Lock>> {
         Lock::try_take(&self.folder)
+    }
+
+    /// The right to do one kind of slow work, outside the lock. `None` while another has it.
+    pub fn try_turn(&self, work: &str) -> Result<Option<File>> {
+        let path = self.beside(work);
+        let turn = File::create(&path).map_err(Error::io(&path))?;
+        Ok(turn.try_lock().is_ok().then_some(turn))
     }
 
     /// The latest commit. Only under the lock is `Unusable` certain, and not a write under way.
@@ -180,8 +195,10 @@ impl Index {
     /// Makes the next read check every file again.
     pub fn forget(&self) {
         *self.commit.lock() = None;
-        *self.vector_reader.lock() = None;
-        *self.vectors.lock() = None;
+        for table in [&self.first_table, &self.deep_table] {
+            *table.reader.lock() = None;
+            *table.vectors.lock() = None;
+        }
     }
 
     fn stamp_on_disk(&self) -> serde_json::Value {
@@ -217,7 +234,8 @@ impl Index {
     /// Also removes the vectors of any other model, which no erase would reach.
     pub fn restamp(&self, _: &Lock, stamp: &Stamp) -> Result<()> {
         files::private_folder(&self.folder)?;
-        files::sweep(&self.folder.join("vectors"), |name| name == stamp.model)?;
+        let is_in_use = |name: &str| name == stamp.model || name == Manifest::deep().id();
+        files::sweep(&self.folder.join("vectors"), is_in_use)?;
         files::write_json(&self.folder.join("stamp.json"), stamp)
     }
 
@@ -237,15 +255,30 @@ impl Index {
             .sum()
     }
 
+    fn table_of(&self, model: &Manifest) -> &OpenTable {
+        match model.is_deep() {
+            true => &self.deep_table,
+            false => &self.first_table,
+        }
+    }
+
+    fn folder_of(&self, model: &Manifest) -> PathBuf {
+        self.folder.join("vectors").join(model.id())
+    }
+
+    pub fn has_vectors_of(&self, model: &Manifest) -> bool {
+        self.folder_of(model).exists()
+    }
+
     pub fn vectors(&self, model: &Manifest) -> Arc<Vectors> {
-        let mut cached = self.vectors.lock();
-        let folder = self.folder.join("vectors").join(model.id());
+        let (table, folder) = (self.table_of(model), self.folder_of(model));
+        let mut cached = table.vectors.lock();
         cached.take_if(|vectors| vectors.folder() != folder);
         let vectors = cached.get_or_insert_with(|| {
             Arc::new(Vectors::empty(folder, model.dimensions, self.vector_memory))
         });
         if !vectors.is_current() {
-            *self.vector_reader.lock() = None;
+            *table.reader.lock() = None;
             Arc::make_mut(vectors).refresh();
         }
         vectors.clone()
@@ -272,15 +305,16 @@ impl Index {
     ) -> Result<()> {
         let mut vectors = Vectors::clone(&self.vectors(model));
         change(&mut vectors).inspect_err(|_| self.forget())?;
-        *self.vectors.lock() = Some(Arc::new(vectors));
-        *self.vector_reader.lock() = None;
+        let table = self.table_of(model);
+        *table.vectors.lock() = Some(Arc::new(vectors));
+        *table.reader.lock() = None;
         Ok(())
     }
 
     /// The vectors, matched to the passages of a commit.
     pub fn vector_reader(&self, commit: &Arc<Commit>, model: &Manifest) -> Arc<VectorReader> {
         let vectors = self.vectors(model);
-        let mut cached = self.vector_reader.lock();
+        let mut cached = self.table_of(model).reader.lock();
         cached.take_if(|reader| !reader.is_of(commit, &vectors));
         cached
             .get_or_insert_with(|| Arc::new(VectorReader::new(commit.clone(), vectors)))

@@ -23,6 +23,10 @@ pub struct Coverage {
 }
 
 impl Coverage {
+    pub fn missing(self) -> usize {
+        self.chunks - self.embedded
+    }
+
     pub fn is_complete(self) -> bool {
         self.embedded == self.chunks
     }
@@ -101,6 +105,10 @@ impl VectorReader {
             coverage.embedded += rows.iter().flatten().count();
         }
         coverage
+    }
+
+    pub fn has_every_passage(&self, note: NoteNumber) -> bool {
+        self.passage_rows(note).iter().all(Option::is_some)
     }
 
     /// The mean of each note's passages, by note number.

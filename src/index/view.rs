@@ -244,14 +244,36 @@ impl View {
 
     /// Compares each of the vectors with the whole library, in one pass.
     pub fn compare(&self, vectors: &[&[f32]]) -> Result<Vec<Cosines>> {
-        self.with_vector_reader(|reader| {
-            let cosines = |by_row| Cosines {
-                reader: reader.clone(),
-                by_row,
-            };
-            let similarities = reader.vectors.similarities(vectors)?;
-            Ok(similarities.into_iter().map(cosines).collect())
-        })
+        self.with_vector_reader(|reader| Cosines::of(vectors, reader))
+    }
+
+    pub fn deep_coverage(&self) -> Coverage {
+        self.deep_reader().coverage(|note| self.has(note))
+    }
+
+    /// The share of the notes whose every passage has its deep vector.
+    pub fn deep_share(&self) -> f32 {
+        let reader = self.deep_reader();
+        let read = self
+            .notes()
+            .filter(|(note, _)| reader.has_every_passage(*note));
+        read.count() as f32 / self.notes().count().max(1) as f32
+    }
+
+    /// As `compare`, for one vector of the deep model.
+    pub fn compare_deep(&self, vector: &[f32]) -> Result<Cosines> {
+        let attempt = || {
+            let mut reader = self.deep_reader();
+            if let Some(concealed) = &self.concealed {
+                reader = Arc::new(reader.without(&concealed.keys));
+            }
+            Cosines::of(&[vector], &reader)
+        };
+        Ok(attempt().or_else(|_| attempt())?.remove(0))
+    }
+
+    fn deep_reader(&self) -> Arc<VectorReader> {
+        self.index.vector_reader(&self.commit, Manifest::deep())
     }
 
     /// The mean vector of each note, by its number. Ask it only for notes of this view.

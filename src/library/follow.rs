@@ -1,4 +1,4 @@
-//! Keeps a server's index level with Notes: one thread for text, and one for the slow work.
+//! Keeps a server's index level with Notes: a thread each for text, the slow work and the deep model.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
@@ -34,8 +34,22 @@ impl Library {
         };
         let library = self.clone();
         std::thread::spawn(move || library.keep_running(|| watcher.run()));
+        let (wake_deep, deep_woken) = sync_channel(1);
         let library = self.clone();
-        std::thread::spawn(move || library.keep_running(|| work(&library, &woken)));
+        std::thread::spawn(move || {
+            let step = || {
+                let backlog = library.work(STEP)?;
+                if backlog == Backlog::Empty {
+                    let _ = wake_deep.try_send(());
+                }
+                Ok(backlog)
+            };
+            library.keep_running(|| work(step, &woken));
+        });
+        let library = self.clone();
+        let deep_work =
+            move || library.keep_running(|| work(|| library.deepen_in_background(), &deep_woken));
+        std::thread::spawn(deep_work);
     }
 
     /// Starts a job again whenever it panics. What was open at that moment is opened afresh.
@@ -128,12 +142,12 @@ impl Watcher {
     }
 }
 
-fn work(library: &Library, woken: &Receiver<()>) {
+fn work(step: impl Fn() -> Result<Backlog>, woken: &Receiver<()>) {
     let mut log = ErrorLog::default();
     let mut pause = SECOND_LOOK;
     loop {
         let _ = woken.recv_timeout(pause);
-        pause = match log.check(library.work(STEP)) {
+        pause = match log.check(step()) {
             Some(Backlog::Pending) => Duration::ZERO,
             Some(Backlog::Blocked) => POLL,
             Some(Backlog::Empty) | None => SECOND_LOOK,

@@ -3,6 +3,7 @@
 
 pub mod attachment;
 pub mod backups;
+mod deep;
 mod filter;
 mod findings;
 mod follow;
@@ -22,6 +23,7 @@ mod scope;
 mod smart;
 mod syncing;
 
+pub use deep::Obstacle;
 pub use filter::Filters;
 pub use findings::{Finding, Findings, Served, Slot};
 pub use lookup::{Target, no_such_id, note_by_id};
@@ -41,8 +43,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use jiff::ZonedDateTime;
 
 use crate::app::App;
-use crate::base::dates;
 use crate::base::error::{Code, Error, Result};
+use crate::base::{dates, power};
 use crate::config::{IndexSettings, Secrets, Settings};
 use crate::extract::{Content, Extractor};
 use crate::index::{AttachmentRecord, NoteNumber, View};
@@ -67,6 +69,7 @@ pub struct Library {
     models: Arc<ModelCache>,
     findings: Arc<Findings>,
     clock: fn() -> ZonedDateTime,
+    is_on_battery: fn() -> bool,
     /// Threads that embed.
     cores: usize,
     /// No threads follow Notes, so each call does the background work that it depends on.
@@ -92,6 +95,7 @@ impl Library {
             models: Arc::new(ModelCache::new(source, settings.use_gpu)),
             findings: Arc::default(),
             clock: dates::now,
+            is_on_battery: power::is_on_battery,
             is_command: false,
             restarts: Arc::default(),
             app,
@@ -353,6 +357,13 @@ impl Library {
 impl Library {
     pub fn with_clock(self, clock: fn() -> ZonedDateTime) -> Self {
         Self { clock, ..self }
+    }
+
+    pub fn with_battery(self, is_on_battery: fn() -> bool) -> Self {
+        Self {
+            is_on_battery,
+            ..self
+        }
     }
 
     pub fn with_models(self, models: Arc<ModelCache>) -> Self {

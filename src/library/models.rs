@@ -19,9 +19,9 @@ impl Library {
         }
     }
 
-    /// An error says why there is none yet. A command reads too little to repay starting the GPU.
+    /// An error says why there is none yet.
     pub fn reranker(&self) -> Result<Arc<Reranker>> {
-        self.models.reranker(!self.is_command)
+        self.models.reranker()
     }
 
     /// For work that does without one in silence.

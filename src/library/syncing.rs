@@ -6,6 +6,8 @@
 //! | A command | | for a second, in `prepare_search` | last, in `finish_call` |
 //! | `index-notes` | every note, in `index` | to the end | each round |
 //! | A server | as Notes saves, in `follow` | in the background | at once |
+//!
+//! The deep model's vectors come last: a server makes them in the background, and a command only in `index`.
 
 use std::time::{Duration, Instant};
 
@@ -33,6 +35,8 @@ pub enum Stage {
     Reading,
     Downloading,
     Embedding,
+    DownloadingDeep,
+    EmbeddingDeep,
     Exporting,
     Changing,
 }
@@ -66,6 +70,10 @@ impl Library {
             scope.spawn(|| self.syncer.index.vectors(model));
             scope.spawn(|| by_meaning.then(|| self.models.get(model)));
             scope.spawn(|| reranks.then(|| self.reranker()));
+            if reranks && self.settings.deep && self.syncer.index.has_vectors_of(Manifest::deep()) {
+                scope.spawn(|| self.syncer.index.vectors(Manifest::deep()));
+                scope.spawn(|| self.models.get(Manifest::deep()));
+            }
             self.syncer.text()
         })?;
         if by_meaning && synced.failure.is_none() {
@@ -114,14 +122,24 @@ impl Library {
         drop(synced);
         self.tidy_backups()?;
         self.models.allow_retry();
+        let mut is_deepening = false;
         loop {
             // Each round also takes in what Notes has saved meanwhile.
             let synced = self.syncer.text()?;
             self.erase(&synced, self.syncer.take_has_written())?;
-            if !go_on(self.progress(&synced)) {
+            let progress = match is_deepening {
+                true => self.deep_progress(&self.view_of(&synced)),
+                false => self.progress(&synced),
+            };
+            if !go_on(progress) {
                 break;
             }
-            match self.work(STEP) {
+            let mut backlog = self.work(STEP);
+            // A server has a thread for it, and its assistant need not wait.
+            if self.is_command && matches!(backlog, Ok(Backlog::Empty)) {
+                (backlog, is_deepening) = (self.deepen(), true);
+            }
+            match backlog {
                 Ok(Backlog::Pending) => {}
                 Ok(Backlog::Blocked) => std::thread::sleep(PAUSE_WHILE_BLOCKED),
                 Ok(Backlog::Empty) => break,

@@ -1,5 +1,6 @@
 //! Arithmetic on vectors and matrices.
 
+pub mod int8;
 pub mod matrix;
 pub mod network;
 pub mod simd;

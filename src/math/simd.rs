@@ -77,16 +77,14 @@ dispatched! {
 }
 
 dispatched! {
-    /// Adds the bias to each row, then applies GELU as `x × sigmoid(polynomial)`, within 3e-5 of the exact form.
-    pub fn bias_gelu<'a>(simd, values: &'a mut [f32], bias: &'a [f32]) {
-        for row in values.chunks_exact_mut(bias.len()) {
-            for (value, &bias) in lanes_mut::<S>(row).iter_mut().zip(lanes::<S>(bias)) {
-                let x = simd.add_f32s(*value, bias);
-                let square = simd.min_f32s(simd.mul_f32s(x, x), simd.splat_f32s(49.0));
-                let mut slope = simd.mul_add_e_f32s(square, simd.splat_f32s(7.0303e-4), simd.splat_f32s(-7.40113e-2));
-                slope = simd.mul_add_e_f32s(slope, square, simd.splat_f32s(-1.595_016));
-                *value = simd.div_f32s(x, simd.add_f32s(simd.splat_f32s(1.0), exp(simd, simd.mul_f32s(slope, x))));
-            }
+    /// GELU as `x × sigmoid(polynomial)`, within 3e-5 of the exact form.
+    pub fn gelu<'a>(simd, values: &'a mut [f32]) {
+        for value in lanes_mut::<S>(values) {
+            let x = *value;
+            let square = simd.min_f32s(simd.mul_f32s(x, x), simd.splat_f32s(49.0));
+            let mut slope = simd.mul_add_e_f32s(square, simd.splat_f32s(7.0303e-4), simd.splat_f32s(-7.40113e-2));
+            slope = simd.mul_add_e_f32s(slope, square, simd.splat_f32s(-1.595_016));
+            *value = simd.div_f32s(x, simd.add_f32s(simd.splat_f32s(1.0), exp(simd, simd.mul_f32s(slope, x))));
         }
     }
 }
@@ -150,6 +148,42 @@ dispatched! {
     }
 }
 
+dispatched! {
+    /// Each row, times `factors`, as bytes that span its range: a value is `(byte - zero) × scale`.
+    pub fn quantise_rows<'a>(simd, bytes: &'a mut [u8], scales: &'a mut [f32], zeros: &'a mut [u8], values: &'a [f32], factors: &'a [f32]) {
+        // Adding this rounds to a whole number, and leaves it in the low bits.
+        const ROUNDER: f32 = 12_582_912.0;
+        let width = factors.len();
+        let rows = bytes.chunks_exact_mut(width).zip(values.chunks_exact(width));
+        for ((bytes, row), (scale, zero)) in rows.zip(scales.iter_mut().zip(zeros)) {
+            let (mut least, mut most) = (simd.splat_f32s(0.0), simd.splat_f32s(1e-20));
+            for (&value, &factor) in lanes::<S>(row).iter().zip(lanes::<S>(factors)) {
+                let value = simd.mul_f32s(value, factor);
+                (least, most) = (simd.min_f32s(least, value), simd.max_f32s(most, value));
+            }
+            let (least, most) = (simd.reduce_min_f32s(least), simd.reduce_max_f32s(most));
+            // One step is spare, so that no rounding leaves the range.
+            let steps = 254.0 / (most - least);
+            let offset = (-least * steps).ceil();
+            (*scale, *zero) = (1.0 / steps, offset as u8);
+            for ((byte, value), factor) in bytes.iter_mut().zip(row).zip(factors) {
+                *byte = (value * factor * steps + (offset + ROUNDER)).to_bits() as u8;
+            }
+        }
+    }
+}
+
+dispatched! {
+    /// Each value holds the bits of an `i32`, and becomes that times its row's and its column's scale.
+    pub fn scale_sums<'a>(_simd, values: &'a mut [f32], row_scales: &'a [f32], scales: &'a [f32]) {
+        for (row, row_scale) in values.chunks_exact_mut(scales.len()).zip(row_scales) {
+            for (value, scale) in row.iter_mut().zip(scales) {
+                *value = value.to_bits() as i32 as f32 * (row_scale * scale);
+            }
+        }
+    }
+}
+
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let mut product = [0.0];
     dot_rows(&mut product, a, b);
@@ -168,13 +202,15 @@ mod tests {
     fn gelu_matches_the_exact_form() {
         let inputs: Vec<f32> = (-800..800).map(|step| step as f32 / 40.0).collect();
         let mut outputs = inputs.clone();
-        super::bias_gelu(&mut outputs, &[0.0; 16]);
-        let exact = candle_core::Tensor::new(inputs, &candle_core::Device::Cpu)
-            .unwrap()
-            .gelu_erf()
-            .unwrap();
-        for (ours, exact) in outputs.iter().zip(exact.to_vec1::<f32>().unwrap()) {
-            assert!((ours - exact).abs() < 3e-5, "{ours} against {exact}");
+        super::gelu(&mut outputs);
+        // The normal distribution's integral, by steps of a twentieth of those of the inputs.
+        let density = |x: f64| (-x * x / 2.0).exp() / std::f64::consts::TAU.sqrt();
+        let mut below = 0.0;
+        for (x, ours) in inputs.iter().map(|x| f64::from(*x)).zip(outputs) {
+            assert!((f64::from(ours) - x * below).abs() < 3e-5, "{ours} at {x}");
+            below += (0..20)
+                .map(|step| density(x + (f64::from(step) + 0.5) / 800.0) / 800.0)
+                .sum::<f64>();
         }
     }
 }

@@ -214,6 +214,7 @@ fn overall(Progress { stage, done, total }: Progress) -> (f64, String) {
             10.0 + 90.0 * share,
             format!("Embedded {done} of {total} passages"),
         ),
+        Stage::DownloadingDeep | Stage::EmbeddingDeep => (100.0, "Embedded".into()),
         Stage::Changing => (100.0 * share, format!("Changed {done} of {total} notes")),
         Stage::Exporting => (100.0 * share, format!("Exported {done} of {total} notes")),
     }

@@ -8,17 +8,22 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+use super::cpu::Arithmetic;
 use super::download::{ModelFiles, Received};
-use super::{DeviceInUse, Embedder, Manifest, Reranker, Source, device};
+use super::weights::Weights;
+use super::{DeviceInUse, Embedder, Manifest, Reranker, Source, arithmetic, device};
 use crate::base::error::{Code, Error, Result};
 
 /// A download that has ended is not started again sooner, unless the user asks for it.
 const RETRY_AFTER: Duration = Duration::from_secs(120);
+/// Opening the GPU compiles its kernels, in which time the CPU embeds some hundreds of passages.
+const LEAST_TEXTS_FOR_GPU: usize = 500;
 
 pub struct ModelCache {
     source: Source,
-    use_gpu: bool,
+    pub(super) gpu: Option<device::Opener>,
     embedder: Loaded<Embedder>,
+    deep: Loaded<Embedder>,
     reranker: Loaded<Reranker>,
     /// By the model's name.
     downloads: Mutex<FxHashMap<&'static str, Download>>,
@@ -45,8 +50,9 @@ impl ModelCache {
     pub fn new(source: Source, use_gpu: bool) -> Self {
         Self {
             source,
-            use_gpu,
+            gpu: device::GPU.filter(|_| use_gpu),
             embedder: Loaded::new(),
+            deep: Loaded::new(),
             reranker: Loaded::new(),
             downloads: Mutex::default(),
         }
@@ -54,29 +60,34 @@ impl ModelCache {
 
     /// Loads the model if its files are here. Never waits for a download.
     pub fn get(&self, model: &'static Manifest) -> Result<Arc<Embedder>> {
-        self.embedder
-            .get_or_load(model, self.files(model), Embedder::load)
+        let load = |files: &ModelFiles| Embedder::load(model, files, &|own| self.arithmetic(own));
+        self.place_of(model)
+            .get_or_load(model, self.files(model), load)
+    }
+
+    fn place_of(&self, model: &Manifest) -> &Loaded<Embedder> {
+        match model.is_deep() {
+            true => &self.deep,
+            false => &self.embedder,
+        }
     }
 
     /// Loads the reranker if its files are here. Never waits for a download.
-    pub fn reranker(&self, may_use_gpu: bool) -> Result<Arc<Reranker>> {
+    pub fn reranker(&self) -> Result<Arc<Reranker>> {
         let model = Manifest::reranker();
-        let reranker = self
-            .reranker
-            .get_or_load(model, self.files(model), Reranker::load)?;
-        if let Some(gpu) = self.gpu()
-            && may_use_gpu
-            && reranker.bert.device() == DeviceInUse::Cpu
-        {
-            reranker.try_device(gpu);
-        }
-        Ok(reranker)
+        let load = |files: &ModelFiles| Reranker::load(model, files, &|own| self.arithmetic(own));
+        self.reranker.get_or_load(model, self.files(model), load)
     }
 
-    /// As `get`, and on the GPU if there is one that passes its check. A query never needs that.
-    pub fn get_for_batches(&self, model: &'static Manifest) -> Result<Arc<Embedder>> {
+    fn arithmetic(&self, weights: &Weights) -> Result<Arithmetic> {
+        arithmetic::choose(weights, &self.source.marks)
+    }
+
+    /// As `get`, and on the GPU if there is one that passes its check, and so many texts repay opening it.
+    pub fn get_for_batches(&self, model: &'static Manifest, texts: usize) -> Result<Arc<Embedder>> {
         let embedder = self.get(model)?;
-        if let Some(gpu) = self.gpu()
+        if let Some(gpu) = self.gpu
+            && texts >= LEAST_TEXTS_FOR_GPU
             && embedder.device() == DeviceInUse::Cpu
         {
             embedder.try_device(gpu);
@@ -84,16 +95,18 @@ impl ModelCache {
         Ok(embedder)
     }
 
-    fn gpu(&self) -> Option<device::Opener> {
-        device::GPU.filter(|_| self.use_gpu)
+    /// The device that batches run on just now.
+    pub fn device_in_use(&self, model: &Manifest) -> DeviceInUse {
+        let embedder = self.place_of(model).held(model);
+        embedder.map_or(DeviceInUse::Cpu, |embedder| embedder.device())
     }
 
-    /// The device that batches run on.
-    pub fn device(&self, model: &'static Manifest) -> DeviceInUse {
-        if self.gpu().is_none() {
+    /// The device that a large backlog would run on. It opens the GPU to find out.
+    pub fn best_device(&self, model: &'static Manifest) -> DeviceInUse {
+        if self.gpu.is_none() {
             return DeviceInUse::Cpu;
         }
-        match self.get_for_batches(model) {
+        match self.get_for_batches(model, usize::MAX) {
             Ok(embedder) => embedder.device(),
             Err(_) => {
                 DeviceInUse::Fallback("Metal is checked once the model is downloaded.".into())
@@ -102,11 +115,12 @@ impl ModelCache {
     }
 
     pub fn is_loaded(&self, model: &Manifest) -> bool {
-        self.embedder.has(model)
+        self.place_of(model).held(model).is_some()
     }
 
     pub fn release_if_idle(&self, idle: Duration) {
         self.embedder.release_if_idle(idle);
+        self.deep.release_if_idle(idle);
         self.reranker.release_if_idle(idle);
     }
 
@@ -207,20 +221,20 @@ impl<T> Loaded<T> {
         Self(Mutex::new(None))
     }
 
-    /// `files` are as they were checked just now. A mapped file that was cut short would kill the
-    /// process when read, so a model whose files have gone wrong is let go.
+    /// `files` are as they were checked just now. A model reads its words from them, so it is let go
+    /// if they have gone wrong.
     fn get_or_load(
         &self,
         manifest: &'static Manifest,
         files: Result<ModelFiles>,
-        load: fn(&'static Manifest, &ModelFiles) -> Result<T>,
+        load: impl FnOnce(&ModelFiles) -> Result<T>,
     ) -> Result<Arc<T>> {
         let mut loaded = self.0.lock();
         let held = loaded.take().filter(|held| held.name == manifest.name);
         let files = files?;
         let model = match held {
             Some(held) => held.model,
-            None => Arc::new(load(manifest, &files)?),
+            None => Arc::new(load(&files)?),
         };
         *loaded = Some(InUse {
             name: &manifest.name,
@@ -230,11 +244,10 @@ impl<T> Loaded<T> {
         Ok(model)
     }
 
-    fn has(&self, manifest: &Manifest) -> bool {
-        self.0
-            .lock()
-            .as_ref()
-            .is_some_and(|held| held.name == manifest.name)
+    fn held(&self, manifest: &Manifest) -> Option<Arc<T>> {
+        let loaded = self.0.lock();
+        let held = loaded.as_ref().filter(|held| held.name == manifest.name);
+        held.map(|held| held.model.clone())
     }
 
     fn release_if_idle(&self, idle: Duration) {

@@ -1,77 +1,79 @@
-//! The forward pass on one CPU core. Texts are laid end to end, so nothing is spent on padding.
+//! The forward pass on the CPU. Texts are laid end to end, so nothing is spent on padding.
 
-use std::cell::RefCell;
+use std::cell::Cell;
+use std::iter::zip;
 
+use serde::{Deserialize, Serialize};
+
+use super::distances::DistanceBias;
 use super::manifest::{Manifest, Pooling};
+use super::quantised;
 use super::tokens::Tokens;
-use super::weights::{Affine, Layer, Stored, Weights};
+use super::weights::{Affine, Encoder, Layer, Weights};
 use crate::base::error::Result;
+use crate::math::int8::Packed;
 use crate::math::matrix::{Matrix, multiply};
 use crate::math::simd;
 
-/// `gemm` repacks its right operand. For a query, repacking the weights takes longer than the product
-/// itself, so up to this many tokens the product is turned round.
-const FEW_TOKENS: usize = 128;
+/// The mean of so few tokens does not even out their rounding errors.
+const FEW_TOKENS: usize = 4;
+
+/// Of the linear layers. Attention and the norms are always in f32.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Arithmetic {
+    F32,
+    Int8,
+}
+
+pub enum Product {
+    F32(Vec<f32>),
+    Int8(Packed),
+}
+
+pub struct Linear {
+    pub product: Product,
+    pub bias: Vec<f32>,
+}
+
+impl Linear {
+    pub fn in_f32(layer: Affine) -> Self {
+        Self {
+            product: Product::F32(layer.weight),
+            bias: layer.bias,
+        }
+    }
+
+    pub fn apply(&self, output: &mut Vec<f32>, input: &[f32], fine_rows: &[usize]) {
+        match &self.product {
+            Product::Int8(weights) => weights.apply(output, input, &self.bias, fine_rows),
+            Product::F32(weights) => {
+                let outputs = self.bias.len();
+                let inputs = weights.len() / outputs;
+                output.resize(input.len() / inputs * outputs, 0.0);
+                let [input, weights] = [input, weights].map(|own| Matrix::whole(own, inputs));
+                multiply(output, outputs, input, weights.transpose(), 1.0);
+                simd::add(output, &self.bias);
+            }
+        }
+    }
+}
 
 #[derive(Default)]
 struct Buffers {
     hidden: Vec<f32>,
-    query: Vec<f32>,
-    key: Vec<f32>,
-    value: Vec<f32>,
-    context: Vec<f32>,
+    /// For each token its query, key and value; and later the output of `expand`.
     wide: Vec<f32>,
+    context: Vec<f32>,
+    update: Vec<f32>,
     scores: Vec<f32>,
+    /// The rows of `hidden` that int8 is to treat with more care.
+    fine_rows: Vec<usize>,
 }
 
 thread_local! {
     /// Fresh memory for each batch would cost a page fault for every 4 KB of it.
-    static BUFFERS: RefCell<Buffers> = RefCell::default();
-}
-
-/// The pooled vector of each text.
-pub fn forward(model: &Manifest, weights: &Weights, texts: &[Tokens]) -> Result<Vec<Vec<f32>>> {
-    let pass = Pass {
-        model,
-        weights,
-        texts,
-    };
-    BUFFERS.with_borrow_mut(|buffers| {
-        buffers.hidden.clear();
-        texts
-            .iter()
-            .try_for_each(|tokens| weights.embed_tokens(tokens, &mut buffers.hidden))?;
-        pass.norm(&mut buffers.hidden, &weights.encoder.norm);
-        let (last, earlier) = weights.encoder.layers.split_last().expect("a layer");
-        for layer in earlier {
-            pass.layer(layer, buffers, Wanted::EveryToken);
-        }
-        if model.pooling == Pooling::First {
-            pass.layer(last, buffers, Wanted::FirstTokens);
-            return Ok(buffers
-                .hidden
-                .chunks_exact(model.dimensions)
-                .map(<[f32]>::to_vec)
-                .collect());
-        }
-        pass.layer(last, buffers, Wanted::EveryToken);
-        let mut rest = buffers.hidden.as_slice();
-        let mut pooled = Vec::new();
-        for tokens in texts {
-            let (own, later) = rest.split_at(tokens.len() * model.dimensions);
-            pooled.push(sum_of_rows(own, model.dimensions));
-            rest = later;
-        }
-        Ok(pooled)
-    })
-}
-
-fn sum_of_rows(rows: &[f32], width: usize) -> Vec<f32> {
-    let mut sum = vec![0.0; width];
-    for row in rows.chunks_exact(width) {
-        simd::add(&mut sum, row);
-    }
-    sum
+    static BUFFERS: Cell<Buffers> = Cell::default();
 }
 
 /// The tokens for which a layer gives an output. All of them are attended to either way.
@@ -81,56 +83,118 @@ enum Wanted {
     FirstTokens,
 }
 
-struct Pass<'a> {
-    model: &'a Manifest,
-    weights: &'a Weights,
-    texts: &'a [Tokens],
+pub struct CpuBert {
+    model: &'static Manifest,
+    encoder: Encoder<Linear, Affine>,
 }
 
-impl Pass<'_> {
-    fn layer(&self, layer: &Layer<Stored>, buffers: &mut Buffers, wanted: Wanted) {
-        // The key's bias shifts all of a token's scores alike, which softmax ignores.
-        self.product(&mut buffers.key, &buffers.hidden, &layer.key);
-        self.linear(&mut buffers.value, &buffers.hidden, &layer.value);
-        if wanted == Wanted::FirstTokens {
-            self.keep_first_tokens(&mut buffers.hidden);
+impl CpuBert {
+    pub fn new(weights: &Weights, arithmetic: Arithmetic) -> Result<Self> {
+        let encoder = match arithmetic {
+            Arithmetic::Int8 => quantised::encoder(weights)?,
+            Arithmetic::F32 => {
+                weights.encoder(|names| weights.affine(names).map(Linear::in_f32), Ok)?
+            }
+        };
+        Ok(Self {
+            model: weights.model,
+            encoder,
+        })
+    }
+
+    /// The pooled vector of each text.
+    pub fn forward(&self, weights: &Weights, texts: &[Tokens]) -> Result<Vec<Vec<f32>>> {
+        let (width, mut buffers) = (self.model.dimensions, BUFFERS.take());
+        buffers.hidden.clear();
+        buffers.fine_rows.clear();
+        for tokens in texts {
+            if tokens.len() <= FEW_TOKENS {
+                let first = buffers.hidden.len() / width;
+                buffers.fine_rows.extend(first..first + tokens.len());
+            }
+            weights.embed_tokens(tokens, &mut buffers.hidden)?;
         }
-        self.linear(&mut buffers.query, &buffers.hidden, &layer.query);
-        self.attend(buffers, wanted);
+        self.norm(&mut buffers.hidden, &self.encoder.norm);
+        let bias = weights.distance_bias.as_ref();
+        let (last, earlier) = self.encoder.layers.split_last().expect("a layer");
+        for layer in earlier {
+            self.layer(layer, bias, texts, &mut buffers, Wanted::EveryToken);
+        }
+        let wanted = match self.model.pooling {
+            Pooling::First => Wanted::FirstTokens,
+            Pooling::Mean => Wanted::EveryToken,
+        };
+        self.layer(last, bias, texts, &mut buffers, wanted);
+
+        let mut rows = buffers.hidden.chunks_exact(width);
+        let sum_of_rows = |tokens: &Tokens| {
+            let mut sum = vec![0.0; width];
+            rows.by_ref()
+                .take(wanted.of(tokens))
+                .for_each(|row| simd::add(&mut sum, row));
+            sum
+        };
+        let pooled = texts.iter().map(sum_of_rows).collect();
+        BUFFERS.set(buffers);
+        Ok(pooled)
+    }
+
+    fn layer(
+        &self,
+        layer: &Layer<Linear, Affine>,
+        bias: Option<&DistanceBias>,
+        texts: &[Tokens],
+        buffers: &mut Buffers,
+        wanted: Wanted,
+    ) {
+        layer
+            .query_key_value
+            .apply(&mut buffers.wide, &buffers.hidden, &buffers.fine_rows);
+        if wanted == Wanted::FirstTokens {
+            self.keep_first_tokens(texts, &mut buffers.hidden);
+            buffers.fine_rows.clear();
+        }
+        self.attend(bias, texts, buffers, wanted);
 
         let Buffers {
             hidden,
-            context,
             wide,
-            query: update,
+            context,
+            update,
+            fine_rows,
             ..
         } = buffers;
-        self.linear(update, context, &layer.attention_output);
+        layer.attention_output.apply(update, context, fine_rows);
         simd::add(hidden, update);
         self.norm(hidden, &layer.attention_norm);
 
-        self.product(wide, hidden, &layer.expand);
-        simd::bias_gelu(wide, self.weights.floats(&layer.expand.bias));
-        self.linear(update, wide, &layer.contract);
+        layer.expand.apply(wide, hidden, fine_rows);
+        simd::gelu(wide);
+        layer.contract.apply(update, wide, fine_rows);
         simd::add(hidden, update);
         self.norm(hidden, &layer.output_norm);
     }
 
-    fn keep_first_tokens(&self, hidden: &mut Vec<f32>) {
+    fn keep_first_tokens(&self, texts: &[Tokens], hidden: &mut Vec<f32>) {
         let width = self.model.dimensions;
         let mut start = 0;
-        for (number, tokens) in self.texts.iter().enumerate() {
+        for (number, tokens) in texts.iter().enumerate() {
             hidden.copy_within(start..start + width, number * width);
             start += tokens.len() * width;
         }
-        hidden.truncate(self.texts.len() * width);
+        hidden.truncate(texts.len() * width);
     }
 
-    fn attend(&self, buffers: &mut Buffers, wanted: Wanted) {
+    fn attend(
+        &self,
+        bias: Option<&DistanceBias>,
+        texts: &[Tokens],
+        buffers: &mut Buffers,
+        wanted: Wanted,
+    ) {
         let Buffers {
-            query,
-            key,
-            value,
+            hidden,
+            wide,
             context,
             scores,
             ..
@@ -138,68 +202,51 @@ impl Pass<'_> {
         let width = self.model.dimensions;
         let head_width = width / self.model.heads;
         let scale = 1.0 / (head_width as f32).sqrt();
-        context.resize(query.len(), 0.0);
-        let (mut queries, mut keys) = (0..0, 0..0);
-        for length in self.texts.iter().map(Tokens::len) {
-            let outputs = if wanted == Wanted::FirstTokens {
-                1
-            } else {
-                length
-            };
-            queries = queries.end..queries.end + outputs * width;
-            keys = keys.end..keys.end + length * width;
+        context.resize(hidden.len(), 0.0);
+        let (mut first_token, mut first_output) = (0, 0);
+        for tokens in texts {
+            let (length, outputs) = (tokens.len(), wanted.of(tokens));
+            let own = &wide[first_token * 3 * width..];
             let stride = length.next_multiple_of(simd::LANES);
             scores.resize(outputs * stride, 0.0);
-            for first in (0..width).step_by(head_width) {
-                let head = |rows| Matrix::whole(rows, width).band(first, head_width);
-                multiply(
-                    scores,
-                    stride,
-                    head(&query[queries.clone()]),
-                    head(&key[keys.clone()]).transpose(),
-                    scale,
-                );
+            for head in (0..width).step_by(head_width) {
+                let part = |number: usize, rows: usize| {
+                    Matrix::whole(&own[..rows * 3 * width], 3 * width)
+                        .band(number * width + head, head_width)
+                };
+                let (queries, keys, values) = (part(0, outputs), part(1, length), part(2, length));
+                multiply(scores, stride, queries, keys.transpose(), scale);
+                if let Some(bias) = bias {
+                    for (query, row) in scores.chunks_exact_mut(stride).enumerate() {
+                        let added = bias.row(head / head_width, query, length);
+                        zip(row, added).for_each(|(score, added)| *score += added);
+                    }
+                }
                 simd::softmax(scores, stride, length);
                 let attention = Matrix::whole(scores, stride).band(0, length);
                 multiply(
-                    &mut context[queries.start + first..],
+                    &mut context[first_output * width + head..],
                     width,
                     attention,
-                    head(&value[keys.clone()]),
+                    values,
                     1.0,
                 );
             }
+            first_token += length;
+            first_output += outputs;
         }
     }
 
-    fn product(&self, output: &mut Vec<f32>, input: &[f32], layer: &Affine<Stored>) {
-        let (outputs, inputs) = (layer.weight.shape[0], layer.weight.shape[1]);
-        output.resize(input.len() / inputs * outputs, 0.0);
-        let weight = Matrix::whole(self.weights.floats(&layer.weight), inputs);
-        let input = Matrix::whole(input, inputs);
-        if input.rows > FEW_TOKENS || cfg!(target_os = "macos") {
-            return multiply(output, outputs, input, weight.transpose(), 1.0);
-        }
-        let mut turned = vec![0.0; output.len()];
-        multiply(&mut turned, input.rows, weight, input.transpose(), 1.0);
-        for (token, row) in output.chunks_exact_mut(outputs).enumerate() {
-            row.iter_mut()
-                .zip(turned.chunks_exact(input.rows))
-                .for_each(|(value, column)| *value = column[token]);
-        }
+    fn norm(&self, values: &mut [f32], norm: &Affine) {
+        simd::layer_norm(values, &norm.weight, &norm.bias, self.model.norm_epsilon);
     }
+}
 
-    fn linear(&self, output: &mut Vec<f32>, input: &[f32], layer: &Affine<Stored>) {
-        self.product(output, input, layer);
-        simd::add(output, self.weights.floats(&layer.bias));
-    }
-
-    fn norm(&self, values: &mut [f32], norm: &Affine<Stored>) {
-        simd::layer_norm(
-            values,
-            self.weights.floats(&norm.weight),
-            self.weights.floats(&norm.bias),
-            self.model.norm_epsilon,
-        );
+impl Wanted {
+    fn of(self, tokens: &Tokens) -> usize {
+        match self {
+            Self::EveryToken => tokens.len(),
+            Self::FirstTokens => 1,
+        }
     }
 }

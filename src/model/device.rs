@@ -35,7 +35,25 @@ fn metal() -> Result<Device> {
     {
         return Err(Error::internal("Metal needs macOS 15 or later"));
     }
+    if !is_recent_gpu() {
+        return Err(Error::internal(
+            "Metal needs the GPU of Apple silicon, and not a virtual one",
+        ));
+    }
     Device::new_metal(0).map_err(Error::internal)
+}
+
+/// Asked before candle is, since an older or a virtual GPU raises an exception that Rust cannot catch.
+#[cfg(target_os = "macos")]
+fn is_recent_gpu() -> bool {
+    use objc2_metal::{MTLCopyAllDevices, MTLDevice, MTLGPUFamily};
+    let first = MTLCopyAllDevices().iter().next();
+    first.is_some_and(|gpu| gpu.supportsFamily(MTLGPUFamily::Apple7))
+}
+
+#[cfg(not(target_os = "macos"))]
+fn is_recent_gpu() -> bool {
+    false
 }
 
 /// Turns an error or a panic into the reason for leaving the GPU.

@@ -25,7 +25,8 @@ pub struct ModelFiles {
 pub struct Source {
     /// The user's own copy of the files. With one, nothing is ever downloaded.
     pub folder: Option<PathBuf>,
-    /// Holds a mark for each file whose checksum was right, so that it is hashed once.
+    /// Holds a mark for each file whose checksum was right, so that it is hashed once, and
+    /// which arithmetic was the faster.
     pub marks: PathBuf,
 }
 
@@ -98,8 +99,8 @@ impl Source {
 
     fn path(&self, model: &Manifest, file: &ModelFile) -> Option<PathBuf> {
         match &self.folder {
-            // Both models' files have the same names.
-            Some(folder) if model.is_reranker() => {
+            // All models' files have the same names.
+            Some(folder) if model.is_reranker() || model.is_deep() => {
                 Some(folder.join(model.title()).join(&file.name))
             }
             Some(folder) => Some(folder.join(&file.name)),

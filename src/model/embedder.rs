@@ -1,24 +1,29 @@
 //! Text to vectors of unit length.
 
 use super::Manifest;
-use super::bert::{BatchPlan, Bert, Forward};
+use super::bert::{BatchPlan, Bert, Chooser, Forward};
 use super::device::{DeviceInUse, Opener};
 use super::download::ModelFiles;
 use super::tokens::Tokens;
 use crate::base::error::{Error, Result};
 use crate::math::simd;
 
-/// The cosine that every device must reach against the reference vectors.
+/// The cosine that a vector must reach against the exact one, in f32 and in int8.
 pub const AGREEMENT: f32 = 0.999;
+pub const INT8_AGREEMENT: f32 = 0.99;
 
 pub struct Embedder {
     pub(super) bert: Bert,
 }
 
 impl Embedder {
-    pub(super) fn load(model: &'static Manifest, files: &ModelFiles) -> Result<Self> {
+    pub(super) fn load(
+        model: &'static Manifest,
+        files: &ModelFiles,
+        choose: Chooser,
+    ) -> Result<Self> {
         Ok(Self {
-            bert: Bert::load(model, files)?,
+            bert: Bert::load(model, files, choose)?,
         })
     }
 

@@ -1,13 +1,16 @@
-//! The forward pass in candle tensors. Metal runs it; so can candle's CPU device, for tests.
+//! An embedder's forward pass in candle tensors. Metal runs it; so can candle's CPU device, for tests.
 
 use candle_core::{D, Device, Tensor};
 use candle_nn::ops::{layer_norm, softmax_last_dim};
+use itertools::Itertools;
 
-use super::manifest::{Manifest, Pooling};
 use super::tokens::Tokens;
-use super::weights::{Affine, Encoder, Layer, Weights};
+use super::weights::{Affine, Encoder, Weights};
 use crate::base::error::{Error, Result};
 
+const BATCH: usize = 32;
+/// The more texts one call has, the less its batches are padded.
+pub const TEXTS_TO_SORT: usize = 8 * BATCH;
 /// Finite, because Metal's fast math makes no promise about infinities.
 const MASKED: f32 = -1e4;
 
@@ -18,57 +21,58 @@ pub fn in_pool<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
+/// A linear layer or a norm, on the device.
+struct Parameters {
+    weight: Tensor,
+    bias: Tensor,
+}
+
 pub struct GpuBert {
     device: Device,
-    encoder: Encoder<Tensor>,
-    /// Each layer's query, key and value weights as one matrix.
-    joined: Vec<Affine<Tensor>>,
+    encoder: Encoder<Parameters, Parameters>,
 }
 
 impl GpuBert {
     pub fn new(weights: &Weights, device: Device) -> Result<Self> {
-        let encoder = weights.convert(|values, shape| {
-            Tensor::from_slice(values, shape, &device).map_err(Error::internal)
-        })?;
-        let join = |Layer {
-                        query, key, value, ..
-                    }: &Layer<Tensor>| {
-            Ok(Affine {
-                weight: Tensor::cat(&[&query.weight, &key.weight, &value.weight], 0)?,
-                bias: Tensor::cat(&[&query.bias, &key.bias, &value.bias], 0)?,
+        let tensor = |values: Vec<f32>| Tensor::new(values, &device).map_err(Error::internal);
+        let norm = |Affine { weight, bias }| {
+            Ok(Parameters {
+                weight: tensor(weight)?,
+                bias: tensor(bias)?,
             })
         };
-        let joined = encoder
-            .layers
-            .iter()
-            .map(join)
-            .collect::<candle_core::Result<_>>()
-            .map_err(Error::internal)?;
-        Ok(Self {
-            device,
-            encoder,
-            joined,
-        })
+        let linear = |names: &[String]| {
+            let flat = norm(weights.affine(names)?)?;
+            let weight = flat.weight.reshape((flat.bias.elem_count(), ()));
+            Ok(Parameters {
+                weight: weight.map_err(Error::internal)?,
+                ..flat
+            })
+        };
+        let encoder = weights.encoder(linear, norm)?;
+        Ok(Self { device, encoder })
     }
 
-    /// The pooled vector of each text.
-    pub fn forward(
-        &self,
-        model: &Manifest,
-        weights: &Weights,
-        texts: &[Tokens],
-    ) -> Result<Vec<Vec<f32>>> {
-        in_pool(|| self.run(model, weights, texts).map_err(Error::internal))
+    /// The pooled vector of each text. A batch is padded to its longest text, so like lengths go together.
+    pub fn forward(&self, weights: &Weights, texts: &[Tokens]) -> Result<Vec<Vec<f32>>> {
+        let by_length = (0..texts.len())
+            .sorted_by_key(|at| texts[*at].len())
+            .collect_vec();
+        let mut pooled = vec![Vec::new(); texts.len()];
+        for places in by_length.chunks(BATCH) {
+            let batch = places.iter().map(|at| &texts[*at]).collect_vec();
+            let vectors = in_pool(|| self.run(weights, &batch).map_err(Error::internal))?;
+            for (at, vector) in places.iter().zip(vectors) {
+                pooled[*at] = vector;
+            }
+        }
+        Ok(pooled)
     }
 
-    fn run(
-        &self,
-        model: &Manifest,
-        weights: &Weights,
-        texts: &[Tokens],
-    ) -> candle_core::Result<Vec<Vec<f32>>> {
+    fn run(&self, weights: &Weights, texts: &[&Tokens]) -> candle_core::Result<Vec<Vec<f32>>> {
+        let model = weights.model;
         let (batch, width, heads) = (texts.len(), model.dimensions, model.heads);
-        let length = texts.iter().map(Tokens::len).max().unwrap_or(0);
+        let length = texts.iter().map(|tokens| tokens.len()).max().unwrap_or(0);
         let (mut inputs, mut present) = (Vec::new(), Vec::new());
         for tokens in texts {
             weights
@@ -81,21 +85,28 @@ impl GpuBert {
             .iter()
             .map(|present| (1.0 - present) * MASKED)
             .collect();
-        let mask = Tensor::from_vec(mask, (batch, 1, 1, length), &self.device)?;
+        let mut mask = Tensor::from_vec(mask, (batch, 1, 1, length), &self.device)?;
+        if let Some(bias) = &weights.distance_bias {
+            let rows = (0..heads).cartesian_product(0..length);
+            let rows = rows.map(|(head, query)| bias.row(head, query, length));
+            let values = rows.collect_vec().concat();
+            let shape = (1, heads, length, length);
+            mask = mask.broadcast_add(&Tensor::from_vec(values, shape, &self.device)?)?;
+        }
         let present = Tensor::from_vec(present, (batch, 1, length), &self.device)?;
 
-        let linear = |input: &Tensor, layer: &Affine<Tensor>| {
+        let linear = |input: &Tensor, layer: &Parameters| {
             input.matmul(&layer.weight.t()?)?.broadcast_add(&layer.bias)
         };
-        let norm = |input: Tensor, norm: &Affine<Tensor>| {
+        let norm = |input: Tensor, norm: &Parameters| {
             layer_norm(&input, &norm.weight, &norm.bias, model.norm_epsilon)
         };
         let mut hidden = norm(
             Tensor::from_vec(inputs, (batch * length, width), &self.device)?,
             &self.encoder.norm,
         )?;
-        for (layer, joined) in self.encoder.layers.iter().zip(&self.joined) {
-            let parts = linear(&hidden, joined)?
+        for layer in &self.encoder.layers {
+            let parts = linear(&hidden, &layer.query_key_value)?
                 .reshape((batch, length, 3 * heads, ()))?
                 .transpose(1, 2)?;
             let part = |number: usize| parts.narrow(1, number * heads, heads)?.contiguous();
@@ -113,11 +124,7 @@ impl GpuBert {
                 &layer.output_norm,
             )?;
         }
-        let hidden = hidden.reshape((batch, length, width))?;
-        let pooled = match model.pooling {
-            Pooling::Mean => present.matmul(&hidden)?,
-            Pooling::First => hidden.narrow(1, 0, 1)?.contiguous()?,
-        };
+        let pooled = present.matmul(&hidden.reshape((batch, length, width))?)?;
         // Reading back checks only the last GPU command. This checks them all.
         self.device.synchronize()?;
         pooled.squeeze(1)?.to_vec2()

@@ -11,6 +11,7 @@ pub struct Manifest {
     pub name: String,
     pub repository: String,
     pub revision: String,
+    pub architecture: Architecture,
     pub pooling: Pooling,
     /// What the names of its tensors start with.
     #[serde(default)]
@@ -30,6 +31,14 @@ pub struct Manifest {
     /// A reranker's logits, from another implementation.
     #[serde(default)]
     pub reference_pairs: Vec<ReferencePair>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Architecture {
+    Bert,
+    /// A BERT without token types, whose attention also weighs how far apart two tokens are.
+    Mpnet,
 }
 
 /// How the vectors of a text's tokens become one.
@@ -56,6 +65,7 @@ pub struct Reference {
 }
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(not(test), expect(dead_code, reason = "only tests compare them"))]
 pub struct ReferencePair {
     pub query: String,
     pub passage: String,
@@ -83,6 +93,17 @@ impl Manifest {
         static PARSED: LazyLock<Manifest> =
             LazyLock::new(|| parse(include_str!("../../models/reranker.toml")));
         &PARSED
+    }
+
+    /// The larger embedder, whose cosine is a second opinion for the scorer.
+    pub fn deep() -> &'static Self {
+        static PARSED: LazyLock<Manifest> =
+            LazyLock::new(|| parse(include_str!("../../models/deep.toml")));
+        &PARSED
+    }
+
+    pub fn is_deep(&self) -> bool {
+        self.name == Self::deep().name
     }
 
     pub fn is_reranker(&self) -> bool {

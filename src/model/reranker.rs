@@ -6,25 +6,22 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Manifest;
-use super::bert::{Bert, Forward};
-use super::device::{DeviceInUse, Opener};
+use super::bert::{Bert, Chooser, Forward};
 use super::download::ModelFiles;
 use super::tokens::Tokens;
-use super::weights::{Affine, Stored};
+use super::weights::Affine;
 use crate::base::digest;
 use crate::base::error::{Error, Result};
 use crate::math::simd;
 
-/// How far a device's logits may lie from the reference logits.
-pub const TOLERANCE: f32 = 0.02;
 /// A longer query is cut, so that most of the input is left to the passage.
 const QUERY_TOKENS: usize = 64;
 const MOST_CACHED: usize = 4096;
 
 pub struct Reranker {
-    pub(super) bert: Bert,
-    pooler: Affine<Stored>,
-    classifier: Affine<Stored>,
+    bert: Bert,
+    pooler: Affine,
+    classifier: Affine,
     /// Logits by a hash of their input, so that a next page or a read of a hit costs nothing.
     cache: Mutex<FxHashMap<u64, f32>>,
 }
@@ -45,31 +42,20 @@ impl Pair {
 }
 
 impl Reranker {
-    pub(super) fn load(model: &'static Manifest, files: &ModelFiles) -> Result<Self> {
-        let bert = Bert::load(model, files)?;
+    pub(super) fn load(
+        model: &'static Manifest,
+        files: &ModelFiles,
+        choose: Chooser,
+    ) -> Result<Self> {
+        let bert = Bert::load(model, files, choose)?;
         Ok(Self {
             pooler: bert
                 .weights
-                .affine(&format!("{}pooler.dense", model.prefix))?,
-            classifier: bert.weights.affine("classifier")?,
+                .affine(&[format!("{}pooler.dense", model.prefix)])?,
+            classifier: bert.weights.affine(&["classifier".into()])?,
             cache: Mutex::default(),
             bert,
         })
-    }
-
-    pub(super) fn try_device(&self, open: Opener) {
-        self.bert.try_device(open, |forward| {
-            let references = &self.model().reference_pairs;
-            let pairs: Vec<Pair> = references
-                .iter()
-                .map(|pair| self.pair(&pair.query, &pair.passage))
-                .try_collect()?;
-            let logits = self.read(&pairs.iter().collect_vec(), forward)?;
-            Ok(logits
-                .iter()
-                .zip(references)
-                .all(|(ours, pair)| (ours - pair.logit).abs() <= TOLERANCE))
-        });
     }
 
     pub fn model(&self) -> &'static Manifest {
@@ -95,19 +81,8 @@ impl Reranker {
             .iter()
             .filter(|pair| !known.contains_key(&pair.key()))
             .unique_by(|pair| pair.key());
-        let is_on_gpu = self.bert.device() == DeviceInUse::Metal;
-        let batches = balanced(
-            unread.collect(),
-            if is_on_gpu {
-                1
-            } else {
-                rayon::current_num_threads()
-            },
-        );
-        let read = |batch: &Vec<&Pair>| {
-            self.bert
-                .on_best_device(|forward| self.read(batch, forward))
-        };
+        let batches = balanced(unread.collect(), rayon::current_num_threads());
+        let read = |batch: &Vec<&Pair>| self.bert.on_cpu(|forward| self.read(batch, forward));
         let logits: Vec<Vec<f32>> = batches.par_iter().map(read).collect::<Result<_>>()?;
         known.extend(
             batches
@@ -137,12 +112,11 @@ impl Reranker {
     fn read(&self, pairs: &[&Pair], forward: Forward) -> Result<Vec<f32>> {
         let inputs = pairs.iter().map(|pair| pair.0.clone()).collect_vec();
         let logit = |first_token: Vec<f32>| {
-            let pooled = self
-                .linear(&self.pooler, &first_token)
+            let pooled = linear(&self.pooler, &first_token)
                 .into_iter()
                 .map(f32::tanh)
                 .collect_vec();
-            let logit = self.linear(&self.classifier, &pooled)[0];
+            let logit = linear(&self.classifier, &pooled)[0];
             if logit.is_finite() {
                 Ok(logit)
             } else {
@@ -151,18 +125,13 @@ impl Reranker {
         };
         forward(&inputs)?.into_iter().map(logit).collect()
     }
+}
 
-    fn linear(&self, layer: &Affine<Stored>, input: &[f32]) -> Vec<f32> {
-        let biases = self.bert.weights.floats(&layer.bias);
-        let rows = self
-            .bert
-            .weights
-            .floats(&layer.weight)
-            .chunks_exact(input.len());
-        rows.zip(biases)
-            .map(|(row, bias)| simd::dot(row, input) + bias)
-            .collect()
-    }
+fn linear(layer: &Affine, input: &[f32]) -> Vec<f32> {
+    let rows = layer.weight.chunks_exact(input.len());
+    rows.zip(&layer.bias)
+        .map(|(row, bias)| simd::dot(row, input) + bias)
+        .collect()
 }
 
 /// At most `count` batches, with nearly the same number of tokens in each.

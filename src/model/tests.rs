@@ -1,19 +1,37 @@
 use candle_core::{DType, Device, Tensor};
 use candle_transformers::models::bert::{BertModel, Config};
 
+use super::cpu::Arithmetic;
 use super::device::Opener;
 use super::download::ModelFiles;
+use super::embedder::AGREEMENT;
+use super::weights::Weights;
 use super::*;
 use crate::base::error::{Code, Error};
+use crate::base::files::{self, Identity};
 use crate::math::simd;
 use crate::testing;
 
+fn all_embedders() -> impl Iterator<Item = &'static Manifest> {
+    Manifest::embedders().iter().chain([Manifest::deep()])
+}
+
 fn embedder(name: &str) -> (Embedder, ModelFiles) {
-    let (model, source) = (Manifest::named(name).unwrap(), testing::source());
+    embedder_in(name, Arithmetic::F32)
+}
+
+fn embedder_in(name: &str, arithmetic: Arithmetic) -> (Embedder, ModelFiles) {
+    let (model, source) = (
+        all_embedders().find(|own| own.name == name).unwrap(),
+        testing::source(),
+    );
     testing::models();
     source.download(model, &Default::default()).unwrap();
     let files = source.local(model).unwrap();
-    (Embedder::load(model, &files).unwrap(), files)
+    (
+        Embedder::load(model, &files, &|_| Ok(arithmetic)).unwrap(),
+        files,
+    )
 }
 
 fn assert_agree(ours: &[Vec<f32>], theirs: &[Vec<f32>]) {
@@ -45,7 +63,7 @@ fn assert_every_path_gives(embedder: &Embedder, texts: &[&str], wanted: &[Vec<f3
 
 #[test]
 fn every_path_gives_the_reference_vectors() {
-    for model in Manifest::embedders() {
+    for model in all_embedders() {
         let (texts, wanted): (Vec<&str>, Vec<_>) = model
             .references
             .iter()
@@ -125,7 +143,10 @@ fn a_device_that_is_missing_or_panics_falls_back_to_the_cpu() {
 fn a_device_that_fails_its_self_check_is_not_used() {
     let mut model: Manifest = toml::from_str(include_str!("../../models/english.toml")).unwrap();
     model.references[1].vector.reverse();
-    let embedder = Embedder::load(Box::leak(Box::new(model)), &embedder("english").1).unwrap();
+    let embedder = Embedder::load(Box::leak(Box::new(model)), &embedder("english").1, &|_| {
+        Ok(Arithmetic::F32)
+    })
+    .unwrap();
     embedder.try_device(|| Ok(Device::Cpu));
     assert!(
         matches!(embedder.device(), DeviceInUse::Fallback(reason) if reason.contains("reference"))
@@ -183,43 +204,122 @@ fn a_local_folder_serves_if_its_checksums_are_right() {
     assert!(error.code == Code::ModelUnavailable && error.cause.contains("checksum"));
 }
 
-fn reranker() -> Reranker {
-    let model = Manifest::reranker();
-    testing::models();
-    Reranker::load(model, &testing::source().local(model).unwrap()).unwrap()
-}
-
-fn assert_gives_the_reference_logits(reranker: &Reranker) {
-    let references = &reranker.model().reference_pairs;
-    let pairs: Vec<Pair> = references
-        .iter()
-        .map(|it| reranker.pair(&it.query, &it.passage).unwrap())
-        .collect();
-    for (ours, reference) in reranker.logits(&pairs).unwrap().iter().zip(references) {
-        assert!(
-            (ours - reference.logit).abs() <= reranker::TOLERANCE,
-            "{ours} against {}",
-            reference.logit
-        );
+#[test]
+fn int8_is_close_to_f32_and_the_same_in_any_batch() {
+    let long =
+        "The boiler loses pressure whenever the heating has been off for a week. ".repeat(30);
+    for model in all_embedders() {
+        let mut texts = vec!["", "milk", "4471#", "Café 東京 🎉 x86_64", &long];
+        texts.extend(model.references.iter().map(|own| own.text.as_str()));
+        let [exact, int8] =
+            [Arithmetic::F32, Arithmetic::Int8].map(|own| embedder_in(&model.name, own).0);
+        let (exact, ours) = (exact.embed(&texts).unwrap(), int8.embed(&texts).unwrap());
+        for (text, exact, ours) in itertools::izip!(texts, exact, ours) {
+            assert!(simd::dot(&exact, &ours) >= INT8_AGREEMENT, "{text}");
+            assert_eq!(int8.embed_query(text).unwrap(), ours);
+        }
     }
 }
 
 #[test]
-fn the_cpu_gives_the_reference_logits() {
-    assert_gives_the_reference_logits(&reranker());
+fn quantised_weights_are_kept_beside_the_model_and_made_again_if_damaged() {
+    let (model, folder) = (&Manifest::embedders()[0], tempfile::tempdir().unwrap());
+    testing::copy_embedder(folder.path());
+    let files = ModelFiles {
+        tokenizer: folder.path().join("tokenizer.json"),
+        weights: folder.path().join("model.safetensors"),
+    };
+    let vector = || {
+        let embedder = Embedder::load(model, &files, &|_| Ok(Arithmetic::Int8));
+        embedder.unwrap().embed_query("hello").unwrap()
+    };
+    let first = vector();
+    let path = quantised::path(&Weights::open(&files.weights, model).unwrap());
+    let (whole, identity) = (std::fs::read(&path).unwrap(), Identity::of(&path).unwrap());
+    assert!(vector() == first && Identity::of(&path).unwrap() == identity);
+
+    let flipped = |at: usize| [&whole[..at], &[!whole[at]], &whole[at + 1..]].concat();
+    for damaged in [
+        Vec::new(),
+        whole[..whole.len() - 1].to_vec(),
+        flipped(3),
+        flipped(5_000_000),
+    ] {
+        std::fs::write(&path, damaged).unwrap();
+        assert!(vector() == first && std::fs::read(&path).unwrap() == whole);
+    }
+    std::fs::remove_file(&path)
+        .and_then(|()| std::fs::create_dir(&path))
+        .unwrap();
+    assert_eq!(vector(), first);
 }
 
 #[test]
-fn the_tensor_path_gives_the_reference_logits() {
-    let reranker = reranker();
-    reranker.try_device(|| Ok(Device::Cpu));
-    assert_gives_the_reference_logits(&reranker);
-    assert_eq!(reranker.bert.device(), DeviceInUse::Metal);
+fn the_faster_arithmetic_is_remembered() {
+    let (embedder, folder) = (embedder("english").0, tempfile::tempdir().unwrap());
+    let faster = || arithmetic::faster(&embedder.bert.weights, folder.path()).unwrap();
+    let winner = faster();
+    let record = files::children(folder.path()).remove(0);
+    assert_eq!(files::read_json(&record), Some(winner));
+    for planted in [Arithmetic::F32, Arithmetic::Int8] {
+        files::write_json(&record, &planted).unwrap();
+        assert_eq!(faster(), planted);
+    }
+}
+
+#[test]
+fn only_a_large_backlog_opens_the_gpu() {
+    let model = &Manifest::embedders()[0];
+    testing::models();
+    let mut cache = ModelCache::new(testing::source(), true);
+    cache.gpu = Some(|| Ok(Device::Cpu));
+    for (texts, device) in [(20, DeviceInUse::Cpu), (5000, DeviceInUse::Metal)] {
+        cache.get_for_batches(model, texts).unwrap();
+        assert_eq!(cache.device_in_use(model), device);
+    }
+}
+
+#[test]
+fn the_tensor_path_gives_each_text_its_own_vector_after_sorting() {
+    let (embedder, _) = embedder("english");
+    let texts: Vec<String> = (0..40)
+        .map(|number| format!("{number} {}", "pear ".repeat(number * 7 % 11)))
+        .collect();
+    let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+    let wanted = embedder.embed(&texts).unwrap();
+    embedder.try_device(|| Ok(Device::Cpu));
+    assert_agree(&embedder.embed(&texts).unwrap(), &wanted);
+    assert_eq!(embedder.device(), DeviceInUse::Metal);
+}
+
+fn reranker(arithmetic: Arithmetic) -> Reranker {
+    let model = Manifest::reranker();
+    testing::models();
+    Reranker::load(model, &testing::source().local(model).unwrap(), &|_| {
+        Ok(arithmetic)
+    })
+    .unwrap()
+}
+
+#[test]
+fn each_arithmetic_gives_the_reference_logits() {
+    for (arithmetic, tolerance) in [(Arithmetic::F32, 0.02), (Arithmetic::Int8, 0.25)] {
+        let reranker = reranker(arithmetic);
+        for reference in &reranker.model().reference_pairs {
+            let pair = reranker.pair(&reference.query, &reference.passage).unwrap();
+            let ours = reranker.logits(&[pair]).unwrap()[0];
+            assert!(
+                (ours - reference.logit).abs() <= tolerance,
+                "{ours} against {}",
+                reference.logit
+            );
+        }
+    }
 }
 
 #[test]
 fn a_long_query_and_passage_are_cut_to_fit() {
-    let (reranker, long) = (reranker(), "boiler pressure ".repeat(500));
+    let (reranker, long) = (reranker(Arithmetic::Int8), "boiler pressure ".repeat(500));
     let pair = reranker.pair(&long, &long).unwrap();
     assert_eq!(pair.tokens(), reranker.model().max_tokens);
     assert!(reranker.logits(&[pair]).unwrap()[0].is_finite());

@@ -1,195 +1,199 @@
-//! A BERT's weights, read in place from a memory-mapped safetensors file.
+//! A BERT's tensors, read from a safetensors file as they are needed.
 
 use std::fs::File;
-use std::ops::Range;
 use std::os::unix::fs::FileExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use memmap2::{Mmap, MmapMut};
-use rustc_hash::FxHashMap;
-use safetensors::{Dtype, SafeTensors};
+use safetensors::Dtype;
+use safetensors::tensor::Metadata;
 
-use super::Manifest;
+use super::distances::DistanceBias;
+use super::manifest::{Architecture, Manifest};
 use super::tokens::Tokens;
 use crate::base::error::{Error, Result};
 use crate::math::simd;
 
-/// The weight and bias of a linear layer or a norm.
-pub struct Affine<T> {
-    pub weight: T,
-    pub bias: T,
+const WORDS: &str = "embeddings.word_embeddings.weight";
+/// MPNet keeps the positions before this one for padding.
+const MPNET_FIRST_POSITION: usize = 2;
+
+/// The weight and bias of a linear layer or a norm. A layer has a row of weights for each output.
+#[derive(Default)]
+pub struct Affine {
+    pub weight: Vec<f32>,
+    pub bias: Vec<f32>,
 }
 
-impl<T> Affine<T> {
-    fn load(name: &str, tensor: impl Fn(&str) -> Result<T>) -> Result<Self> {
-        Ok(Self {
-            weight: tensor(&format!("{name}.weight"))?,
-            bias: tensor(&format!("{name}.bias"))?,
-        })
-    }
+/// Generic over how linear layers and norms are held, so that both forward passes share these names.
+pub struct Layer<Linear, Norm> {
+    /// The three as one, in that order.
+    pub query_key_value: Linear,
+    pub attention_output: Linear,
+    pub attention_norm: Norm,
+    pub expand: Linear,
+    pub contract: Linear,
+    pub output_norm: Norm,
 }
 
-pub struct Layer<T> {
-    pub query: Affine<T>,
-    pub key: Affine<T>,
-    pub value: Affine<T>,
-    pub attention_output: Affine<T>,
-    pub attention_norm: Affine<T>,
-    pub expand: Affine<T>,
-    pub contract: Affine<T>,
-    pub output_norm: Affine<T>,
+pub struct Encoder<Linear, Norm> {
+    pub norm: Norm,
+    pub layers: Vec<Layer<Linear, Norm>>,
 }
-
-/// Generic over how a tensor is held, so that both forward passes share these names.
-pub struct Encoder<T> {
-    pub positions: T,
-    pub token_types: T,
-    pub norm: Affine<T>,
-    pub layers: Vec<Layer<T>>,
-}
-
-impl<T> Encoder<T> {
-    pub fn load(layers: usize, tensor: impl Fn(&str) -> Result<T>) -> Result<Self> {
-        let affine = |name: &str| Affine::load(name, &tensor);
-        let layer = |number| {
-            let part = |name| affine(&format!("encoder.layer.{number}.{name}"));
-            Ok(Layer {
-                query: part("attention.self.query")?,
-                key: part("attention.self.key")?,
-                value: part("attention.self.value")?,
-                attention_output: part("attention.output.dense")?,
-                attention_norm: part("attention.output.LayerNorm")?,
-                expand: part("intermediate.dense")?,
-                contract: part("output.dense")?,
-                output_norm: part("output.LayerNorm")?,
-            })
-        };
-        Ok(Self {
-            positions: tensor("embeddings.position_embeddings.weight")?,
-            token_types: tensor("embeddings.token_type_embeddings.weight")?,
-            norm: affine("embeddings.LayerNorm")?,
-            layers: (0..layers).map(layer).collect::<Result<_>>()?,
-        })
-    }
-}
-
-/// Where a tensor lies in the weights' memory.
-#[derive(Clone)]
-pub struct Stored {
-    bytes: Range<usize>,
-    pub shape: Vec<usize>,
-}
-
-type Tensors = FxHashMap<String, Stored>;
 
 pub struct Weights {
-    prefix: &'static str,
-    source: File,
-    memory: Mmap,
-    tensors: Tensors,
-    /// Where the word table starts in the file.
-    words_start: usize,
-    pub encoder: Encoder<Stored>,
+    pub model: &'static Manifest,
+    pub path: PathBuf,
+    file: File,
+    header: Metadata,
+    /// Where the tensors start in the file.
+    start: u64,
+    positions: Vec<f32>,
+    token_types: Option<Vec<f32>>,
+    pub distance_bias: Option<DistanceBias>,
 }
 
 impl Weights {
     pub fn open(path: &Path, model: &'static Manifest) -> Result<Self> {
-        let source = File::open(path).map_err(Error::io(path))?;
-        // SAFETY: a model's files are only replaced whole, and the cache checks them before each use.
-        let mut memory = unsafe { Mmap::map(&source) }.map_err(Error::io(path))?;
-        let (header_bytes, header) =
-            SafeTensors::read_metadata(&memory).map_err(Error::io(path))?;
-        let start = size_of::<u64>() + header_bytes;
-        let mut tensors = Tensors::default();
-        for (name, info) in header
-            .tensors()
-            .into_iter()
-            .filter(|(_, info)| info.dtype == Dtype::F32)
-        {
-            let bytes = start + info.data_offsets.0..start + info.data_offsets.1;
-            tensors.insert(
-                name,
-                Stored {
-                    bytes,
-                    shape: info.shape.clone(),
-                },
-            );
+        let file = File::open(path).map_err(Error::io(path))?;
+        let mut length = [0; size_of::<u64>()];
+        file.read_exact_at(&mut length, 0)
+            .map_err(Error::io(path))?;
+        let mut header = vec![0; u64::from_le_bytes(length) as usize];
+        file.read_exact_at(&mut header, length.len() as u64)
+            .map_err(Error::io(path))?;
+        let mut weights = Self {
+            model,
+            path: path.to_owned(),
+            file,
+            header: serde_json::from_slice(&header).map_err(Error::io(path))?,
+            start: (length.len() + header.len()) as u64,
+            positions: Vec::new(),
+            token_types: None,
+            distance_bias: None,
+        };
+        weights.positions =
+            weights.tensor(&weights.in_encoder("embeddings.position_embeddings.weight"))?;
+        match model.architecture {
+            Architecture::Bert => {
+                let name = weights.in_encoder("embeddings.token_type_embeddings.weight");
+                weights.token_types = Some(weights.tensor(&name)?);
+            }
+            Architecture::Mpnet => {
+                let padding = MPNET_FIRST_POSITION * model.dimensions;
+                weights.positions.drain(..padding);
+                let name = weights.in_encoder("encoder.relative_attention_bias.weight");
+                weights.distance_bias = Some(DistanceBias::new(&weights.tensor(&name)?, model));
+            }
         }
-        let words_name = format!("{}embeddings.word_embeddings.weight", model.prefix);
-        let words_start = find(&tensors, &words_name)?.bytes.start;
-        tensors.remove(&words_name);
-        if !start.is_multiple_of(size_of::<f32>()) {
-            memory = aligned_copy(&source, &mut tensors).map_err(Error::io(path))?;
-        }
-        let encoder = Encoder::load(model.layers, |name| {
-            find(&tensors, &format!("{}{name}", model.prefix))
-        })?;
-        Ok(Self {
-            prefix: &model.prefix,
-            source,
-            memory,
-            tensors,
-            words_start,
-            encoder,
+        Ok(weights)
+    }
+
+    /// `linear` gets the names of the layers that it is to join.
+    pub fn encoder<Linear, Norm>(
+        &self,
+        mut linear: impl FnMut(&[String]) -> Result<Linear>,
+        norm: impl Fn(Affine) -> Result<Norm>,
+    ) -> Result<Encoder<Linear, Norm>> {
+        let norm = |name: String| norm(self.affine(&[name])?);
+        let layer = |number| {
+            let name = |part| self.in_encoder(&format!("encoder.layer.{number}.{part}"));
+            let [inputs @ .., output, attention_norm] = attention_parts(self.model.architecture);
+            Ok(Layer {
+                query_key_value: linear(&inputs.map(name))?,
+                attention_output: linear(&[name(output)])?,
+                attention_norm: norm(name(attention_norm))?,
+                expand: linear(&[name("intermediate.dense")])?,
+                contract: linear(&[name("output.dense")])?,
+                output_norm: norm(name("output.LayerNorm"))?,
+            })
+        };
+        Ok(Encoder {
+            layers: (0..self.model.layers).map(layer).collect::<Result<_>>()?,
+            norm: norm(self.in_encoder("embeddings.LayerNorm"))?,
         })
     }
 
-    /// A layer outside the encoder, by its whole name.
-    pub fn affine(&self, name: &str) -> Result<Affine<Stored>> {
-        Affine::load(name, |name| find(&self.tensors, name))
+    /// Of layers with the same input, by their whole names, as one layer with all their outputs.
+    pub fn affine(&self, names: &[String]) -> Result<Affine> {
+        Ok(Affine {
+            weight: self.joined(names, "weight")?,
+            bias: self.joined(names, "bias")?,
+        })
     }
 
-    pub fn floats(&self, tensor: &Stored) -> &[f32] {
-        bytemuck::cast_slice(&self.memory[tensor.bytes.clone()])
+    pub fn joined(&self, names: &[String], part: &str) -> Result<Vec<f32>> {
+        let tensors = names
+            .iter()
+            .map(|name| self.tensor(&format!("{name}.{part}")));
+        Ok(tensors.collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// Adds a row for each token: the sum of its word, position and type vectors.
     pub fn embed_tokens(&self, tokens: &Tokens, rows: &mut Vec<f32>) -> Result<()> {
-        let (width, start) = (self.encoder.positions.shape[1], rows.len());
+        let (width, start) = (self.model.dimensions, rows.len());
         rows.resize(start + tokens.len() * width, 0.0);
-        let positions = self.floats(&self.encoder.positions);
-        let token_types = self.floats(&self.encoder.token_types);
+        let (words, _) = self.place(&self.in_encoder(WORDS))?;
         for (position, row) in rows[start..].chunks_exact_mut(width).enumerate() {
-            // The word table is most of the file. Mapped, a few rows would bring all of it into memory.
-            let offset = self.words_start + tokens.ids[position] as usize * size_of_val(row);
-            self.source
-                .read_exact_at(bytemuck::cast_slice_mut(row), offset as u64)
-                .map_err(Error::internal)?;
-            simd::add(row, &positions[position * width..][..width]);
-            simd::add(
+            // The word table is most of the file, and a text needs only a few of its rows.
+            self.read(
                 row,
-                &token_types[tokens.token_type(position) * width..][..width],
-            );
+                words + u64::from(tokens.ids[position]) * size_of_val(row) as u64,
+            )?;
+            simd::add(row, &self.positions[position * width..][..width]);
+            if let Some(types) = &self.token_types {
+                simd::add(row, &types[tokens.token_type(position) * width..][..width]);
+            }
         }
         Ok(())
     }
 
-    /// Copies the encoder's tensors to another form, such as a GPU's.
-    pub fn convert<T>(
-        &self,
-        convert: impl Fn(&[f32], &[usize]) -> Result<T>,
-    ) -> Result<Encoder<T>> {
-        Encoder::load(self.encoder.layers.len(), |name| {
-            let tensor = find(&self.tensors, &format!("{}{name}", self.prefix))?;
-            convert(self.floats(&tensor), &tensor.shape)
-        })
+    fn in_encoder(&self, name: &str) -> String {
+        format!("{}{name}", self.model.prefix)
+    }
+
+    fn tensor(&self, name: &str) -> Result<Vec<f32>> {
+        let (offset, count) = self.place(name)?;
+        let mut values = vec![0.0; count];
+        self.read(&mut values, offset).map(|()| values)
+    }
+
+    /// Where a tensor starts in the file, and how many values it has.
+    fn place(&self, name: &str) -> Result<(u64, usize)> {
+        let info = self
+            .header
+            .info(name)
+            .filter(|info| info.dtype == Dtype::F32);
+        let info =
+            info.ok_or_else(|| Error::internal(format!("The model has no f32 tensor {name}")))?;
+        Ok((
+            self.start + info.data_offsets.0 as u64,
+            info.shape.iter().product(),
+        ))
+    }
+
+    fn read(&self, values: &mut [f32], offset: u64) -> Result<()> {
+        self.file
+            .read_exact_at(bytemuck::cast_slice_mut(values), offset)
+            .map_err(Error::io(&self.path))
     }
 }
 
-fn find(tensors: &Tensors, name: &str) -> Result<Stored> {
-    let missing = || Error::internal(format!("The model has no f32 tensor {name}"));
-    tensors.get(name).cloned().ok_or_else(missing)
-}
-
-/// Older files do not pad their header, so their floats cannot be read in place.
-fn aligned_copy(source: &File, tensors: &mut Tensors) -> std::io::Result<Mmap> {
-    let mut memory = MmapMut::map_anon(tensors.values().map(|tensor| tensor.bytes.len()).sum())?;
-    let mut start = 0;
-    for tensor in tensors.values_mut() {
-        let place = start..start + tensor.bytes.len();
-        source.read_exact_at(&mut memory[place.clone()], tensor.bytes.start as u64)?;
-        start = place.end;
-        tensor.bytes = place;
+/// The names of the query, the key, the value, the output and its norm.
+fn attention_parts(architecture: Architecture) -> [&'static str; 5] {
+    match architecture {
+        Architecture::Bert => [
+            "attention.self.query",
+            "attention.self.key",
+            "attention.self.value",
+            "attention.output.dense",
+            "attention.output.LayerNorm",
+        ],
+        Architecture::Mpnet => [
+            "attention.attn.q",
+            "attention.attn.k",
+            "attention.attn.v",
+            "attention.attn.o",
+            "attention.LayerNorm",
+        ],
     }
-    memory.make_read_only()
 }

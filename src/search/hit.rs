@@ -66,8 +66,11 @@ impl Hit {
 pub struct Support {
     pub words: KeywordMatch,
     pub meaning: Option<SemanticMatch>,
+    pub deep_meaning: Option<SemanticMatch>,
     pub keyword: Option<ListRank>,
     pub semantic: Option<ListRank>,
+    /// The deep model's list has no vote in the formula.
+    pub deep: Option<ListRank>,
     pub keyword_damping: f32,
     /// What each list adds to the fused score.
     pub keyword_vote: f32,
@@ -86,6 +89,8 @@ impl Support {
 pub struct Explanation {
     pub keyword: Option<ListRank>,
     pub semantic: Option<ListRank>,
+    /// The deep model's list, which only the probability heeds
+    pub deep: Option<ListRank>,
     /// Below 1 where the passage's meaning does not bear its words out
     #[serde(rename = "credence")]
     pub keyword_damping: f32,

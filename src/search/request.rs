@@ -25,6 +25,8 @@ pub struct Request<'a> {
     pub now: &'a ZonedDateTime,
     /// Without one, any mode is keyword search.
     pub embedder: Option<&'a Embedder>,
+    /// The larger model. Only the scorer heeds it.
+    pub deep: Option<&'a Embedder>,
     pub reranker: Option<&'a Reranker>,
     pub scorer: &'a Scorer,
     /// If not, the formula alone orders the hits, and the scorer only says which are strong.
@@ -45,6 +47,7 @@ impl<'a> Request<'a> {
             sort: Sort::default(),
             now,
             embedder: None,
+            deep: None,
             reranker: None,
             scorer: Scorer::fitted(),
             orders_by_probability: true,

@@ -1,10 +1,9 @@
 //! A step of reading attached files. The reading itself happens outside the lock.
 
-use std::fs::File;
 use std::time::Instant;
 
 use super::{Backlog, Syncer};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::config::IndexSettings;
 use crate::extract::Content;
 use crate::index::{AttachmentRecord, Commit};
@@ -31,11 +30,9 @@ impl Syncer {
             return Ok(Backlog::Empty);
         }
         // One reader at a time, so that no file is read twice.
-        let path = self.index.beside("reading");
-        let turn = File::create(&path).map_err(Error::io(&path))?;
-        if turn.try_lock().is_err() {
+        let Some(_turn) = self.index.try_turn("reading")? else {
             return Ok(Backlog::Blocked);
-        }
+        };
 
         let mut notes = Vec::new();
         let mut extracted = Vec::new();

@@ -9,12 +9,13 @@ use parking_lot::Mutex;
 use super::tidy::is_untidy;
 use super::{Backlog, Syncer};
 use crate::base::error::Result;
+use crate::base::power;
 use crate::config::IndexSettings;
-use crate::index::{Commit, Line, Lock, NoteNumber, Passage, Record, Rows, VectorReader};
-use crate::model::{Embedder, ModelCache};
+use crate::index::{Commit, Line, NoteNumber, Passage, Record, Rows, VectorReader};
+use crate::model::{Embedder, ModelCache, on_cores};
 
 /// A text to embed, and the key of its vector.
-struct Chunk {
+pub(super) struct Chunk {
     key: u64,
     text: String,
 }
@@ -74,12 +75,12 @@ impl Syncer {
         if is_done(&reader) {
             return Ok(Backlog::Empty);
         }
-        let needs_model = !reader.coverage(|_| true).is_complete();
+        let coverage = reader.coverage(|_| true);
         // It would keep the old vectors in memory through a rewrite.
         drop(reader);
         // Loading is slow, so it comes before the lock.
-        let embedder = needs_model
-            .then(|| models.get_for_batches(model))
+        let embedder = (!coverage.is_complete())
+            .then(|| models.get_for_batches(model, coverage.missing()))
             .transpose()?;
 
         let Some(lock) = self.index.try_lock()? else {
@@ -88,11 +89,12 @@ impl Syncer {
         let Some(commit) = self.current(index_settings)? else {
             return Ok(Backlog::Empty);
         };
-        self.tidy_vectors(&lock, index_settings, &commit)?;
+        self.tidy_vectors(&lock, model, &commit)?;
         if let Some(embedder) = embedder {
             let reader = self.index.vector_reader(&commit, model);
             let chunks = missing_chunks(&commit, &reader);
-            let rows = embed_until(&embedder, chunks, cores, deadline, &lock)?;
+            let must_stop = || Instant::now() >= deadline || lock.is_wanted();
+            let rows = embed_until(&embedder, chunks, cores, must_stop)?;
             let count = rows.keys.len();
             if count > 0 {
                 self.index.add_vectors(&lock, model, rows)?;
@@ -107,12 +109,12 @@ impl Syncer {
     }
 }
 
-fn is_done(reader: &VectorReader) -> bool {
+pub(super) fn is_done(reader: &VectorReader) -> bool {
     reader.coverage(|_| true).is_complete() && !is_untidy(reader)
 }
 
 /// The chunks that have no vector, in the order of their use to a search.
-fn missing_chunks<'a>(
+pub(super) fn missing_chunks<'a>(
     commit: &'a Commit,
     reader: &'a VectorReader,
 ) -> impl Iterator<Item = Result<Chunk>> + Send + 'a {
@@ -155,17 +157,19 @@ fn missing_pieces<'a>(
     })
 }
 
-fn embed_until(
+pub(super) fn embed_until(
     embedder: &Embedder,
     chunks: impl Iterator<Item = Result<Chunk>> + Send,
     cores: usize,
-    deadline: Instant,
-    lock: &Lock,
+    must_stop: impl Fn() -> bool + Sync,
 ) -> Result<Rows> {
     let plan = embedder.batch_plan(cores);
     let chunks = Mutex::new(chunks);
     let rows = Mutex::new(Rows::default());
     let work = || -> Result<()> {
+        if embedder.model().is_deep() {
+            power::lower_priority();
+        }
         loop {
             let batch: Vec<Chunk> = chunks.lock().by_ref().take(plan.size).try_collect()?;
             if batch.is_empty() {
@@ -177,18 +181,11 @@ fn embed_until(
             for (chunk, vector) in batch.iter().zip(&vectors) {
                 rows.push(chunk.key, vector);
             }
-            if Instant::now() >= deadline || lock.is_wanted() {
+            if must_stop() {
                 return Ok(());
             }
         }
     };
-    std::thread::scope(|scope| {
-        let workers = (0..plan.threads).map(|_| scope.spawn(work)).collect_vec();
-        workers.into_iter().try_for_each(|worker| {
-            worker
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
-    })?;
+    on_cores(plan.threads, work)?;
     Ok(rows.into_inner())
 }

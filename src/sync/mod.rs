@@ -4,6 +4,7 @@
 mod attachments;
 mod census;
 mod chunker;
+mod deep;
 mod document;
 mod embedding;
 mod exclusions;

@@ -9,6 +9,7 @@ use crate::base::crash;
 use crate::base::error::Result;
 use crate::config::IndexSettings;
 use crate::index::{Commit, Lock, Record, State, VectorReader};
+use crate::model::Manifest;
 
 /// What an append costs on disk beyond its rows, counted in rows.
 const APPEND_COST: usize = 4;
@@ -37,7 +38,11 @@ impl Syncer {
         self.index.clear_cache(&lock)?;
         writer.erase_deleted()?;
         crash::point()?;
-        self.collect_garbage(&lock, index_settings, &commit)?;
+        self.collect_garbage(&lock, index_settings.model(), &commit)?;
+        // Whether or not this process uses the deep model.
+        if self.index.has_vectors_of(Manifest::deep()) {
+            self.collect_garbage(&lock, Manifest::deep(), &commit)?;
+        }
         crash::point()?;
         writer.commit(&State {
             erase_owed: false,
@@ -61,10 +66,10 @@ impl Syncer {
     pub(super) fn tidy_vectors(
         &self,
         lock: &Lock,
-        index_settings: &IndexSettings,
+        model: &Manifest,
         commit: &Arc<Commit>,
     ) -> Result<()> {
-        let vector_reader = self.index.vector_reader(commit, index_settings.model());
+        let vector_reader = self.index.vector_reader(commit, model);
         if vector_reader.vectors.needs_repair() {
             self.report_repair(
                 "Some vectors were damaged. They are embedded again; the rest are kept.".into(),
@@ -72,18 +77,13 @@ impl Syncer {
         }
         if is_untidy(&vector_reader) {
             drop(vector_reader);
-            self.collect_garbage(lock, index_settings, commit)?;
+            self.collect_garbage(lock, model, commit)?;
         }
         Ok(())
     }
 
     /// A commit is always a complete sync, so whatever it does not name is garbage.
-    fn collect_garbage(
-        &self,
-        lock: &Lock,
-        index_settings: &IndexSettings,
-        commit: &Commit,
-    ) -> Result<()> {
+    fn collect_garbage(&self, lock: &Lock, model: &Manifest, commit: &Commit) -> Result<()> {
         let files = commit
             .records()
             .flat_map(|record| &record.attachments)
@@ -91,7 +91,7 @@ impl Syncer {
         self.extractor.keep_only(&files.collect())?;
         let keys: FxHashSet<u64> = commit.records().flat_map(Record::vector_keys).collect();
         self.index
-            .keep_vectors(lock, index_settings.model(), &|key| keys.contains(&key))
+            .keep_vectors(lock, model, &|key| keys.contains(&key))
     }
 }
 

@@ -226,6 +226,7 @@ pub fn settings(folder: &TempDir, data_dir: &str, flags: Flags) -> Settings {
         store: path("NoteStore.sqlite"),
         data_dir: path(data_dir),
         config: path("config.toml"),
+        deep: flags.deep.or(Some(false)),
         ..flags
     });
     Settings {

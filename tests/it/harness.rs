@@ -110,7 +110,8 @@ impl Home {
     pub fn in_environment(&self, mut command: Command, arguments: &[&str]) -> Command {
         command
             .args(arguments)
-            .env("APPLENOTES_STORE", self.folder.path());
+            .env("APPLENOTES_STORE", self.folder.path())
+            .env("APPLENOTES_DEEP", "false");
         command
             .env("APPLENOTES_DATA_DIR", self.path("data"))
             .env("APPLENOTES_CONFIG", self.path("config.toml"));

@@ -8,7 +8,7 @@ use crate::cli::upkeep::{BackupRow, Backups, Log, Purged};
 use crate::index::View;
 use crate::tools::admin::index_health::{self, Device, Statistics};
 use crate::tools::admin::index_notes;
-use crate::tools::shared::index_state::{NoteCounts, UnreadFiles};
+use crate::tools::shared::index_state::{DeepState, NoteCounts, UnreadFiles};
 use crate::tools::write::export_notes;
 
 /// Accounts or folders on one line of the status.
@@ -48,8 +48,30 @@ pub fn indexed(output: &index_notes::Output) -> Vec<String> {
         lines.push(remark(&format!(
             "Only keyword search works for now. {reason}"
         )));
+    } else {
+        lines.extend(deep_reason(output.deep.as_ref()));
     }
     lines
+}
+
+fn deep_reason(deep: Option<&DeepState>) -> Option<String> {
+    let reason = deep?.reason.as_ref()?;
+    Some(remark(&format!(
+        "The deep model, which improves ranking, is not ready. {reason}"
+    )))
+}
+
+fn deep_progress(deep: &DeepState) -> String {
+    let (model, done) = (deep.model, deep.embedded_chunks);
+    let state = if deep.in_use {
+        "in use"
+    } else {
+        "not in use yet"
+    };
+    format!(
+        "{model}, {done} of {} embedded, {state}",
+        count(deep.chunks, "passage")
+    )
 }
 
 pub fn status(output: &index_health::Output) -> Vec<String> {
@@ -67,6 +89,7 @@ pub fn status(output: &index_health::Output) -> Vec<String> {
     let rows = rows.filter(|(_, value)| !value.is_empty());
     let mut lines = columns(rows.map(|(name, value)| vec![dim(name), one_line(&value)]));
     lines.extend(output.index.reason.as_deref().map(remark));
+    lines.extend(deep_reason(output.deep.as_ref()));
     lines.extend(statistics.suggestion.as_deref().map(remark));
     lines.extend(statistics.hidden_backups.map(|hidden| {
         let backups = count(hidden, "hidden backup");
@@ -142,6 +165,10 @@ fn index_rows(
         ("Size", size.unwrap_or_default()),
         ("Last sync", local(statistics.last_sync, "%F %T")),
         ("Model", format!("{} on {device}", output.model.name)),
+        (
+            "Deep model",
+            output.deep.as_ref().map(deep_progress).unwrap_or_default(),
+        ),
         (
             "No Metal",
             output.device_fallback.clone().unwrap_or_default(),

@@ -27,7 +27,7 @@ pub fn hits(view: &View, query: &Query, retrieved: &Retrieved, request: &Request
     let by_wordings = wordings.map(|found| fusion.supports(found));
 
     let supported = by_query.iter().chain(by_wordings.iter().flatten());
-    let voted = supported.filter(|(_, support)| support.votes() > 0.0);
+    let voted = supported.filter(|(_, support)| support.votes() > 0.0 || support.deep.is_some());
     let units = voted.map(|(unit, _)| *unit).chain(fusion.unvoted_units());
     let mut hits = units
         .unique()
@@ -104,6 +104,18 @@ impl Fusion<'_> {
         for (unit, rank) in formula::ranks(by_meaning) {
             supports.entry(unit).or_default().semantic = Some(rank);
         }
+        let by_depth = found.deep.iter().map(|meaning| {
+            let unit = self.unit(meaning.note, meaning.passage);
+            supports.entry(unit).or_default().deep_meaning = Some(*meaning);
+            Scored {
+                unit,
+                score: meaning.cosine,
+                weight: MEANING_WEIGHT,
+            }
+        });
+        for (unit, rank) in formula::ranks(by_depth) {
+            supports.entry(unit).or_default().deep = Some(rank);
+        }
         supports.values_mut().for_each(|support| self.vote(support));
         supports
     }
@@ -137,6 +149,7 @@ impl Fusion<'_> {
         let explanation = Explanation {
             keyword: by_query.keyword.filter(|_| self.retrieved.ranks_by_words),
             semantic: by_query.semantic,
+            deep: by_query.deep,
             keyword_damping: if by_query.keyword.is_some() {
                 by_query.keyword_damping
             } else {
@@ -214,6 +227,12 @@ fn likeliest_passages(weighted: impl Iterator<Item = (Support, f32)>) -> Vec<usi
         if let Some(meaning) = support.meaning {
             let passage = meaning.line.map_or(meaning.passage, |line| line.passage);
             add(passage, weight * support.semantic_vote);
+        }
+        // A line that stands out says more than any passage does.
+        let has_line = support.meaning.is_some_and(|own| own.line.is_some());
+        if let Some((meaning, rank)) = support.deep_meaning.zip(support.deep).filter(|_| !has_line)
+        {
+            add(meaning.passage, weight * rank.vote);
         }
     }
     votes.sort_by(|a, b| b.1.total_cmp(&a.1));

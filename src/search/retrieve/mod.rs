@@ -47,6 +47,8 @@ pub struct Retrieved {
 pub struct Found {
     pub keyword: Vec<KeywordMatch>,
     pub semantic: Vec<SemanticMatch>,
+    /// By the deep model, which reads the query alone: the wordings gain nothing from it.
+    pub deep: Vec<SemanticMatch>,
     pub words: Vec<Matched>,
     pub cosines: Option<Cosines>,
 }
@@ -134,17 +136,24 @@ fn by_topic(view: &View, library: &View, query: &Query, request: &Request) -> Re
         let has_say = !ranks_by_words || embedder.model().can_read(&query.text);
         wordings::compare(view, embedder, has_say.then_some(corrected.trim()), also)
     };
-    let (words, meanings) = std::thread::scope(|scope| {
+    let by_depth = || match request.deep.filter(|_| embedder.is_some()) {
+        Some(deep) => semantic::deep_matches(view, deep, corrected.trim(), grain),
+        None => Ok(Vec::new()),
+    };
+    let (words, meanings, deep) = std::thread::scope(|scope| {
         let words = scope.spawn(by_words);
-        // On this thread, which has the model's buffers from the query before.
-        let meanings = by_meaning();
+        // On this thread, which has the models' buffers from the query before.
+        let (meanings, deep) = (by_meaning(), by_depth());
         let words = words.join().unwrap_or_else(|panic| resume_unwind(panic));
-        (words, meanings)
+        (words, meanings, deep)
     });
 
     let ([by_query, by_wordings], meanings) = (words?, meanings?);
     Ok(Retrieved {
-        by_query: by_query.with_meaning(view, meanings.of_query, grain),
+        by_query: Found {
+            deep: deep?,
+            ..by_query.with_meaning(view, meanings.of_query, grain)
+        },
         by_wordings: (!also.is_empty())
             .then(|| by_wordings.with_meaning(view, meanings.of_wordings, grain)),
         agreement: meanings.agreement,

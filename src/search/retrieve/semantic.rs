@@ -1,6 +1,8 @@
 //! The passages and lines that are closest in meaning.
 
+use crate::base::error::Result;
 use crate::index::{Cosines, NoteNumber, Record, View};
+use crate::model::Embedder;
 use crate::search::Grain;
 
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +39,22 @@ pub fn matches(view: &View, cosines: &Cosines, grain: Grain) -> Vec<SemanticMatc
         }
     }
     matches
+}
+
+/// It leaves out a note that the model has read only in part, since the rest may be what answers.
+pub fn deep_matches(
+    view: &View,
+    deep: &Embedder,
+    query: &str,
+    grain: Grain,
+) -> Result<Vec<SemanticMatch>> {
+    if !deep.model().can_read(query) {
+        return Ok(Vec::new());
+    }
+    let cosines = view.compare_deep(&deep.embed_query(query)?)?;
+    let mut matches = matches(view, &cosines, grain);
+    matches.retain(|found| cosines.has_every_passage(found.note));
+    Ok(matches)
 }
 
 fn of_passages(note: NoteNumber, record: &Record, cosines: &Cosines) -> Vec<SemanticMatch> {

@@ -36,6 +36,7 @@ pub struct Field<'a> {
 /// The highest that one text, the query or its wordings, reaches in any hit.
 struct Best {
     cosine: Option<f32>,
+    deep_cosine: Option<f32>,
     bm25: f32,
     share: f32,
 }
@@ -45,6 +46,7 @@ impl Best {
         let words = || found.keyword.iter();
         Self {
             cosine: found.semantic.iter().map(|own| own.cosine).reduce(f32::max),
+            deep_cosine: found.deep.iter().map(|own| own.cosine).reduce(f32::max),
             bm25: words()
                 .map(|own| own.score)
                 .fold(f32::MIN_POSITIVE, f32::max),
@@ -56,7 +58,6 @@ impl Best {
     fn features(&self, support: &Support) -> [Feature; 11] {
         let Support { words, meaning, .. } = support;
         let cosine = meaning.map(|meaning| meaning.cosine);
-        let trust = |rank: Option<ListRank>| rank.map_or(0.0, |rank| rank.trust).ln_1p();
         [
             ("votes", Some((support.votes() + FEWEST_VOTES).ln())),
             ("cosine", cosine),
@@ -77,6 +78,27 @@ impl Best {
             ("title_share", Some(words.title_share)),
         ]
     }
+
+    fn deep_features(&self, support: &Support) -> [Feature; 4] {
+        let (meaning, best) = (support.deep_meaning, self.deep_cosine);
+        let cosine = meaning.map(|meaning| meaning.cosine);
+        [
+            ("deep_cosine", cosine),
+            (
+                "deep_below_best",
+                best.zip(cosine).map(|(best, own)| best - own),
+            ),
+            ("deep_trust", cosine.map(|_| trust(support.deep))),
+            (
+                "deep_line_gain",
+                meaning.map(|own| own.cosine_with_lines() - own.cosine),
+            ),
+        ]
+    }
+}
+
+fn trust(rank: Option<ListRank>) -> f32 {
+    rank.map_or(0.0, |rank| rank.trust).ln_1p()
 }
 
 pub fn of_wordings(retrieved: &Retrieved) -> Vec<Feature> {
@@ -144,6 +166,7 @@ impl<'a> Field<'a> {
         let asks_for_former = self.query.tense == Tense::Former;
         let period = self.query.period.as_ref();
         let mut features = self.by_query.features(&hit.by_query).to_vec();
+        features.extend(self.by_query.deep_features(&hit.by_query));
         features.extend([
             ("words", Some((words as f32).ln_1p())),
             ("passages", Some((passages as f32).ln())),

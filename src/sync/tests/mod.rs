@@ -1,5 +1,6 @@
 mod attachments;
 mod chunks;
+mod deep;
 mod embedding;
 mod forgetting;
 mod freshness;

@@ -13,7 +13,9 @@ use crate::model::DeviceInUse;
 use crate::note::Header;
 use crate::tools::read::list_folders::AccountSummary;
 use crate::tools::shared::NoArgs;
-use crate::tools::shared::index_state::{IndexState, NoteCounts, Readiness, UnreadFiles};
+use crate::tools::shared::index_state::{
+    DeepState, IndexState, NoteCounts, Readiness, UnreadFiles,
+};
 use crate::tools::{Context, Group, Needs, Tool};
 
 pub const TOOL: Tool<NoArgs, Output> = Tool {
@@ -41,6 +43,7 @@ pub struct Output {
     pub statistics: Option<Statistics>,
     pub pending: PendingChanges,
     pub model: Model,
+    pub deep: Option<DeepState>,
     pub store: String,
     pub data_dir: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -138,7 +141,7 @@ fn run(context: &Context, _: NoArgs) -> Result<Output> {
         downloaded: library.models().check(pending.model).is_ok(),
         loaded: library.models().is_loaded(pending.model),
     };
-    let (device, device_fallback) = match library.models().device(pending.model) {
+    let (device, device_fallback) = match library.models().device_in_use(pending.model) {
         DeviceInUse::Metal => (Device::Metal, None),
         DeviceInUse::Cpu => (Device::Cpu, None),
         DeviceInUse::Fallback(reason) => (Device::Cpu, Some(reason)),
@@ -150,6 +153,7 @@ fn run(context: &Context, _: NoArgs) -> Result<Output> {
         statistics: view.map(|view| statistics(context, view)).transpose()?,
         pending: pending_changes(&pending),
         model,
+        deep: view.and_then(|view| DeepState::of(library, view)),
         store: library.settings().store.display().to_string(),
         data_dir: library.settings().data_dir.display().to_string(),
         rebuilt: library.repairs(),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
 use crate::model::Manifest;
-use crate::tools::shared::index_state::{IndexState, NoteCounts, UnreadFiles};
+use crate::tools::shared::index_state::{DeepState, IndexState, NoteCounts, UnreadFiles};
 use crate::tools::{Context, Group, Needs, Tool};
 
 pub const TOOL: Tool<Args, Output> = Tool {
@@ -36,6 +36,7 @@ pub struct Output {
     pub index: IndexState,
     #[serde(flatten)]
     pub unread: UnreadFiles,
+    pub deep: Option<DeepState>,
     /// Chunks embedded during this call
     pub embedded: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -66,6 +67,7 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         counts: NoteCounts::of(&view),
         index: IndexState::of(context.library, &view),
         unread: UnreadFiles::of(&view),
+        deep: DeepState::of(context.library, &view),
         embedded,
         rebuilt: context.library.repairs(),
         seconds: started.elapsed().as_millis() as f64 / 1000.0,

@@ -114,10 +114,12 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     }
     let view = &selection.view;
     let (embedder, now) = (context.library.embedder(view)?, context.now());
+    let deep = context.library.deep_embedder(view);
     let reranker = context.library.reranker_if_ready();
     let request = Request {
         also: &wordings,
         embedder: embedder.as_deref(),
+        deep: deep.as_deref(),
         reranker: reranker.as_deref(),
         grain: Grain::Passages { part: None },
         ..Request::new(query, &now)

@@ -181,6 +181,7 @@ fn hits(context: &Context, view: &View, query: &str) -> Result<Vec<String>> {
     let library = context.library;
     library.prepare_search(true, library.settings().rerank)?;
     let embedder = library.embedder(view)?;
+    let deep = library.deep_embedder(view);
     let reranker = library.reranker_if_ready();
     let now = context.now();
     let request = Request {
@@ -189,6 +190,7 @@ fn hits(context: &Context, view: &View, query: &str) -> Result<Vec<String>> {
             ..Filters::default()
         },
         embedder: embedder.as_deref(),
+        deep: deep.as_deref(),
         reranker: reranker.as_deref(),
         ..Request::new(query, &now)
     };

@@ -177,6 +177,9 @@ fn run(context: &Context, mut args: Args) -> Result<Output> {
     } else {
         None
     };
+    let deep = (by_meaning && wants_second_look)
+        .then(|| library.deep_embedder(&view))
+        .flatten();
     let (reranker, no_reranker) = match reranks.then(|| library.reranker()).transpose() {
         Ok(reranker) => (reranker, None),
         Err(error) => (None, Some(error)),
@@ -189,6 +192,7 @@ fn run(context: &Context, mut args: Args) -> Result<Output> {
         mode,
         sort: args.sort.unwrap_or_default(),
         embedder: embedder.as_deref(),
+        deep: deep.as_deref(),
         reranker: reranker.as_deref(),
         orders_by_probability: wants_second_look,
         ..Request::new(&args.query, &now)

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::index::{Coverage, View};
-use crate::library::Library;
+use crate::library::{Library, Obstacle};
 use crate::model::Manifest;
 use crate::note::FileState;
 
@@ -57,6 +57,36 @@ impl IndexState {
             embedded_chunks: coverage.embedded,
             reason,
         }
+    }
+}
+
+/// How far the second, larger model is. Search works without it.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DeepState {
+    pub model: &'static str,
+    pub chunks: usize,
+    pub embedded_chunks: usize,
+    pub in_use: bool,
+    /// What it waits for
+    pub reason: Option<String>,
+}
+
+impl DeepState {
+    pub fn of(library: &Library, view: &View) -> Option<Self> {
+        let depth = library.depth(view)?;
+        Some(Self {
+            model: Manifest::deep().title(),
+            chunks: depth.coverage.chunks,
+            embedded_chunks: depth.coverage.embedded,
+            in_use: depth.is_used,
+            reason: depth.obstacle.map(|obstacle| match obstacle {
+                Obstacle::NoModel(error) => error.advice(),
+                Obstacle::Battery => {
+                    "It waits for mains power. `applenotes index` runs it now.".into()
+                }
+            }),
+        })
     }
 }
 
