@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 pub mod audit;
+mod block;
 mod cache;
 mod commit;
 mod concealed;
@@ -274,9 +275,8 @@ impl Index {
         let (table, folder) = (self.table_of(model), self.folder_of(model));
         let mut cached = table.vectors.lock();
         cached.take_if(|vectors| vectors.folder() != folder);
-        let vectors = cached.get_or_insert_with(|| {
-            Arc::new(Vectors::empty(folder, model.dimensions, self.vector_memory))
-        });
+        let vectors = cached
+            .get_or_insert_with(|| Arc::new(Vectors::empty(folder, model, self.vector_memory)));
         if !vectors.is_current() {
             *table.reader.lock() = None;
             Arc::make_mut(vectors).refresh();

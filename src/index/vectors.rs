@@ -6,6 +6,7 @@
 //! LanceDB cannot open any version of a table whose newest version is damaged. So each table has a
 //! spare: a shallow clone, through which the rows that the table began with can still be read.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,11 +14,12 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::block::Block;
 use super::table::{BATCH_ROWS, Database, Rows, Table, batches};
 use crate::base::crash;
 use crate::base::error::Result;
 use crate::base::files;
-use crate::math::simd;
+use crate::model::Manifest;
 
 const HEAD: &str = "head.json";
 /// More would be faster, and would hold more rows in memory.
@@ -52,21 +54,28 @@ impl Wanted {
 pub struct Vectors {
     folder: PathBuf,
     dimensions: usize,
+    /// The deep model's rows are twice as long and only compared with queries, so memory holds them coarse.
+    is_coarse: bool,
     /// Bytes that may stay in memory. The rows past that are read again for each search.
     budget: usize,
     head: Option<Head>,
     table: Option<Table>,
     rows: FxHashMap<u64, u32>,
-    resident: Vec<Arc<Vec<f32>>>,
+    resident: Vec<Arc<Block>>,
     total: usize,
     damaged: bool,
 }
 
 impl Vectors {
-    pub(super) fn empty(folder: PathBuf, dimensions: usize, budget: usize) -> Self {
+    pub(super) fn empty(folder: PathBuf, model: &Manifest, budget: usize) -> Self {
+        Self::of_shape(folder, model.dimensions, model.is_deep(), budget)
+    }
+
+    fn of_shape(folder: PathBuf, dimensions: usize, is_coarse: bool, budget: usize) -> Self {
         Self {
             folder,
             dimensions,
+            is_coarse,
             budget,
             head: None,
             table: None,
@@ -94,7 +103,12 @@ impl Vectors {
     }
 
     fn emptied(&self) -> Self {
-        Self::empty(self.folder.clone(), self.dimensions, self.budget)
+        Self::of_shape(
+            self.folder.clone(),
+            self.dimensions,
+            self.is_coarse,
+            self.budget,
+        )
     }
 
     fn table_name(&self) -> Option<String> {
@@ -147,9 +161,16 @@ impl Vectors {
             }
             self.total += 1;
         }
-        let bytes = self.total * self.dimensions * size_of::<f32>();
-        if bytes <= self.budget {
-            self.resident.push(Arc::new(rows.values));
+        let value_bytes = if self.is_coarse { 1 } else { size_of::<f32>() };
+        if self.total * self.dimensions * value_bytes <= self.budget {
+            self.resident.push(Arc::new(self.block(rows.values)));
+        }
+    }
+
+    fn block(&self, values: Vec<f32>) -> Block {
+        match self.is_coarse {
+            true => Block::coarse(&values, self.dimensions),
+            false => Block::Exact(values),
         }
     }
 
@@ -172,28 +193,32 @@ impl Vectors {
         self.damaged || has_lost_head
     }
 
-    /// For each query, its cosine with every row. Exact, whether rows are in memory or not.
+    /// For each query, its cosine with every row. It is the same whether rows are in memory or not.
     pub fn similarities(&self, queries: &[&[f32]]) -> Result<Vec<Vec<f32>>> {
-        let score = |values: &[f32]| -> Vec<Vec<f32>> {
-            let products_with = |query: &&[f32]| {
-                let mut products = vec![0.0; values.len() / self.dimensions];
-                simd::dot_rows(&mut products, values, query);
-                products
-            };
-            queries.iter().map(products_with).collect()
+        let score = |block: &Block, rows: Range<usize>| -> Vec<Vec<f32>> {
+            queries
+                .iter()
+                .map(|query| block.products(rows.clone(), query))
+                .collect()
         };
-        let tasks: Vec<&[f32]> = self
-            .resident
-            .iter()
-            .flat_map(|block| block.chunks(ROWS_OF_A_TASK * self.dimensions))
+        let mut tasks = Vec::new();
+        for block in &self.resident {
+            let count = block.rows(self.dimensions);
+            let starts = (0..count).step_by(ROWS_OF_A_TASK);
+            tasks.extend(starts.map(|start| (block, start..count.min(start + ROWS_OF_A_TASK))));
+        }
+        let in_memory = tasks.iter().map(|(_, rows)| rows.len()).sum();
+        let mut scored: Vec<_> = tasks
+            .into_par_iter()
+            .map(|(block, rows)| score(block, rows))
             .collect();
-        let in_memory = tasks.iter().map(|task| task.len()).sum::<usize>() / self.dimensions;
-        let mut scored: Vec<_> = tasks.into_par_iter().map(score).collect();
         if let Some(table) = &self.table {
             for ranges in batches(in_memory..self.total).chunks(READS_AT_ONCE) {
-                let reads = ranges.par_iter().map(|range| table.read(range.clone()));
-                let scores: Result<Vec<_>> = reads.map(|rows| Ok(score(&rows?.values))).collect();
-                scored.extend(scores?);
+                let read = |range: &Range<usize>| {
+                    let block = self.block(table.read(range.clone())?.values);
+                    Ok(score(&block, 0..range.len()))
+                };
+                scored.extend(ranges.par_iter().map(read).collect::<Result<Vec<_>>>()?);
             }
         }
         let of_query = |query: usize| {
@@ -217,8 +242,8 @@ impl Vectors {
         let mut left = wanted.as_slice();
         let mut first_row = 0;
         for block in &self.resident {
-            left = self.visit_block(left, first_row, block, &mut visit);
-            first_row += block.len() / self.dimensions;
+            left = self.visit_block(left, first_row, &block.values(self.dimensions), &mut visit);
+            first_row += block.rows(self.dimensions);
         }
         while let Some(table) = &self.table
             && let Some(next) = left.first()

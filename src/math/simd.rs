@@ -149,6 +149,21 @@ dispatched! {
 }
 
 dispatched! {
+    /// As `dot_rows`, for rows of bytes.
+    pub fn dot_byte_rows<'a>(_simd, products: &'a mut [f32], rows: &'a [i8], vector: &'a [f32]) {
+        for (product, row) in products.iter_mut().zip(rows.chunks_exact(vector.len())) {
+            let mut sums = [0.0; LANES];
+            for (bytes, values) in row.as_chunks::<LANES>().0.iter().zip(vector.as_chunks::<LANES>().0) {
+                for lane in 0..LANES {
+                    sums[lane] += f32::from(bytes[lane]) * values[lane];
+                }
+            }
+            *product = sums.iter().sum();
+        }
+    }
+}
+
+dispatched! {
     /// Each row, times `factors`, as bytes that span its range: a value is `(byte - zero) × scale`.
     pub fn quantise_rows<'a>(simd, bytes: &'a mut [u8], scales: &'a mut [f32], zeros: &'a mut [u8], values: &'a [f32], factors: &'a [f32]) {
         // Adding this rounds to a whole number, and leaves it in the low bits.

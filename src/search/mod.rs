@@ -93,7 +93,7 @@ impl Search<'_> {
             score::form_opinions(hit, &field, self.request.scorer);
         }
         score::settle(&mut hits, self);
-        if let Some(reranker) = self.request.reranker {
+        if let Some(reranker) = self.request.reranker.filter(|_| !score::is_decided(&hits)) {
             for at in rerank::read(&mut hits, self, reranker)? {
                 score::form_opinions(&mut hits[at], &field, self.request.scorer);
             }

@@ -18,6 +18,8 @@ use crate::math::network::{Feature, Network};
 const COMPETING: usize = 20;
 /// A hit with less than this share of the best odds is no rival of the best, however likely.
 const CONTENDING_SHARE: f64 = 0.03;
+/// With the deep model, a hit that has this share of all odds gains nothing from the reranker.
+const DECISIVE_SHARE: f64 = 0.6;
 
 /// What `benches/fit.py` has fitted. docs/ranking.md says how.
 #[derive(Debug, Deserialize)]
@@ -99,6 +101,13 @@ pub(super) fn settle(hits: &mut [Hit], search: &Search) {
         hit.odds = (alone * hit.alone.odds + reworded * hit.reworded.odds) / (alone + reworded);
     }
     conclude(hits, search.request);
+}
+
+/// `hits` come best first.
+pub(super) fn is_decided(hits: &[Hit]) -> bool {
+    let total = 1.0 + hits.iter().take(COMPETING).map(|hit| hit.odds).sum::<f64>();
+    let is_sure = |best: &Hit| best.by_query.deep.is_some() && best.odds >= DECISIVE_SHARE * total;
+    hits.first().is_some_and(is_sure)
 }
 
 /// The one place in which order and strength follow from the odds.
