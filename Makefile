@@ -25,7 +25,7 @@ demo: build
 	$(DEMO) search --limit 3 "why am I exhausted all the time?"
 
 test:
-	@scripts/install-tools node python3
+	@scripts/install-tools node python3 tesseract
 	env cargo test --locked
 
 install: tools

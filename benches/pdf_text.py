@@ -26,8 +26,9 @@ def words(text: str) -> Counter[str]:
 def our_text(pdf: Path) -> str:
     """Asks the reading process directly, as the server does."""
     with pdf.open("rb") as file:
-        pages = subprocess.check_output([BINARY], stdin=file, env={"APPLENOTES_INTERNAL_PDF_JOB": '["Text", 30]'})
-    return "\n".join(json.loads(pages).get("Ok", []))
+        job = json.dumps([{"Read": {"reader": "pdf"}}, 30])
+        read = subprocess.check_output([BINARY], stdin=file, env={"APPLENOTES_INTERNAL_PDF_JOB": job})
+    return "\n".join(json.loads(read).get("Ok", {}).get("pages", []))
 
 
 def produce(folder: Path) -> None:

@@ -89,8 +89,10 @@ impl App {
         )?;
         Ok(match exit {
             Exit::Succeeded { stdout } => parse_reply(&stdout),
-            Exit::Failed { stderr } => Err(Failure::in_message(&String::from_utf8_lossy(&stderr))),
-            Exit::Stopped => Err(Failure::Silent),
+            Exit::Failed { stderr, .. } => {
+                Err(Failure::in_message(&String::from_utf8_lossy(&stderr)))
+            }
+            Exit::Stopped(_) => Err(Failure::Silent),
         })
     }
 }

@@ -168,8 +168,8 @@ fn run(command: Command) {
     .unwrap()
     {
         Exit::Succeeded { .. } => {}
-        Exit::Failed { stderr } => panic!("{}", String::from_utf8_lossy(&stderr)),
-        Exit::Stopped => panic!("the stand-in hangs"),
+        Exit::Failed { stderr, .. } => panic!("{}", String::from_utf8_lossy(&stderr)),
+        Exit::Stopped(_) => panic!("the stand-in hangs"),
     }
 }
 

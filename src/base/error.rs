@@ -102,7 +102,7 @@ impl Error {
             let source = source.into();
             Self::new(
                 Code::Io,
-                format!("Cannot use {}: {source}.", path.display()),
+                format!("Cannot use {}: {}.", path.display(), in_words(&source)),
                 "Check the path, its permissions and the free space on the disk, then try again.",
             )
             .with_source(source)
@@ -130,6 +130,22 @@ impl Error {
     }
 }
 
+/// The system's own words, where a library has wrapped them in a dump of its structures.
+fn in_words(source: &Source) -> String {
+    let dump = format!("{source:?}");
+    let number_after = |mark: &str| {
+        let (_, rest) = dump.split_once(mark)?;
+        rest.split(|letter: char| !letter.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
+    };
+    match number_after("Os { code: ").or_else(|| number_after("(os error ")) {
+        Some(code) => std::io::Error::from_raw_os_error(code).to_string(),
+        None => source.to_string(),
+    }
+}
+
 /// "a, b, c and 4 more": a list short enough for a message.
 pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     const SHOWN: usize = 30;
@@ -143,5 +159,26 @@ pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
         (true, _) => "(none)".into(),
         (false, 0) => shown.join(", "),
         (false, more) => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_disk_is_told_in_words_whoever_wrapped_it() {
+        let full = || std::io::Error::from_raw_os_error(28);
+        let dumps = [
+            format!("IoError {{ io_error: Custom {{ error: {:?} }} }}", full()),
+            format!("Generic LocalFileSystem error: {}, file.rs:12", full()),
+        ];
+        for dump in dumps {
+            let cause = Error::io(Path::new("index"))(dump).cause;
+            assert_eq!(
+                cause,
+                "Cannot use index: No space left on device (os error 28)."
+            );
+        }
     }
 }

@@ -93,6 +93,31 @@ impl Identity {
     }
 }
 
+/// The files of a package folder, by their paths within it. Links are not followed.
+pub fn in_package(package: &Path) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(package)
+        .min_depth(1)
+        .sort_by_file_name();
+    let files = entries
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    files
+        .filter_map(|file| Some(file.path().strip_prefix(package).ok()?.to_owned()))
+        .collect()
+}
+
+/// Of a file, or of each file of a package.
+pub fn identities(path: &Path) -> Vec<Identity> {
+    if path.is_file() {
+        return Identity::of(path).into_iter().collect();
+    }
+    in_package(path)
+        .iter()
+        .flat_map(|name| Identity::of(&path.join(name)))
+        .collect()
+}
+
 /// With links resolved. The file itself may be gone, or not there yet.
 pub fn real_path(file: &Path) -> PathBuf {
     if let Ok(real) = file.canonicalize() {

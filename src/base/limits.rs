@@ -20,5 +20,10 @@ pub const ATTACHMENT_BYTES: u64 = 256 << 20;
 pub const FILES_AT_ONCE: usize = 20;
 /// The XML of an office document, once inflated.
 pub const INFLATED_BYTES: u64 = 128 << 20;
+/// Pages of one PDF that go through text recognition.
+pub const RECOGNISED_PAGES: usize = 500;
+/// Passages of one attachment that get a vector: of a sheet or a text file, such as a log, and of any other.
+pub const EMBEDDED_DATA_PASSAGES: usize = 500;
+pub const EMBEDDED_PASSAGES: usize = 5_000;
 /// Text taken from one attachment.
 pub const ATTACHMENT_TEXT_BYTES: usize = 8 << 20;

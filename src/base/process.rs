@@ -2,12 +2,14 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::LazyLock;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
+use rustix::process::Signal;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use wait_timeout::ChildExt;
 
@@ -52,9 +54,17 @@ pub enum Exit {
     },
     Failed {
         stderr: Vec<u8>,
+        /// The one that ended it, if any.
+        signal: Option<Signal>,
     },
     /// It passed a limit. What it had done by then is unknown.
-    Stopped,
+    Stopped(Limit),
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Limit {
+    Time,
+    Memory,
 }
 
 /// An error means that the program never started.
@@ -79,9 +89,12 @@ pub fn run(mut command: Command, input: Input, limits: Limits) -> Result<Exit> {
     let stdout = read_in_background(child.stdout.take().expect("piped"));
     let stderr = read_in_background(child.stderr.take().expect("piped"));
 
-    let Some(status) = wait_within(&mut child, limits) else {
-        let _ = child.kill().and_then(|()| child.wait());
-        return Ok(Exit::Stopped);
+    let status = match wait_within(&mut child, limits) {
+        Ok(status) => status,
+        Err(limit) => {
+            let _ = child.kill().and_then(|()| child.wait());
+            return Ok(Exit::Stopped(limit));
+        }
     };
     // A process that the program left behind could hold a pipe open for ever.
     let exit = if status.success() {
@@ -89,24 +102,28 @@ pub fn run(mut command: Command, input: Input, limits: Limits) -> Result<Exit> {
         output.map(|stdout| Exit::Succeeded { stdout })
     } else {
         let output = stderr.recv_timeout(limits.time);
-        output.map(|stderr| Exit::Failed { stderr })
+        let signal = status.signal().and_then(Signal::from_named_raw);
+        output.map(|stderr| Exit::Failed { stderr, signal })
     };
-    Ok(exit.unwrap_or(Exit::Stopped))
+    Ok(exit.unwrap_or(Exit::Stopped(Limit::Time)))
 }
 
-/// `None` unless the child is seen to end within its limits.
-fn wait_within(child: &mut Child, limits: Limits) -> Option<ExitStatus> {
+fn wait_within(child: &mut Child, limits: Limits) -> Result<ExitStatus, Limit> {
     let Some(memory_limit) = limits.memory_bytes else {
-        return child.wait_timeout(limits.time).ok()?;
+        return child
+            .wait_timeout(limits.time)
+            .ok()
+            .flatten()
+            .ok_or(Limit::Time);
     };
     let deadline = Instant::now() + limits.time;
     let mut system = System::new();
     loop {
-        if let Some(status) = child.wait_timeout(MEMORY_CHECK_INTERVAL).ok()? {
-            return Some(status);
-        }
-        if Instant::now() > deadline || memory_of(child, &mut system) > memory_limit {
-            return None;
+        match child.wait_timeout(MEMORY_CHECK_INTERVAL) {
+            Ok(Some(status)) => return Ok(status),
+            Ok(None) if memory_of(child, &mut system) > memory_limit => return Err(Limit::Memory),
+            Ok(None) if Instant::now() < deadline => {}
+            _ => return Err(Limit::Time),
         }
     }
 }
@@ -155,7 +172,8 @@ mod tests {
         assert_eq!(
             exit,
             Exit::Failed {
-                stderr: "no".into()
+                stderr: "no".into(),
+                signal: None
             }
         );
     }
@@ -165,7 +183,7 @@ mod tests {
         let limits = Limits::of_time(Duration::from_millis(50));
         assert_eq!(
             shell("exec sleep 20", Input::Nothing, limits),
-            Exit::Stopped
+            Exit::Stopped(Limit::Time)
         );
     }
 
@@ -177,7 +195,7 @@ mod tests {
         };
         assert_eq!(
             shell("exec sleep 20", Input::Nothing, limits),
-            Exit::Stopped
+            Exit::Stopped(Limit::Memory)
         );
     }
 

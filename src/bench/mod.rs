@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result};
 use crate::config::{Flags, Settings};
-use crate::index::Rows;
+use crate::index::{Passage, Rows};
 use crate::library::Library;
 use crate::model::{BatchPlan, Manifest, on_cores};
 use crate::sync::Document;
@@ -151,7 +151,7 @@ fn complete(library: &Library, model: &Manifest) -> Result<Value> {
     let view = library.view()?;
     let vectors = library.syncer().index.vectors(model);
     let keys = view.notes().flat_map(|(_, record)| record.vector_keys());
-    let missing = keys.filter(|key| vectors.row(*key).is_none());
+    let missing = keys.filter(|key| *key != Passage::NO_VECTOR && vectors.row(*key).is_none());
     fill(library, model, missing.unique().collect())
 }
 

@@ -31,6 +31,7 @@ pub struct Keys {
     pub model: Option<String>,
     pub rerank: Option<bool>,
     pub deep: Option<bool>,
+    pub recognise_text: Option<bool>,
     pub languages: Option<List>,
     pub device: Option<String>,
     pub port: Option<u16>,

@@ -67,6 +67,7 @@ pub struct Settings {
     pub llm: Option<LlmSettings>,
     pub rerank: bool,
     pub deep: bool,
+    pub recognise_text: bool,
     pub use_gpu: bool,
     pub model_idle: Duration,
     pub vector_memory: usize,
@@ -147,6 +148,7 @@ impl Settings {
             rerank,
             // Without `rerank` the formula alone orders a search, and it has no use for that model.
             deep: rerank && flags.deep.or(keys.deep).unwrap_or(!flags.demo),
+            recognise_text: keys.recognise_text.unwrap_or(true),
             use_gpu: device == "auto",
             model_idle: Duration::from_secs(keys.model_idle_seconds.unwrap_or(300)),
             vector_memory: keys

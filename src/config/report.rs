@@ -140,6 +140,7 @@ impl Settings {
             "secrets" => text(self.secrets.name()),
             "model" => text(&index_settings.model().name),
             "deep" => Value::Switch(self.deep),
+            "recognise_text" => Value::Switch(self.recognise_text),
             "rerank" => Value::Switch(self.rerank),
             "languages" => list(&index_settings.languages),
             "device" if self.use_gpu => text("auto"),

@@ -42,7 +42,7 @@ impl Check {
         }
     }
 
-    pub(super) fn ok(name: &str, detail: impl Into<String>) -> Self {
+    pub fn ok(name: &str, detail: impl Into<String>) -> Self {
         Self::new(name, Status::Ok, detail)
     }
 
@@ -50,7 +50,7 @@ impl Check {
         Self::new(name, Status::Skipped, detail)
     }
 
-    pub(super) fn warning(name: &str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
+    pub fn warning(name: &str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
         Self::new(name, Status::Warning, detail).with_fix(fix)
     }
 

@@ -82,7 +82,7 @@ fn signature(binary: &Path) -> Option<String> {
             Exit::Succeeded { stdout } => Some(String::from_utf8_lossy(&stdout).into_owned()),
             // The binary is unsigned, or gone.
             Exit::Failed { .. } => Some(String::new()),
-            Exit::Stopped => None,
+            Exit::Stopped(_) => None,
         };
     }
     files::Identity::of(binary)

@@ -11,9 +11,12 @@ use super::pages::{PageFormat, relative_link};
 use super::vault::{LedgerEntry, Vault};
 use super::{Report, attachment_file_name, page_file, safe_name};
 use crate::base::error::{Error, Result};
+use crate::base::{digest, files};
 use crate::extract::Extractor;
 use crate::note::{Address, Attachment, Block, Body, Header, Paragraph, Role, Span, id_in_link};
 use crate::store::StoredNote;
+
+const ATTACHMENTS: &str = "Attachments";
 
 pub struct Mirror<'a> {
     pub extractor: &'a Extractor,
@@ -197,13 +200,47 @@ impl Export<'_> {
         Ok(addresses)
     }
 
+    /// A package keeps its name, in a folder of its own, so that two of one name never mix.
+    fn copy_package(
+        &mut self,
+        note: &Header,
+        attachment: &Attachment,
+        source: &Path,
+    ) -> io::Result<PathBuf> {
+        let own_folder = format!("{:08x}", digest::of(&attachment.id) as u32);
+        let names = vec![
+            ATTACHMENTS.to_owned(),
+            own_folder,
+            attachment_file_name(attachment, source),
+        ];
+        let (sources, mut wanted) = (files::in_package(source), Vec::new());
+        for file in &sources {
+            let inner = file.iter().map(|name| name.to_string_lossy().into_owned());
+            let mut path = names.iter().cloned().chain(inner).collect_vec();
+            let name = path.pop().unwrap_or_default();
+            wanted.push(self.vault.folder(&path).join(name));
+        }
+        self.vault.remove_former(&attachment.id, &wanted)?;
+        for (file, wanted) in sources.iter().zip(wanted) {
+            let entry = self.vault.reserve(&attachment.id, &wanted);
+            self.vault
+                .write(&entry, &mut File::open(source.join(file))?, note)?;
+        }
+        Ok(self.vault.folder(&names))
+    }
+
     /// Where the copy of each page is, unless its file cannot be had.
     fn copy_pages(
         &mut self,
         note: &Header,
         attachment: &Attachment,
     ) -> io::Result<Vec<Option<PathBuf>>> {
-        let folder = self.vault.folder([&"Attachments".to_owned()]);
+        if let Some((source, _)) = self.mirror.extractor.locate(&attachment.files)
+            && source.is_dir()
+        {
+            return Ok(vec![Some(self.copy_package(note, attachment, &source)?)]);
+        }
+        let folder = self.vault.folder([&ATTACHMENTS.to_owned()]);
         let open = |(paths, page): (&[PathBuf], usize)| {
             let (source, _) = self.mirror.extractor.locate(paths)?;
             let first = folder.join(attachment_file_name(attachment, &source));

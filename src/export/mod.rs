@@ -68,6 +68,7 @@ impl Report {
                 if body.missing_objects > 0 {
                     self.warnings.push(format!("{:?} has an attachment that is missing from Notes' database, and so from the export.", note.header.title));
                 }
+                self.warnings.extend(body.table_warning(&note.header.title));
                 Some(body)
             }
             Err(error) => {

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use regex::{Captures, Regex};
 use serde_json::json;
 
@@ -28,7 +29,8 @@ impl PageFormat {
     pub(super) fn page(self, note: &Header, body: &Body, addresses: Addresses) -> String {
         match self {
             Self::Markdown => {
-                let content = with_working_wikilinks(body.to_markdown_with(addresses), body);
+                let content = without_obsidian_markup(&body.to_markdown_with(addresses));
+                let content = with_working_wikilinks(content, body);
                 format!("{}\n{content}\n", front_matter(note, body))
             }
             Self::Html => format!(
@@ -38,6 +40,35 @@ impl PageFormat {
             ),
         }
     }
+}
+
+/// Obsidian takes `$` for mathematics, `%%` for a hidden comment and `==` for a highlight.
+fn without_obsidian_markup(markdown: &str) -> String {
+    // An address is matched so that it is left alone, and so is a wikilink.
+    static SIGNS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\w+://\S+|\[\[[^\[\]\n]+\]\]|(\$)|%(%+)|=(=+)").unwrap());
+    let mut is_text = vec![false; markdown.len()];
+    let mut in_code = false;
+    for (event, span) in Parser::new(markdown).into_offset_iter() {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) => in_code = true,
+            Event::End(TagEnd::CodeBlock) => in_code = false,
+            Event::Text(_) if !in_code => is_text[span].fill(true),
+            _ => {}
+        }
+    }
+    let signs = SIGNS
+        .captures_iter(markdown)
+        .filter_map(|found| found.iter().skip(1).flatten().next());
+    let (mut escaped, mut done) = (String::new(), 0);
+    for at in signs
+        .flat_map(|found| found.range())
+        .filter(|at| is_text[*at])
+    {
+        escaped.extend([&markdown[done..at], "\\"]);
+        done = at;
+    }
+    escaped + &markdown[done..]
 }
 
 /// Obsidian looks a wikilink up by file name, which cannot hold every character of a title.
@@ -103,4 +134,23 @@ pub(super) fn relative_link(from_file: &Path, to: &Path) -> String {
     std::iter::repeat_n("..".to_owned(), from.len() - shared)
         .chain(down)
         .join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn obsidian_shows_the_typed_text() {
+        for (markdown, escaped) in [
+            ("Lunch is $12-$18", r"Lunch is \$12-\$18"),
+            ("run %%time first, a == b", r"run %\%time first, a =\= b"),
+            (r"\===", r"\=\=\="),
+            (
+                "[$5](a$b) https://example.org/?a==$",
+                r"[\$5](a$b) https://example.org/?a==$",
+            ),
+            ("```\n$HOME %%\n```", "```\n$HOME %%\n```"),
+        ] {
+            assert_eq!(super::without_obsidian_markup(markdown), escaped);
+        }
+    }
 }

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::base::error::{Code, Error, Result, some_of};
+use crate::base::files;
 use crate::extract::extension_of;
 use crate::note::Attachment;
 
@@ -118,7 +119,16 @@ pub fn page_file(first: &Path, page: usize) -> PathBuf {
         .with_added_extension(first.extension().unwrap_or_default())
 }
 
+/// A file, or a package with all its files. Gives the bytes copied.
 pub fn copy_to_new_file(source: &Path, destination: &Path) -> Result<u64> {
+    if source.is_dir() {
+        if destination.symlink_metadata().is_ok() {
+            return Err(exists(destination));
+        }
+        let copy = |name: &PathBuf| copy_to_new_file(&source.join(name), &destination.join(name));
+        let copied: Result<u64> = files::in_package(source).iter().map(copy).sum();
+        return copied.inspect_err(|_| drop(files::remove(destination)));
+    }
     let mut input = File::open(source).map_err(Error::io(source))?;
     let folder = destination.parent().unwrap_or(destination);
     std::fs::create_dir_all(folder).map_err(Error::io(folder))?;

@@ -1,41 +1,46 @@
-//! The zip archive of XML parts that every office format is.
+//! The zip archive that office formats, e-books and packages are.
 
-use std::io::{Cursor, Read};
+use std::io::{Cursor, Read, Write};
+use std::path::Path;
 
-use quick_xml::Reader;
-use quick_xml::events::Event;
-use zip::ZipArchive;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use crate::base::limits::{ATTACHMENT_TEXT_BYTES, INFLATED_BYTES};
+use super::reader::{damaged, decode};
+use super::xml;
+use crate::base::files;
+use crate::base::limits::INFLATED_BYTES;
 use crate::note::FileState;
 
-pub struct Archive<'a>(ZipArchive<Cursor<&'a [u8]>>);
+/// The container of the older Office formats, and of protected newer ones.
+pub const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
+
+pub struct Archive<'a> {
+    zip: ZipArchive<Cursor<&'a [u8]>>,
+    /// How much more may be inflated. An archive can understate its sizes.
+    room: u64,
+}
 
 impl<'a> Archive<'a> {
     /// Refuses an archive that is protected, or whose XML inflates past the limit.
     pub fn open(file: &'a [u8]) -> Result<Self, FileState> {
-        // Office wraps a protected file in its older container format.
-        const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
         if file.starts_with(COMPOUND_FILE) {
-            let stream: Vec<u8> = "EncryptedPackage"
-                .bytes()
-                .flat_map(|byte| [byte, 0])
-                .collect();
-            let is_protected = file.windows(stream.len()).any(|bytes| bytes == stream);
-            return Err(if is_protected {
-                FileState::Encrypted
-            } else {
-                FileState::Unsupported
+            return Err(match is_protected(file) {
+                true => FileState::Encrypted,
+                false => FileState::Unsupported,
             });
         }
-        let mut archive = Self(ZipArchive::new(Cursor::new(file)).map_err(|_| FileState::Damaged)?);
+        let mut archive = Self {
+            zip: ZipArchive::new(Cursor::new(file)).map_err(damaged)?,
+            room: INFLATED_BYTES,
+        };
         let mut inflated = 0u64;
         for name in archive.names(|name| name.ends_with(".xml")) {
-            let index = archive.0.index_for_name(&name).ok_or(FileState::Damaged)?;
-            let part = archive
-                .0
-                .by_index_raw(index)
-                .map_err(|_| FileState::Damaged)?;
+            let index = archive
+                .zip
+                .index_for_name(&name)
+                .ok_or(FileState::Damaged)?;
+            let part = archive.zip.by_index_raw(index).map_err(damaged)?;
             if part.encrypted() {
                 return Err(FileState::Encrypted);
             }
@@ -44,10 +49,8 @@ impl<'a> Archive<'a> {
         if inflated > INFLATED_BYTES {
             return Err(FileState::TooLarge);
         }
-        if archive
-            .part("META-INF/manifest.xml")
-            .is_ok_and(|manifest| manifest.contains("encryption-data"))
-        {
+        let manifest = archive.text("META-INF/manifest.xml");
+        if manifest.is_ok_and(|manifest| manifest.contains("encryption-data")) {
             return Err(FileState::Encrypted);
         }
         Ok(archive)
@@ -55,149 +58,97 @@ impl<'a> Archive<'a> {
 
     /// In the order of the alphabet.
     pub fn names(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
-        let mut names: Vec<String> = self
-            .0
-            .file_names()
-            .flatten()
-            .filter(|name| is_wanted(name))
-            .map(Into::into)
-            .collect();
+        let all = self.zip.file_names().flatten();
+        let mut names: Vec<String> = all.filter(|name| is_wanted(name)).map(Into::into).collect();
         names.sort();
         names
     }
 
-    /// An archive can understate a size, so the limit is held here too.
-    pub fn part(&mut self, name: &str) -> Result<String, FileState> {
-        let part = self.0.by_name(name).map_err(|_| FileState::Damaged)?;
-        let mut bytes = Vec::new();
-        part.take(INFLATED_BYTES + 1)
-            .read_to_end(&mut bytes)
-            .map_err(|_| FileState::Damaged)?;
-        if bytes.len() as u64 > INFLATED_BYTES {
-            return Err(FileState::TooLarge);
-        }
-        Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    pub fn has(&self, name: &str) -> bool {
+        self.zip.index_for_name(name).is_some()
     }
 
-    /// A line for each paragraph or table row of a part. `holders` are the elements that hold text.
-    pub fn text(&mut self, name: &str, holders: &[&str]) -> Result<String, FileState> {
-        let xml = self.part(name)?;
-        let mut reader = Reader::from_str(&xml);
-        let mut text = Text {
-            holders,
-            ..Text::default()
-        };
-        loop {
-            match reader.read_event().map_err(|_| FileState::Damaged)? {
-                Event::Start(tag) if SKIPPED.contains(&tag.local_name().as_ref()) => {
-                    reader
-                        .read_to_end(tag.name())
-                        .map_err(|_| FileState::Damaged)?;
-                }
-                Event::Start(tag) => text.open(tag.local_name().as_ref()),
-                Event::End(tag) => text.close(tag.local_name().as_ref()),
-                Event::Empty(tag) => {
-                    text.open(tag.local_name().as_ref());
-                    text.close(tag.local_name().as_ref());
-                }
-                Event::Text(words) => text.add(&words),
-                Event::GeneralRef(name) => {
-                    text.add(&html_escape::decode_html_entities(&format!("&{};", &*name)))
-                }
-                Event::Eof => return Ok(text.words),
-                _ => {}
-            }
-            if text.words.len() > ATTACHMENT_TEXT_BYTES {
-                return Err(FileState::TooLarge);
-            }
-        }
+    pub fn bytes(&mut self, name: &str) -> Result<Vec<u8>, FileState> {
+        let bytes = at_most(self.room, self.zip.by_name(name).map_err(damaged)?)?;
+        self.room -= bytes.len() as u64;
+        Ok(bytes)
     }
 
-    /// Two attributes of each element of a name, in order. A missing one is empty.
-    pub fn attributes(
+    pub fn text(&mut self, name: &str) -> Result<String, FileState> {
+        Ok(decode(&self.bytes(name)?))
+    }
+
+    /// These attributes of each element of a name, in order. A missing one is empty.
+    pub fn attributes<const N: usize>(
         &mut self,
         part: &str,
         element: &str,
-        names: [&str; 2],
-    ) -> Result<Vec<[String; 2]>, FileState> {
-        let xml = self.part(part)?;
-        let mut reader = Reader::from_str(&xml);
-        let mut found = Vec::new();
-        loop {
-            match reader.read_event().map_err(|_| FileState::Damaged)? {
-                Event::Start(tag) | Event::Empty(tag) if tag.local_name().as_ref() == element => {
-                    let value = |name| Some(tag.try_get_attribute(name).ok()??.value.into_owned());
-                    found.push(names.map(|name| value(name).unwrap_or_default()));
-                }
-                Event::Eof => return Ok(found),
-                _ => {}
-            }
-        }
+        names: [&str; N],
+    ) -> Result<Vec<[String; N]>, FileState> {
+        xml::attributes(&self.text(part)?, element, names)
     }
 }
 
-/// A second copy for older programs, deleted text, settings, and the numbers of slides and footnotes.
-const SKIPPED: [&str; 7] = [
-    "Fallback",
-    "del",
-    "moveFrom",
-    "tracked-changes",
-    "pPr",
-    "fld",
-    "note-citation",
-];
-
-/// Gathers text by the element names of Office and OpenDocument, which do not clash.
-#[derive(Default)]
-struct Text<'a> {
-    holders: &'a [&'a str],
-    words: String,
-    open_holders: usize,
-    open_cells: usize,
+pub fn is_protected(compound_file: &[u8]) -> bool {
+    let stream: Vec<u8> = "EncryptedPackage"
+        .bytes()
+        .flat_map(|byte| [byte, 0])
+        .collect();
+    compound_file
+        .windows(stream.len())
+        .any(|bytes| bytes == stream)
 }
 
-impl Text<'_> {
-    fn open(&mut self, element: &str) {
-        self.open_holders += usize::from(self.holders.contains(&element));
-        match element {
-            "tc" | "table-cell" => self.open_cells += 1,
-            "tab" | "s" => self.words.push(' '),
-            "noBreakHyphen" => self.words.push('-'),
-            "p" | "h" | "br" | "cr" | "line-break" => self.end_line(),
-            _ => {}
-        }
+pub fn at_most(limit: u64, source: impl Read) -> Result<Vec<u8>, FileState> {
+    let mut bytes = Vec::new();
+    source
+        .take(limit + 1)
+        .read_to_end(&mut bytes)
+        .map_err(damaged)?;
+    match bytes.len() as u64 > limit {
+        true => Err(FileState::TooLarge),
+        false => Ok(bytes),
     }
+}
 
-    fn close(&mut self, element: &str) {
-        self.open_holders = self
-            .open_holders
-            .saturating_sub(usize::from(self.holders.contains(&element)));
-        match element {
-            "tc" | "table-cell" => {
-                self.open_cells = self.open_cells.saturating_sub(1);
-                self.words.push_str("| ");
-            }
-            "tr" | "table-row" => {
-                self.words
-                    .truncate(self.words.trim_end_matches(['|', ' ']).len());
-                self.end_line();
-            }
-            "p" | "h" => self.end_line(),
-            _ => {}
+/// The name of the part to which an address in the part `from` leads.
+pub fn resolved(from: &str, target: &str) -> String {
+    let target = urlencoding::decode(target).unwrap_or(target.into());
+    let mut names: Vec<&str> = from.split('/').collect();
+    names.pop();
+    for name in target.split('/') {
+        match name {
+            "" => names.clear(),
+            "." => {}
+            ".." => drop(names.pop()),
+            _ => names.push(name),
         }
     }
+    names.join("/")
+}
 
-    fn add(&mut self, words: &str) {
-        if self.open_holders > 0 {
-            self.words.push_str(words);
-        }
+/// A package folder as an archive, without the files for which `is_media` holds.
+pub fn of_package(
+    package: &Path,
+    limit: u64,
+    is_media: impl Fn(&Path) -> bool,
+) -> Result<Vec<u8>, FileState> {
+    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+    let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+    let mut room = limit;
+    for name in files::in_package(package)
+        .iter()
+        .filter(|name| !is_media(name))
+    {
+        let bytes = at_most(
+            room,
+            std::fs::File::open(package.join(name)).map_err(damaged)?,
+        )?;
+        room -= bytes.len() as u64;
+        writer
+            .start_file(name.to_string_lossy(), stored)
+            .map_err(damaged)?;
+        writer.write_all(&bytes).map_err(damaged)?;
     }
-
-    /// A table's row stays on one line.
-    fn end_line(&mut self) {
-        let end = if self.open_cells > 0 { ' ' } else { '\n' };
-        if !self.words.is_empty() && !self.words.ends_with([end, '\n']) {
-            self.words.push(end);
-        }
-    }
+    Ok(writer.finish().map_err(damaged)?.into_inner())
 }

@@ -1,50 +1,13 @@
 //! The types of attached file that we know, and how the text of each is read.
 //!
 //! To read a new type, write a file like `plain_text.rs`, add its `FILE_TYPE` at the end of
-//! `FILE_TYPES`, and raise `chunker::VERSION`.
+//! `FILE_TYPES`, and raise `extract::VERSION`.
 
 use std::path::Path;
 
-use super::{office, pdf, plain_text, rtf, spreadsheet, web};
-use crate::base::limits::ATTACHMENT_BYTES;
-use crate::note::{Attachment, AttachmentKind, FileState};
-
-pub struct FileType {
-    /// What callers are told, and the index stores. Types that share a kind are told apart by
-    /// their extensions alone.
-    pub kind: AttachmentKind,
-    /// Apple's uniform type identifiers.
-    pub utis: &'static [&'static str],
-    /// In lower case.
-    pub extensions: &'static [&'static str],
-    /// Without one, Notes' own recognition is all the text there is.
-    pub reader: Option<Reader>,
-}
-
-pub struct Reader {
-    /// Unique. The child process finds the reader by it.
-    pub name: &'static str,
-    /// A file's bytes to the text of each page.
-    pub read: fn(Vec<u8>) -> Result<Vec<String>, FileState>,
-    /// A larger file is not opened.
-    pub max_file_bytes: u64,
-    /// For a parser that a bad file could hang, crash or bloat.
-    pub in_child_process: bool,
-}
-
-impl Reader {
-    pub const fn in_child(
-        name: &'static str,
-        read: fn(Vec<u8>) -> Result<Vec<String>, FileState>,
-    ) -> Self {
-        Self {
-            name,
-            read,
-            max_file_bytes: ATTACHMENT_BYTES,
-            in_child_process: true,
-        }
-    }
-}
+use super::reader::{FileType, Reader};
+use super::{cards, iwork, mail, office, open_document, pdf, plain_text, rtf, spreadsheet, web};
+use crate::note::{Attachment, AttachmentKind};
 
 /// An attachment is of the first type that has its identifier or its extension.
 static FILE_TYPES: &[FileType] = &[
@@ -55,13 +18,23 @@ static FILE_TYPES: &[FileType] = &[
     AUDIO,
     VIDEO,
     plain_text::FILE_TYPE,
+    cards::FILE_TYPE,
     office::WORD,
-    office::OPEN_TEXT,
     office::POWERPOINT,
     spreadsheet::FILE_TYPE,
+    open_document::TEXT,
+    open_document::SPREADSHEET,
+    open_document::PRESENTATION,
+    iwork::PAGES,
+    iwork::NUMBERS,
+    iwork::KEYNOTE,
     rtf::FILE_TYPE,
+    rtf::WITH_ATTACHMENTS,
     web::PAGE,
-    web::MAIL,
+    web::WEB_ARCHIVE,
+    web::BOOK,
+    mail::MESSAGE,
+    mail::APPLE_MESSAGE,
 ];
 
 const LINK: FileType = FileType {
@@ -131,6 +104,12 @@ impl Attachment {
     }
 }
 
+pub fn is_media(file: &Path) -> bool {
+    [IMAGE, AUDIO, VIDEO]
+        .iter()
+        .any(|file_type| file_type.has_extension_of(file))
+}
+
 pub fn has_reader(kind: AttachmentKind) -> bool {
     of_kind(kind).any(|file_type| file_type.reader.is_some())
 }
@@ -151,7 +130,7 @@ pub fn extension_of(uti: &str) -> Option<&'static str> {
         ("com.apple.m4a-audio", "m4a"),
         ("public.mpeg-4", "mp4"),
         ("com.apple.quicktime-movie", "mov"),
-        ("org.oasis-open.opendocument.spreadsheet", "ods"),
+        ("public.vcard", "vcf"),
     ];
     let named = OWN_NAMES
         .iter()

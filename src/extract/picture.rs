@@ -1,14 +1,18 @@
 //! An image file to a picture that fits a model's limits.
 
+use std::io::{BufRead, Cursor, Seek};
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::codecs::jpeg::JpegEncoder;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Rgba, RgbaImage, imageops};
+use image::{
+    DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rgba, RgbaImage, imageops,
+};
 use serde::{Deserialize, Serialize};
 
+use super::reader::damaged;
 use crate::base::process::{self, Input, Limits};
 use crate::note::FileState;
 
@@ -26,14 +30,11 @@ pub struct Picture {
 impl Picture {
     pub const MIME_TYPE: &str = "image/jpeg";
 
-    pub(super) fn new(mut image: DynamicImage) -> Result<Self, FileState> {
-        if image.width().max(image.height()) > LONGEST_SIDE {
-            image = image.thumbnail(LONGEST_SIDE, LONGEST_SIDE);
-        }
-        // A drawing is dark ink on nothing, which would turn all black.
-        let mut paper = RgbaImage::from_pixel(image.width(), image.height(), Rgba([255; 4]));
-        imageops::overlay(&mut paper, &image.into_rgba8(), 0, 0);
-        let (image, mut jpeg) = (DynamicImage::from(paper).into_rgb8(), Vec::new());
+    pub(super) fn new(image: DynamicImage) -> Result<Self, FileState> {
+        let (image, mut jpeg) = (
+            on_paper(within(image, LONGEST_SIDE)).into_rgb8(),
+            Vec::new(),
+        );
         image
             .write_with_encoder(JpegEncoder::new_with_quality(&mut jpeg, 85))
             .map_err(state)?;
@@ -45,18 +46,52 @@ impl Picture {
     }
 }
 
+pub fn within(image: DynamicImage, longest_side: u32) -> DynamicImage {
+    match image.width().max(image.height()) > longest_side {
+        true => image.thumbnail(longest_side, longest_side),
+        false => image,
+    }
+}
+
+/// A drawing is dark ink on nothing, which would turn all black.
+fn on_paper(image: DynamicImage) -> DynamicImage {
+    if !image.has_alpha() {
+        return image;
+    }
+    let mut paper = RgbaImage::from_pixel(image.width(), image.height(), Rgba([255; 4]));
+    imageops::overlay(&mut paper, &image.into_rgba8(), 0, 0);
+    paper.into()
+}
+
+/// In shades of grey.
+pub fn on_paper_as_png(image: DynamicImage) -> Result<Vec<u8>, FileState> {
+    let mut png = Cursor::new(Vec::new());
+    on_paper(image)
+        .into_luma8()
+        .write_to(&mut png, ImageFormat::Png)
+        .map_err(state)?;
+    Ok(png.into_inner())
+}
+
 pub fn from_file(path: &Path) -> Result<Picture, FileState> {
-    match upright(path) {
+    match open(path) {
         Err(FileState::Unsupported) if cfg!(target_os = "macos") => through_sips(path),
         other => other,
     }
     .and_then(Picture::new)
 }
 
-fn upright(path: &Path) -> Result<DynamicImage, FileState> {
-    let reader = ImageReader::open(path)
-        .and_then(ImageReader::with_guessed_format)
-        .map_err(|_| FileState::Damaged)?;
+fn open(path: &Path) -> Result<DynamicImage, FileState> {
+    decoded(ImageReader::open(path).map_err(damaged)?)
+}
+
+pub fn from_bytes(file: &[u8]) -> Result<DynamicImage, FileState> {
+    decoded(ImageReader::new(Cursor::new(file)))
+}
+
+/// Upright.
+fn decoded(reader: ImageReader<impl BufRead + Seek>) -> Result<DynamicImage, FileState> {
+    let reader = reader.with_guessed_format().map_err(damaged)?;
     let mut decoder = reader.into_decoder().map_err(state)?;
     if decoder.total_bytes() > 512 << 20 {
         return Err(FileState::TooLarge);
@@ -78,7 +113,7 @@ fn through_sips(path: &Path) -> Result<DynamicImage, FileState> {
         .arg(&converted);
     process::run(sips, Input::Nothing, Limits::of_time(CONVERSION_TIME))
         .map_err(|_| FileState::Unsupported)?;
-    upright(&converted)
+    open(&converted)
 }
 
 fn state(error: ImageError) -> FileState {

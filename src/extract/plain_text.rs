@@ -1,15 +1,15 @@
 //! Files that are text already.
 
-use super::file_types::{FileType, Reader};
+use super::content::Content;
+use super::reader::{FileType, Reader, Reading, decode};
 use crate::base::limits::ATTACHMENT_TEXT_BYTES;
-use crate::note::{AttachmentKind, FileState};
+use crate::note::AttachmentKind;
 
 pub const FILE_TYPE: FileType = FileType {
     kind: AttachmentKind::Text,
     utis: &["public.plain-text", "public.utf8-plain-text"],
     extensions: &[
-        "txt", "text", "md", "markdown", "csv", "tsv", "json", "log", "xml", "yaml", "yml", "ics",
-        "vcf",
+        "txt", "text", "md", "markdown", "csv", "tsv", "json", "log", "xml", "yaml", "yml",
     ],
     reader: Some(Reader {
         name: "plain text",
@@ -19,8 +19,6 @@ pub const FILE_TYPE: FileType = FileType {
     }),
 };
 
-/// UTF-8, unless a byte order mark says otherwise.
-fn read(file: Vec<u8>) -> Result<Vec<String>, FileState> {
-    let (text, ..) = encoding_rs::UTF_8.decode(&file);
-    Ok(vec![text.replace("\r\n", "\n")])
+pub fn read(file: Vec<u8>) -> Reading {
+    Ok(Content::of_text(decode(&file)))
 }

@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use encoding_rs::Encoding;
 use rtf_grimoire::tokenizer::{self, Token};
 
-use super::file_types::{FileType, Reader};
+use super::archive::Archive;
+use super::content::Content;
+use super::reader::{FileType, Reader, Reading};
 use crate::note::{AttachmentKind, FileState};
 
 pub const FILE_TYPE: FileType = FileType {
@@ -15,8 +17,18 @@ pub const FILE_TYPE: FileType = FileType {
     reader: Some(Reader::in_child("rtf", read)),
 };
 
+pub const WITH_ATTACHMENTS: FileType = FileType {
+    kind: AttachmentKind::Document,
+    utis: &["com.apple.rtfd", "com.apple.flat-rtfd"],
+    extensions: &["rtfd"],
+    reader: Some(Reader::in_child("rtfd", with_attachments)),
+};
+
+const START: &[u8] = b"{\\rtf";
+/// Groups that older readers may skip, and that hold text: notes, comments, and shapes with their text boxes.
+const OPTIONAL_TEXT: [&str; 5] = ["footnote", "annotation", "shpinst", "do", "nesttableprops"];
 /// Groups that hold no text of the document.
-const HIDDEN: [&str; 8] = [
+const HIDDEN: [&str; 11] = [
     "fonttbl",
     "colortbl",
     "stylesheet",
@@ -24,7 +36,10 @@ const HIDDEN: [&str; 8] = [
     "pict",
     "fldinst",
     "listtext",
-    "object",
+    "objdata",
+    "sp",
+    "shprslt",
+    "nonesttables",
 ];
 /// Each character set of a font, and its code page.
 const CODE_PAGES: [(i32, u16); 12] = [
@@ -42,8 +57,8 @@ const CODE_PAGES: [(i32, u16); 12] = [
     (238, 1250),
 ];
 
-fn read(file: Vec<u8>) -> Result<Vec<String>, FileState> {
-    if !file.starts_with(b"{\\rtf") {
+pub fn read(file: Vec<u8>) -> Reading {
+    if !file.starts_with(START) {
         return Err(FileState::Damaged);
     }
     let mut document = Document::default();
@@ -51,11 +66,31 @@ fn read(file: Vec<u8>) -> Result<Vec<String>, FileState> {
     while let Ok((after, token)) = tokenizer::read_token(rest) {
         document.take(token);
         rest = after;
+        if document.outer.is_empty() {
+            break;
+        }
     }
     document.decode_bytes();
-    Ok(vec![
-        String::from_utf16_lossy(&document.text).replace(" | \n", "\n"),
-    ])
+    let text = String::from_utf16_lossy(&document.text).replace(" | \n", "\n");
+    Ok(Content::of_text(text).partial_if(!document.outer.is_empty()))
+}
+
+/// A package with the text in one of its files, or those files laid end to end.
+fn with_attachments(file: Vec<u8>) -> Reading {
+    if file.starts_with(b"PK") {
+        let mut archive = Archive::open(&file)?;
+        let names = archive.names(|name| name.ends_with("TXT.rtf"));
+        return read(
+            archive.bytes(
+                names
+                    .iter()
+                    .min_by_key(|name| name.len())
+                    .ok_or(FileState::Damaged)?,
+            )?,
+        );
+    }
+    let start = file.windows(START.len()).position(|bytes| bytes == START);
+    read(file[start.ok_or(FileState::Damaged)?..].to_vec())
 }
 
 #[derive(Clone, Copy, Default)]
@@ -112,15 +147,19 @@ impl Document {
     }
 
     fn word(&mut self, name: &str, number: i32) {
-        let is_unknown = std::mem::take(&mut self.group.is_optional) && name != "footnote";
+        let is_unknown =
+            std::mem::take(&mut self.group.is_optional) && !OPTIONAL_TEXT.contains(&name);
         self.group.is_hidden |= is_unknown || HIDDEN.contains(&name);
         match name {
-            "par" | "line" | "row" | "page" | "sect" | "footnote" => self.add("\n"),
-            "cell" => self.add(" | "),
+            "par" | "line" | "row" | "page" | "sect" | "nestrow" | "footnote" | "annotation"
+            | "shptxt" | "header" | "footer" => self.add("\n"),
+            "cell" | "nestcell" => self.add(" | "),
             "tab" | "emspace" | "enspace" => self.add(" "),
             "emdash" | "endash" => self.add("–"),
-            "lquote" | "rquote" => self.add("’"),
-            "ldblquote" | "rdblquote" => self.add("\""),
+            "lquote" => self.add("‘"),
+            "rquote" => self.add("’"),
+            "ldblquote" => self.add("“"),
+            "rdblquote" => self.add("”"),
             "u" if !self.group.is_hidden => {
                 self.text.push(number as u16);
                 self.to_skip = self.group.substitutes.unwrap_or(1);

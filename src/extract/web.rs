@@ -1,64 +1,87 @@
-//! Saved web pages and mail messages.
+//! Saved web pages and e-books.
 
-use mailparse::{DispositionType, MailHeaderMap, ParsedMail};
+use std::collections::HashMap;
+use std::io::Cursor;
 
-use super::file_types::{FileType, Reader};
+use plist::{Dictionary, Value};
+
+use super::archive::{Archive, resolved};
+use super::content::Content;
+use super::reader::{FileType, Reader, Reading, damaged, decode, lines};
 use crate::note::{AttachmentKind, Body, FileState};
 
 pub const PAGE: FileType = FileType {
     kind: AttachmentKind::Document,
     utis: &["public.html"],
-    extensions: &["html", "htm"],
+    extensions: &["html", "htm", "xhtml"],
     reader: Some(Reader::in_child("html", page)),
 };
 
-pub const MAIL: FileType = FileType {
+pub const WEB_ARCHIVE: FileType = FileType {
     kind: AttachmentKind::Document,
-    utis: &["com.apple.mail.email", "public.email-message"],
-    extensions: &["eml"],
-    reader: Some(Reader::in_child("eml", mail)),
+    utis: &["com.apple.webarchive"],
+    extensions: &["webarchive"],
+    reader: Some(Reader::in_child("webarchive", web_archive)),
 };
 
-fn page(file: Vec<u8>) -> Result<Vec<String>, FileState> {
-    let (html, ..) = encoding_rs::UTF_8.decode(&file);
-    Ok(vec![Body::from_html(&html).to_text()])
+pub const BOOK: FileType = FileType {
+    kind: AttachmentKind::Document,
+    utis: &["org.idpf.epub-container"],
+    extensions: &["epub"],
+    reader: Some(Reader::in_child("epub", book)),
+};
+
+pub fn page(file: Vec<u8>) -> Reading {
+    Ok(Content::of_text(text_of(&file)))
 }
 
-fn mail(file: Vec<u8>) -> Result<Vec<String>, FileState> {
-    let message = mailparse::parse_mail(&file).map_err(|_| FileState::Damaged)?;
-    let header = |name| {
-        Some(format!(
-            "{name}: {}\n",
-            message.headers.get_first_value(name)?
-        ))
+fn text_of(html: &[u8]) -> String {
+    Body::from_html(&decode(html)).to_text()
+}
+
+fn web_archive(file: Vec<u8>) -> Reading {
+    let archive = Value::from_reader(Cursor::new(file)).map_err(damaged)?;
+    let text = archive.as_dictionary().and_then(with_frames);
+    text.map(Content::of_text).ok_or(FileState::Damaged)
+}
+
+fn with_frames(archive: &Dictionary) -> Option<String> {
+    let main = archive.get("WebMainResource")?.as_dictionary()?;
+    let data = main.get("WebResourceData")?.as_data()?;
+    let text = match main.get("WebResourceMIMEType").and_then(Value::as_string) {
+        Some("text/plain") => decode(data),
+        Some(other) if !other.contains("html") => String::new(),
+        _ => text_of(data),
     };
-    let headers: String = ["Subject", "From", "To", "Cc", "Date"]
+    let frames = archive.get("WebSubframeArchives").and_then(Value::as_array);
+    let frames = frames
         .into_iter()
-        .filter_map(header)
-        .collect();
-    Ok(vec![format!(
-        "{headers}\n{}",
-        text_of(&message).replace("\r\n", "\n")
-    )])
+        .flatten()
+        .filter_map(Value::as_dictionary);
+    Some(lines(
+        [text].into_iter().chain(frames.filter_map(with_frames)),
+    ))
 }
 
-/// Of an attached file, only the name.
-fn text_of(part: &ParsedMail) -> String {
-    let disposition = part.get_content_disposition();
-    if disposition.disposition == DispositionType::Attachment {
-        return disposition
-            .params
-            .get("filename")
-            .map(|name| format!("{name}\n"))
-            .unwrap_or_default();
+/// Its chapters, in the order of reading.
+fn book(file: Vec<u8>) -> Reading {
+    let mut archive = Archive::open(&file)?;
+    // Of Apple's and Adobe's copy protection.
+    if archive.has("META-INF/sinf.xml") || archive.has("META-INF/rights.xml") {
+        return Err(FileState::Encrypted);
     }
-    let mut inner = part.subparts.iter().map(text_of);
-    match part.ctype.mimetype.as_str() {
-        "multipart/alternative" => inner
-            .find(|text| !text.trim().is_empty())
-            .unwrap_or_default(),
-        "text/html" => Body::from_html(&part.get_body().unwrap_or_default()).to_text(),
-        "text/plain" => part.get_body().unwrap_or_default() + "\n",
-        _ => inner.collect(),
+    let roots = archive.attributes("META-INF/container.xml", "rootfile", ["full-path"])?;
+    let [root] = roots.first().ok_or(FileState::Damaged)?;
+    let items = archive.attributes(root, "item", ["id", "href"])?;
+    let addresses: HashMap<_, _> = items.into_iter().map(|[id, href]| (id, href)).collect();
+    let (mut chapters, mut lacks_one) = (Vec::new(), false);
+    for [id] in archive.attributes(root, "itemref", ["idref"])? {
+        let name = addresses.get(&id).map(|href| resolved(root, href));
+        match archive.bytes(&name.unwrap_or_default()) {
+            Ok(html) => chapters.push(text_of(&html)),
+            Err(FileState::Damaged) => lacks_one = true,
+            Err(state) => return Err(state),
+        }
     }
+    Ok(Content::of_text(lines(chapters)).partial_if(lacks_one))
 }

@@ -24,6 +24,9 @@ pub struct Record {
     /// The size of the title and body, without attachments.
     pub body_words: u32,
     pub body_passages: u32,
+    /// How many passages of long attachments get no vector.
+    #[serde(default)]
+    pub keyword_passages: u32,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
     /// To other notes only.
@@ -155,6 +158,9 @@ pub struct Passage {
 }
 
 impl Passage {
+    /// The key of one that is searched by keyword alone.
+    pub const NO_VECTOR: u64 = 0;
+
     pub fn span(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -191,10 +197,16 @@ pub struct AttachmentRecord {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sheets: Vec<String>,
     pub state: FileState,
-    /// Where its file may be, if it is of a kind whose text we read.
+    /// Where its file may be, if its text depends on that.
     pub files: Vec<PathBuf>,
     /// The identity of the file that was there when the note was indexed.
     pub file_key: Option<u64>,
+    /// Some of its pages have yet to go through text recognition.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_unrecognised: bool,
+    /// The pages, from 1, whose text we recognised. A picture is one page.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub recognised: Vec<u32>,
 }
 
 /// Saved with each commit, so that it changes together with the notes.

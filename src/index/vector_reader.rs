@@ -99,16 +99,17 @@ impl VectorReader {
 
     pub fn coverage(&self, counts: impl Fn(NoteNumber) -> bool) -> Coverage {
         let mut coverage = Coverage::default();
-        for (note, _) in self.commit.notes().filter(|(note, _)| counts(*note)) {
+        for (note, record) in self.commit.notes().filter(|(note, _)| counts(*note)) {
             let rows = self.rows(note);
-            coverage.chunks += rows.len();
+            coverage.chunks += rows.len() - record.keyword_passages as usize;
             coverage.embedded += rows.iter().flatten().count();
         }
         coverage
     }
 
     pub fn has_every_passage(&self, note: NoteNumber) -> bool {
-        self.passage_rows(note).iter().all(Option::is_some)
+        let without = self.passage_rows(note).iter().filter(|row| row.is_none());
+        without.count() == self.commit.record(note).keyword_passages as usize
     }
 
     /// The mean of each note's passages, by note number.

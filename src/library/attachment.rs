@@ -80,7 +80,7 @@ pub fn text(attachment: &Attachment, content: &Content, pages: Option<&Pages>) -
         parts.push(page_mark(attachment.kind(), page) + text);
     }
     // Only for an older scan does Notes say on which page it recognised a text.
-    let has_own_pages = content.state == FileState::Ready && !content.pages.is_empty();
+    let has_own_pages = content.pages.iter().any(|page| !page.trim().is_empty());
     if pages.is_none() || !has_own_pages {
         let is_wanted =
             |page: u32| page == 0 || pages.is_none_or(|pages| pages.contains(page as usize));
@@ -116,6 +116,10 @@ pub fn unavailable(state: FileState) -> Error {
         FileState::Damaged => (
             "The file is damaged.",
             "Check whether it opens in Notes.app.",
+        ),
+        FileState::Partial => (
+            "Only a part of the file could be read.",
+            "Open it in Notes.app for the rest.",
         ),
         FileState::NoText => (
             "The attachment has no text.",

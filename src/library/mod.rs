@@ -333,9 +333,9 @@ impl Library {
             .map(|(_, key)| key);
         let mut indexed = view.record(note).attachments.iter();
         let is_it = |own: &AttachmentRecord| own.id == attachment.id && own.file_key == file_key;
-        if !indexed.any(|own| is_it(own) && own.state != FileState::Pending)
-            && !content.pages.is_empty()
-        {
+        let is_current =
+            |own: &AttachmentRecord| own.state == content.state && own.state != FileState::Pending;
+        if !indexed.any(|own| is_it(own) && is_current(own)) && !content.pages.is_empty() {
             (content.state, content.pages) = (FileState::Pending, Vec::new());
         }
         if let Some(values) = view.concealed_in(note) {

@@ -18,6 +18,9 @@ use crate::sync::{Backlog, Synced};
 
 /// How long a command embeds before it answers.
 const COMMAND_EMBEDDING: Duration = Duration::from_millis(900);
+/// How long it starts on further files, and how long it waits for one.
+const COMMAND_READING: Duration = Duration::from_millis(300);
+const COMMAND_PATIENCE: Duration = Duration::from_secs(1);
 /// The lock is held this long at a time.
 pub(super) const STEP: Duration = Duration::from_secs(1);
 const PAUSE_WHILE_BLOCKED: Duration = Duration::from_millis(100);
@@ -60,7 +63,7 @@ impl Library {
             .is_some_and(|synced| synced.failure.is_some())
     }
 
-    /// For a command: opens the model, the vectors and the text side by side, then embeds what is new.
+    /// For a command: opens the model, the vectors and the text side by side, then reads and embeds what is new.
     pub fn prepare_search(&self, by_meaning: bool, reranks: bool) -> Result<()> {
         if !self.is_command {
             return Ok(());
@@ -76,7 +79,17 @@ impl Library {
             }
             self.syncer.text()
         })?;
-        if by_meaning && synced.failure.is_none() {
+        if synced.failure.is_some() {
+            return Ok(());
+        }
+        let deadline = Instant::now() + COMMAND_READING;
+        if let Err(error) =
+            self.syncer
+                .read_attachments(&synced.index_settings, deadline, COMMAND_PATIENCE)
+        {
+            tracing::warn!("{error}");
+        }
+        if by_meaning {
             match self.embed(&synced, COMMAND_EMBEDDING) {
                 Err(error) if error.code != Code::ModelUnavailable => tracing::warn!("{error}"),
                 _ => {}
@@ -192,9 +205,7 @@ impl Library {
         if matches!(vectors, Ok(Backlog::Pending)) {
             return vectors;
         }
-        let files = self
-            .syncer
-            .read_attachments(&synced.index_settings, Instant::now() + length)?;
+        let files = self.work_on_files(&synced, length)?;
         let model = synced.index_settings.model();
         match vectors {
             Err(error) if error.code != Code::ModelUnavailable => Err(error),
@@ -205,6 +216,18 @@ impl Library {
                 self.models.check(model).map(|()| Backlog::Pending)
             }
             Err(_) => Ok(files),
+        }
+    }
+
+    /// Text is recognised last, and by a server not on battery.
+    fn work_on_files(&self, synced: &Synced, length: Duration) -> Result<Backlog> {
+        let (settings, deadline) = (&synced.index_settings, Instant::now() + length);
+        let patience = self.extractor().full_patience();
+        match self.syncer.read_attachments(settings, deadline, patience)? {
+            Backlog::Empty if self.is_command || !(self.is_on_battery)() => {
+                self.syncer.recognise_attachments(settings, deadline)
+            }
+            backlog => Ok(backlog),
         }
     }
 

@@ -22,6 +22,8 @@ pub struct Attachment {
     pub later_pages: Vec<Vec<PathBuf>>,
     /// What Notes itself read in it: text in pictures, handwriting, a transcript, labels.
     pub recognised: String,
+    /// Some of that is text in its pictures, so we need not recognise any.
+    pub has_recognised_text: bool,
     /// For such a scan, where the text of each page ends in `recognised`.
     pub page_ends: Vec<usize>,
 }
@@ -94,4 +96,6 @@ pub enum FileState {
     TooLarge,
     Damaged,
     Unsupported,
+    // Some of its text was read, and some could not be.
+    Partial,
 }

@@ -76,6 +76,8 @@ pub struct Body {
     pub unknown_objects: usize,
     /// Those of the unknown objects whose row is not in the store.
     pub missing_objects: usize,
+    /// Those of them that are tables too large or too damaged to read, and with no summary of their words.
+    pub unread_tables: usize,
     pub has_other_styling: bool,
     /// By the number of its block, each paragraph that does not start at the margin. It is only shown.
     pub alignments: BTreeMap<usize, Alignment>,
@@ -267,6 +269,10 @@ pub fn plain(spans: &[Span]) -> String {
 }
 
 impl Body {
+    pub fn table_warning(&self, title: &str) -> Option<String> {
+        (self.unread_tables > 0).then(|| format!("{title:?} has a table that is too large or too damaged to read, and is left out. Notes.app shows it."))
+    }
+
     /// A body with no attachments.
     pub fn of(blocks: Vec<Block>) -> Self {
         Self {

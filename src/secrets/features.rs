@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::RegexSet;
+use regex::{Regex, RegexSet};
 
 use super::cues::Cue;
 use super::pieces::{Piece, SHORT_LINE};
@@ -95,9 +95,26 @@ pub fn of(pieces: &[Piece], at: usize) -> Option<Vec<Feature>> {
     Some(known.collect())
 }
 
+/// `Lease_2024.pdf` has the shape of a password.
+fn is_file_name(piece: &Piece) -> bool {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        let extensions = "pdf|docx?|xls[xm]?|pp[ts]x?|od[tsp]|pages|numbers|key|rtfd?|txt|csv|html?|webarchive|epub|emlx?|ics|vcf|jpe?g|png|heic|mov|mp[34]|m4a|zip";
+        Regex::new(&format!(r"(?i).\.({extensions})$")).unwrap()
+    });
+    NAME.is_match(piece.text)
+}
+
 fn is_candidate(pieces: &[Piece], at: usize) -> bool {
     let own = &pieces[at];
     if own.text.len() < SHORTEST || is_address(own) || own.text.starts_with(words::is_unspaced) {
+        return false;
+    }
+    let follows_label = pieces[..at]
+        .iter()
+        .rev()
+        .take(2)
+        .any(|piece| piece.cues.has(Cue::Password) && !is_file_name(piece));
+    if is_file_name(own) && !follows_label {
         return false;
     }
     let is_about_passwords =

@@ -88,3 +88,10 @@ fn a_line_of_tags_holds_no_secret() {
         "{found:?}"
     );
 }
+
+#[test]
+fn a_file_name_is_no_secret_unless_it_is_given_as_one() {
+    let is_suspect = |text: &str| !super::suspects(text, 0..text.len()).is_empty();
+    assert!(!is_suspect("Lease_2024.pdf\nscanPage13.JPG"));
+    assert!(is_suspect("password: Lease_2024.pdf"));
+}

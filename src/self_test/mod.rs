@@ -1,6 +1,7 @@
 //! Runs each operation for real, on notes that it makes in a scratch folder.
 
 mod abilities;
+mod recognition;
 mod saves;
 
 use std::time::Duration;
@@ -56,6 +57,9 @@ pub fn run(library: &Library, ask_to_lock: Option<&dyn Fn(&str)>) -> Result<Repo
         None => run.all(),
     };
     let healthy = outcome.is_some();
+    if ask_to_lock.is_none() {
+        run.checks.push(recognition::check(library.extractor()));
+    }
     let advice = match healthy && ask_to_lock.is_none() {
         true => "The test's notes are in Recently Deleted.".into(),
         false => format!(

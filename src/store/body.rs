@@ -25,6 +25,7 @@ pub fn decode(blob: &[u8], embedded: &[(String, Embedded)]) -> Result<Body, Dama
         in_table: false,
         unknown_objects: 0,
         missing_objects: 0,
+        unread_tables: 0,
     };
     let text: Text = proto::unpack(blob)?;
     let Lines {
@@ -40,6 +41,7 @@ pub fn decode(blob: &[u8], embedded: &[(String, Embedded)]) -> Result<Body, Dama
         attachments: decoder.attachments,
         unknown_objects: decoder.unknown_objects,
         missing_objects: decoder.missing_objects,
+        unread_tables: decoder.unread_tables,
         has_other_styling,
         alignments,
         has_heading_styles: has_heading_styles(&text),
@@ -76,6 +78,7 @@ struct Decoder<'a> {
     in_table: bool,
     unknown_objects: usize,
     missing_objects: usize,
+    unread_tables: usize,
 }
 
 impl Decoder<'_> {
@@ -130,6 +133,10 @@ impl Decoder<'_> {
             _ if !self.placed.insert(id) => {}
             Embedded::Table { blob, summary } => {
                 let table = (!self.in_table).then(|| self.table(blob)).flatten();
+                if table.is_none() && summary.trim().is_empty() {
+                    self.unknown_objects += 1;
+                    self.unread_tables += 1;
+                }
                 // The summary has the words but not the grid.
                 let column = || {
                     summary

@@ -197,6 +197,9 @@ impl AttachmentRow<'_> {
             created: date(self.0, Self::column("ZCREATIONDATE")),
             modified: date(self.0, Self::column("ZMODIFICATIONDATE")),
             recognised: self.recognised(),
+            has_recognised_text: ["ZOCRSUMMARY", "ZHANDWRITINGSUMMARY"]
+                .iter()
+                .any(|name| !self.text(name).trim().is_empty()),
             page_ends: Vec::new(),
             id,
             uti,
@@ -309,6 +312,7 @@ fn adopt(parent: &mut Attachment, blob: &[u8], mut children: Vec<Attachment>) {
     }
     for child in children {
         parent.recognised.push_str(&child.recognised);
+        parent.has_recognised_text |= child.has_recognised_text;
         if is_scan {
             parent.page_ends.push(parent.recognised.len());
         }

@@ -420,6 +420,22 @@ fn check_table(name: &str, blob: Vec<u8>, wanted: &Value) {
     );
 }
 
+#[test]
+fn a_table_that_cannot_be_read_and_has_no_summary_is_reported() {
+    let warning = |summary: &str| {
+        let table = Embedded::Table {
+            blob: b"no table".to_vec(),
+            summary: summary.into(),
+        };
+        let blob = fixture::pack(&fixture::parse("@t", "n").text);
+        body::decode(&blob, &[("t".into(), table)])
+            .unwrap()
+            .table_warning("Rent")
+    };
+    assert!(warning("").unwrap().contains("\"Rent\" has a table"));
+    assert_eq!(warning("Its words"), None);
+}
+
 fn check_body(name: &str, blob: &[u8], wanted: &Value) {
     let text: proto::Text = proto::unpack(blob).unwrap();
     assert_eq!(

@@ -6,9 +6,10 @@ use itertools::Itertools;
 
 use super::{chunker, lines};
 use crate::base::digest;
+use crate::base::limits::{EMBEDDED_DATA_PASSAGES, EMBEDDED_PASSAGES};
 use crate::extract::Extractor;
 use crate::index::{AttachmentRecord, Feature, Passage, Record};
-use crate::note::{Attachment, AttachmentKind, Body, FileState, LinkTarget, PlainText, Tick};
+use crate::note::{Attachment, AttachmentKind, Body, LinkTarget, PlainText, Tick};
 use crate::secrets;
 use crate::store::StoredNote;
 use crate::text::words;
@@ -110,25 +111,21 @@ impl Document {
                 .map(|page| page.lines().next().unwrap_or_default().to_owned())
                 .collect(),
             state: content.state,
-            files: if Extractor::reads(kind) {
+            files: if Extractor::opens(attachment) {
                 attachment.files.clone()
             } else {
                 Vec::new()
             },
             file_key,
+            has_unrecognised: !content.unrecognised.is_empty(),
+            recognised: content.recognised.clone(),
         });
 
-        let mut pages = Vec::new();
-        if content.state == FileState::Ready {
-            for (text, number) in content.pages.iter().zip(1..) {
-                let number = if kind.page_name().is_some() {
-                    number
-                } else {
-                    0
-                };
-                pages.push((text.trim(), number));
-            }
-        }
+        let has_pages = kind.page_name().is_some();
+        let own = content.pages.iter().zip(1..);
+        let mut pages = own
+            .map(|(text, number)| (text.trim(), if has_pages { number } else { 0 }))
+            .collect_vec();
         pages.extend(attachment.recognised_by_page());
         pages.retain(|(text, _)| !text.is_empty());
         self.add_pages(&attachment.name, &pages);
@@ -183,6 +180,7 @@ impl Document {
             first_word += passage.words;
             passage.key = digest::of_bytes(self.record.chunk(passage, &self.text).as_bytes());
         }
+        self.limit_vectors(&mut passages);
         for passage in passages.iter().filter(|passage| passage.part == 0) {
             self.record.body_words += passage.words;
             self.record.body_passages += 1;
@@ -197,6 +195,21 @@ impl Document {
                 .extend(secrets::suspects(&self.text, stretch));
         }
         self.record.passages = passages;
+    }
+
+    /// The rows of a long table mean much the same, and would take many minutes to embed.
+    fn limit_vectors(&mut self, passages: &mut [Passage]) {
+        for part in passages.chunk_by_mut(|a, b| a.part == b.part) {
+            let most = match self.record.attachment_of(&part[0]).map(|file| file.kind) {
+                Some(AttachmentKind::Spreadsheet | AttachmentKind::Text) => EMBEDDED_DATA_PASSAGES,
+                Some(_) => EMBEDDED_PASSAGES,
+                None => continue,
+            };
+            for passage in part.iter_mut().skip(most) {
+                passage.key = Passage::NO_VECTOR;
+                self.record.keyword_passages += 1;
+            }
+        }
     }
 }
 

@@ -152,6 +152,7 @@ fn missing_pieces<'a>(
         passages
             .zip(reader.passage_rows(note))
             .chain(lines.zip(reader.line_rows(note)))
+            .filter(|(piece, _)| piece.key() != Passage::NO_VECTOR)
             .filter(move |(piece, row)| row.is_none() && Priority::of(record, *piece) == priority)
             .map(move |(piece, _)| (note, piece))
     })

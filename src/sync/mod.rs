@@ -87,6 +87,7 @@ impl Syncer {
             store.folder().to_owned(),
             index.folder().join("extracts"),
             settings.pdf_timeout,
+            settings.recognise_text,
         );
         Self {
             store,

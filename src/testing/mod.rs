@@ -230,6 +230,8 @@ pub fn settings(folder: &TempDir, data_dir: &str, flags: Flags) -> Settings {
         ..flags
     });
     Settings {
+        // It needs the child process, which tests/it has.
+        recognise_text: false,
         // The stand-in saves at once, or when a test says so.
         save_time: std::time::Duration::from_millis(50),
         ..settings.unwrap()

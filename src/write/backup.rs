@@ -164,7 +164,16 @@ impl Editor<'_> {
                 };
                 let own_name = export::attachment_file_name(attachment, &source);
                 let name = format!("attachment {} {own_name}", found.len() + 1);
-                found.push(AttachedFile { name, source });
+                if source.is_dir() {
+                    found.extend(crate::base::files::in_package(&source).iter().map(|inner| {
+                        AttachedFile {
+                            name: format!("{name}/{}", inner.display()),
+                            source: source.join(inner),
+                        }
+                    }));
+                } else {
+                    found.push(AttachedFile { name, source });
+                }
             }
             if !is_whole {
                 self.report_missing(attachment, reason)?;
@@ -233,7 +242,9 @@ fn write_content(
     }
     for AttachedFile { name, source } in attached {
         let copy = |file: &mut File| io::copy(&mut File::open(source)?, file).map(drop);
-        durable(&folder.join(name), copy)?;
+        let path = folder.join(name);
+        std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        durable(&path, copy)?;
     }
     Ok(())
 }

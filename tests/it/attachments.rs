@@ -190,6 +190,23 @@ fn a_long_pdf_does_not_crowd_out_short_notes() {
 }
 
 #[test]
+fn a_search_reads_new_files_and_leaves_a_slow_one_for_later() {
+    let home = Home::with(&["Files\n@file"]);
+    attach(&home, "Files", "file", &pdf(&["glacier"]));
+    crate::deadline::eventually(|| {
+        home.json(&["search", "glacier"])["results"][0]["attachment"]["page"] == 1
+    });
+
+    let home = Home::with(&["Files\n@file"]);
+    attach(&home, "Files", "file", &endless_pdf());
+    home.text(&["search", "glacier"]);
+    assert_eq!(
+        home.json(&["get", "Files"])["attachments"][0]["state"],
+        "pending"
+    );
+}
+
+#[test]
 fn a_pdf_that_timed_out_is_read_again_only_with_more_time() {
     let home = Home::with(&["Files\n@slow"]);
     home.configure("pdf_timeout_seconds = 1");

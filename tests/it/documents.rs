@@ -201,3 +201,44 @@ fn a_bad_document_has_its_own_state() {
         assert_eq!(read(name, &content)["state"], state, "{name}");
     }
 }
+
+#[test]
+fn a_package_is_read_saved_and_exported_whole() {
+    let home = Home::with(&["Papers\n@file"]);
+    let package = home
+        .store
+        .attach("Papers", "file", "com.apple.rtfd", "Trip.rtfd")
+        .unwrap();
+    let files = [
+        ("TXT.rtf", r"{\rtf1 Ferry at noon}"),
+        ("Data/.map.png", "picture"),
+    ];
+    std::fs::create_dir_all(package.join("Data")).unwrap();
+    for (name, content) in files {
+        std::fs::write(package.join(name), content).unwrap();
+    }
+    std::os::unix::fs::symlink(home.path("config.toml"), package.join("link")).unwrap();
+    home.text(&["index"]);
+    assert_eq!(home.json(&["find", "ferry at noon"])["total"], 1);
+
+    let (saved, vault) = (home.path("saved.rtfd"), home.path("vault"));
+    let arguments = json!({ "id": "file", "path": saved }).to_string();
+    home.text(&["call", "save-attachment", &arguments, "--allow", "write"]);
+    for _ in 0..2 {
+        assert_eq!(
+            home.json(&["export", vault.to_str().unwrap()])["attachments"],
+            1
+        );
+    }
+    let mut exported = walkdir::WalkDir::new(vault).into_iter().flatten();
+    let exported = exported
+        .find(|entry| entry.file_name() == "Trip.rtfd")
+        .unwrap()
+        .into_path();
+    for copy in [saved, exported] {
+        assert_eq!(std::fs::read_dir(&copy).unwrap().count(), 2);
+        for (name, content) in files {
+            assert_eq!(std::fs::read_to_string(copy.join(name)).unwrap(), content);
+        }
+    }
+}

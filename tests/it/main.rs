@@ -39,6 +39,7 @@ mod llm;
 mod mcp;
 mod processes;
 mod random_writes;
+mod recognition;
 mod released;
 mod setup;
 mod stress;

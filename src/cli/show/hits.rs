@@ -184,6 +184,7 @@ fn whereabouts(
             (_, Some(slide)) => Some(format!("slide {slide}")),
             _ => attachment.page.map(|page| format!("page {page}")),
         });
+        parts.push(flags(&[("recognised text", attachment.recognised)]));
     }
     parts.push(flags(&[("pinned", note.pinned), ("locked", note.locked)]));
     parts.push(marks.clone());

@@ -19,7 +19,7 @@ pub fn unread(files: &UnreadFiles) -> Vec<String> {
         Some(dim(format!("{} {state}.", count(files?, "attached file"))))
     };
     let pending = line(files.files_pending, "not read or not downloaded yet");
-    let unreadable = line(files.files_unreadable, "without readable text");
+    let unreadable = line(files.files_unreadable, "with text that cannot be read");
     pending.into_iter().chain(unreadable).collect()
 }
 

@@ -57,3 +57,21 @@ fn a_new_extract_version_reads_a_type_that_was_unsupported() {
     });
     assert_is_read_again(&world);
 }
+
+#[test]
+fn all_of_a_long_table_is_found_by_keyword_and_only_its_start_is_embedded() {
+    let world = World::with(&["N\n@file"]);
+    attach_text(
+        &world,
+        "N",
+        &("1250,lemon,paid\n".repeat(20_000) + "7,glacier,open"),
+    );
+    let indexed = world.index();
+    assert_eq!(indexed["state"], "ready");
+    assert_eq!(
+        indexed["chunks"],
+        1 + crate::base::limits::EMBEDDED_DATA_PASSAGES
+    );
+    let hit = world.search("glacier")["results"][0].take();
+    assert!(hit["snippet"].as_str().unwrap().contains("7,glacier"));
+}

@@ -172,7 +172,7 @@ fn as_text(
     cursor: Option<&str>,
 ) -> Result<Given> {
     let page = text_page(text, cursor, context.result_bytes())?;
-    if text.is_empty() {
+    if text.is_empty() || matches!(content.state, FileState::Partial | FileState::Pending) {
         let state = match content.state {
             FileState::Ready => FileState::NoText,
             state => state,
@@ -216,6 +216,13 @@ fn as_base64(context: &Context, attachment: &Attachment) -> Result<Given> {
         ));
     }
     let path = attachment::file(context.library.extractor(), &attachment.files)?;
+    if path.is_dir() {
+        return Err(Error::new(
+            Code::AttachmentUnavailable,
+            "The attachment is a package of several files.",
+            "Ask for its text, or use save-attachment.",
+        ));
+    }
     let most_bytes = context.library.settings().base64_bytes;
     if Identity::of(&path).map_err(Error::io(&path))?.bytes > most_bytes {
         return Err(Error::new(

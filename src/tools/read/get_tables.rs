@@ -59,6 +59,7 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     let (note, body) = context
         .library
         .read(&view, args.target.find(context, &view)?)?;
+    context.warn_all(body.table_warning(&note.title).as_slice());
     let stored = body.tables();
     let mut rows = Vec::new();
     for (table, own) in stored.iter().enumerate() {

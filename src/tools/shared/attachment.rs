@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::base::files::Identity;
+use crate::base::files;
 use crate::extract::{Content, Extractor};
 use crate::library::attachment::page_count;
 use crate::note::{Attachment, AttachmentKind, FileState};
@@ -31,9 +31,7 @@ pub struct AttachmentSummary {
 
 impl AttachmentSummary {
     pub fn new(extractor: &Extractor, attachment: &Attachment, content: &Content) -> Self {
-        let file = extractor
-            .locate(&attachment.files)
-            .and_then(|(path, _)| Identity::of(&path).ok());
+        let file = extractor.locate(&attachment.files);
         let is_missing = file.is_none() && !attachment.files.is_empty();
         Self {
             id: attachment.id.clone(),
@@ -45,7 +43,7 @@ impl AttachmentSummary {
             } else {
                 content.state
             },
-            size: file.map(|file| file.bytes),
+            size: file.map(|(path, _)| files::identities(&path).iter().map(|own| own.bytes).sum()),
             page_count: page_count(attachment, content),
             url: attachment.url.clone(),
             created: attachment.created,

@@ -91,6 +91,7 @@ impl<'a> Reader<'a> {
         format: Format,
     ) -> Result<Self> {
         let (header, body) = context.library.read(view, note)?;
+        context.warn_all(body.table_warning(&header.title).as_slice());
         Ok(Self {
             view,
             note,

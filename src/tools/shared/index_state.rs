@@ -104,9 +104,10 @@ impl UnreadFiles {
         for attachment in view.notes().flat_map(|(_, record)| &record.attachments) {
             let count = match attachment.state {
                 FileState::Ready => continue,
-                // A photo without text lacks nothing.
-                FileState::NoText if attachment.files.is_empty() => continue,
                 FileState::Pending | FileState::NotDownloaded => &mut files.files_pending,
+                // A photo without text lacks nothing.
+                _ if attachment.kind.is_picture() => continue,
+                FileState::NoText if attachment.files.is_empty() => continue,
                 _ => &mut files.files_unreadable,
             };
             *count.get_or_insert(0) += 1;

@@ -83,6 +83,9 @@ pub struct InAttachment {
     pub page: Option<u32>,
     pub slide: Option<u32>,
     pub sheet: Option<String>,
+    /// The text was recognised in a picture, and may have errors
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub recognised: bool,
 }
 
 impl InAttachment {
@@ -93,6 +96,7 @@ impl InAttachment {
             page,
             slide: page.filter(|_| attachment.kind == AttachmentKind::Presentation),
             sheet: page.and_then(|page| attachment.sheets.get(page as usize - 1).cloned()),
+            recognised: attachment.recognised.contains(&page.unwrap_or(1)),
         }
     }
 }

@@ -21,8 +21,9 @@ export function noteLink({ id, at }, ...children) {
  * @param {string[]} [words]
  */
 export function row(note, about = day(note.modified), words = note.matched) {
-  const { name, page, slide, sheet } = note.attachment ?? {};
+  const { name, page, slide, sheet, recognised } = note.attachment ?? {};
   const file = [name, sheet ? `sheet ${sheet}` : slide ? `slide ${slide}` : page && `page ${page}`];
+  if (recognised) file.push("recognised text");
   const link = noteLink(
     note,
     element("strong", { dir: "auto" }, ...highlighted(note.title || "Untitled", words)),
