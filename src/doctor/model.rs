@@ -26,12 +26,5 @@ pub fn checks(library: &Library) -> Vec<Check> {
     if library.settings().rerank {
         checks.push(files("reranker", Manifest::reranker()));
     }
-    if library.settings().deep
-        && library
-            .view()
-            .is_ok_and(|view| library.depth(&view).is_some())
-    {
-        checks.push(files("deep model", Manifest::deep()));
-    }
     checks
 }

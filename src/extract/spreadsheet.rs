@@ -34,7 +34,7 @@ pub fn read(file: Vec<u8>) -> Reading {
 }
 
 fn newer(file: &[u8]) -> Reading {
-    Archive::open(file)?;
+    let has_broken_sheet = has_broken_sheet(Archive::open(file)?);
     let mut book = XlsxDocument::from_reader(Cursor::new(file)).map_err(damaged)?;
     let formats = newer_formats(&mut book);
     let cell = |cell: &xlsx::Cell| match cell.value {
@@ -54,10 +54,19 @@ fn newer(file: &[u8]) -> Reading {
         ))
     };
     let is_cut = |sheet: &xlsx::Worksheet| sheet.damage.is_some() || sheet.comments_truncated;
-    let lacks_a_part = !book.unreadable_sheets.is_empty()
+    let lacks_a_part = has_broken_sheet
+        || !book.unreadable_sheets.is_empty()
         || !book.unreadable_parts.is_empty()
         || book.worksheets.iter().any(is_cut);
     Ok(Content::of(book.worksheets.iter().map(page).collect()).partial_if(lacks_a_part))
+}
+
+/// `office_oxide` reads what it can of such a sheet, and does not say so.
+fn has_broken_sheet(mut archive: Archive) -> bool {
+    let sheets = archive.names(|name| name.starts_with("xl/worksheets/") && name.ends_with(".xml"));
+    sheets
+        .iter()
+        .any(|sheet| archive.attributes(sheet, "worksheet", []).is_err())
 }
 
 fn newer_formats(book: &mut XlsxDocument) -> NumberFormats {

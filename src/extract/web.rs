@@ -36,7 +36,7 @@ pub fn page(file: Vec<u8>) -> Reading {
 }
 
 fn text_of(html: &[u8]) -> String {
-    Body::from_html(&decode(html)).to_text()
+    Body::from_html(&decode(html)).to_text().trim().to_owned()
 }
 
 fn web_archive(file: Vec<u8>) -> Reading {

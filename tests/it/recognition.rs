@@ -94,7 +94,7 @@ fn a_scanned_page_is_recognised_and_then_erased_like_any_text() {
             .any(|file| fs::read_to_string(file.path()).is_ok_and(|text| text.contains("radiator")))
     };
     assert!(is_on_disk());
-    home.store.lock("Papers", "Papers", "").unwrap();
+    home.store.lock("Papers", "Locked", "").unwrap();
     home.text(&["index"]);
     assert!(!is_on_disk());
 }

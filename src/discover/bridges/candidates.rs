@@ -12,8 +12,8 @@ const MOST_PER_NOTE: usize = 8;
 /// Whatever the library, "close" is at least this, and "unlike" may be up to this.
 const CLOSE_AT_LEAST: f32 = 0.3;
 const UNLIKE_AT_LEAST: f32 = 0.35;
-/// A and C are further from each other than from B by this much.
-const GAP: f32 = 0.05;
+/// A and C are further from each other than from B by this much: 0.05, less the 0.02 by which int8 can move a cosine.
+const GAP: f32 = 0.03;
 /// Nearer than this, B is a version of A and bridges nothing.
 const SAME_SUBJECT: f32 = 0.9;
 const SAMPLED_PAIRS: usize = 2000;

@@ -1,11 +1,16 @@
 //! Text recognition: Apple's Vision on a Mac, and elsewhere Tesseract. It runs in the child process only.
 
-#[cfg_attr(target_os = "macos", path = "vision.rs")]
-#[cfg_attr(not(target_os = "macos"), path = "tesseract.rs")]
-mod engine;
+#[cfg(not(target_os = "macos"))]
+mod tesseract;
+#[cfg(target_os = "macos")]
+mod vision;
 
 pub use engine::is_available;
 
+#[cfg(not(target_os = "macos"))]
+use self::tesseract as engine;
+#[cfg(target_os = "macos")]
+use self::vision as engine;
 use super::{pdf, picture};
 use crate::note::FileState;
 

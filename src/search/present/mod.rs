@@ -85,13 +85,23 @@ pub(super) fn shown(hits: Vec<Hit>, search: &Search) -> Vec<Hit> {
             || hit.tier > 0
             || hit.by_query.meaning.is_none() && hit.by_query.keyword.is_some()
             || hit.by_query.words.share >= TELLING_SHARE
-            || hit.probability() >= LEAST_PROBABILITY
+            || hit.probability() >= LEAST_PROBABILITY && (hit.is_contender || has_evidence(hit))
     };
     let places = order(&hits, search).into_iter();
     places
         .filter(|at| search.query.is_listing || is_hit(at))
         .map(|at| hits[at].clone())
         .collect()
+}
+
+/// The scorer is fitted on the best hits, so its probability for the hopeless ones can be too high.
+fn has_evidence(hit: &Hit) -> bool {
+    let mut supports = [hit.by_query].into_iter().chain(hit.by_wordings);
+    supports.any(|own| {
+        let mut meanings = own.meaning.into_iter().chain(own.deep_meaning);
+        own.keyword.is_some()
+            || meanings.any(|meaning| meaning.cosine_with_lines() >= TELLING_COSINE)
+    })
 }
 
 /// Where a hit goes. Hits in the same position stay in the order of their scores.

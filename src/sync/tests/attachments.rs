@@ -60,7 +60,10 @@ fn a_new_extract_version_reads_a_type_that_was_unsupported() {
 
 #[test]
 fn all_of_a_long_table_is_found_by_keyword_and_only_its_start_is_embedded() {
-    let world = World::with(&["N\n@file"]);
+    let mut world = World::with(&["N\n@file"]);
+    // A row without spaces has the shape of a password.
+    world.configure("secrets = 'show'");
+    world.restart();
     attach_text(
         &world,
         "N",

@@ -18,8 +18,8 @@
  *   "entity-notes": { args: { entity: string, folder?: string, account?: string, limit?: number, cursor?: string, detail?: string }, output: { entity?: Entity, results: Array<MentioningNote>, total: number, nextCursor?: string, reason?: string, warnings?: Array<string> } },
  *   "feed": { args: { folder?: string, account?: string, limit?: number, cursor?: string, dismissed?: boolean }, output: { items: Array<FeedItem>, nextCursor?: string, reason?: string, end?: string, dismissed?: number, index?: IndexState, warnings?: Array<string> } },
  *   "synthesize": { args: { query: string, also?: Array<string>, folder?: string, account?: string }, output: { sources: Array<Source>, confidence: Confidence, reason?: string, languages?: Array<string>, index: IndexState, answer?: string, sentences?: Array<Sentence>, unsupported?: number, llmError?: string, warnings?: Array<string> } },
- *   "index-notes": { args: { rebuild?: boolean }, output: { notes: number, skippedTotal: number, skipped: Array<SkippedNote>, state: Readiness, chunks: number, embeddedChunks: number, reason?: string, filesPending?: number, filesUnreadable?: number, embedded: number, rebuilt?: Array<string>, seconds: number, warnings?: Array<string> } },
- *   "index-health": { args: {  }, output: { state: Readiness, chunks: number, embeddedChunks: number, reason?: string, notes: number, skippedTotal: number, skipped: Array<SkippedNote>, filesPending?: number, filesUnreadable?: number, locked?: number, trashed?: number, attachments?: number, accounts?: Array<AccountSummary>, largestFolders?: Array<FolderCount>, changed?: RecentChanges, lastSync?: string, iCloud?: Cloud, languages?: Array<string>, indexBytes?: number, suggestion?: string, hiddenBackups?: number, pending: PendingChanges, model: Model, store: string, dataDir: string, rebuilt?: Array<string>, device: Device, deviceFallback?: string, warnings?: Array<string> } },
+ *   "index-notes": { args: { rebuild?: boolean }, output: { notes: number, skippedTotal: number, skipped: Array<SkippedNote>, state: Readiness, chunks: number, embeddedChunks: number, reason?: string, filesPending?: number, filesUnreadable?: number, deep?: DeepState, embedded: number, rebuilt?: Array<string>, seconds: number, warnings?: Array<string> } },
+ *   "index-health": { args: {  }, output: { state: Readiness, chunks: number, embeddedChunks: number, reason?: string, notes: number, skippedTotal: number, skipped: Array<SkippedNote>, filesPending?: number, filesUnreadable?: number, locked?: number, trashed?: number, attachments?: number, accounts?: Array<AccountSummary>, largestFolders?: Array<FolderCount>, changed?: RecentChanges, lastSync?: string, iCloud?: Cloud, languages?: Array<string>, indexBytes?: number, suggestion?: string, hiddenBackups?: number, pending: PendingChanges, model: Model, deep?: DeepState, store: string, dataDir: string, rebuilt?: Array<string>, device: Device, deviceFallback?: string, warnings?: Array<string> } },
  *   "doctor": { args: { bench?: boolean }, output: { healthy: boolean, version: string, checks: Array<Check>, warnings?: Array<string> } },
  *   "vote": { args: { id: string, vote: number, folder?: string, account?: string }, output: Receipt },
  *   "passage": { args: { id: string, at: number }, output: Passage },
@@ -29,8 +29,8 @@
 /** @typedef {{ id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean, score: number, match: Strength, outsidePeriod?: boolean, at: number, line?: number, newer?: Array<NewerNote>, citation: string, matched?: Array<string>, attachment?: InAttachment, explain?: Explanation }} SearchHit */
 /** @typedef {"strong" | "weak"} Strength */
 /** @typedef {{ id: string, title: string, date: string, line: string }} NewerNote */
-/** @typedef {{ id: string, name: string, page?: number, slide?: number, sheet?: string }} InAttachment */
-/** @typedef {{ keyword?: ListRank, semantic?: ListRank, credence: number, also?: number, fused: number, titleBoost: number, recency: number, periodBoost: number, exact?: Array<string>, wordShare: number, rerank?: Reranked, probability: number }} Explanation */
+/** @typedef {{ id: string, name: string, page?: number, slide?: number, sheet?: string, recognised?: boolean }} InAttachment */
+/** @typedef {{ keyword?: ListRank, semantic?: ListRank, deep?: ListRank, credence: number, also?: number, fused: number, titleBoost: number, recency: number, periodBoost: number, exact?: Array<string>, wordShare: number, rerank?: Reranked, probability: number }} Explanation */
 /** @typedef {{ rank: number, score: number, trust: number, weight: number, vote: number }} ListRank */
 /** @typedef {{ logit: number, firstStageRank: number }} Reranked */
 /** @typedef {"high" | "low"} Confidence */
@@ -69,6 +69,7 @@
 /** @typedef {{ n: number, id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean, relevance: number, date: string, newer?: Array<NewerNote>, at: number, citation: string, attachment?: InAttachment }} Source */
 /** @typedef {{ text: string, citations: Array<number>, supported: boolean, problem?: string }} Sentence */
 /** @typedef {{ id: string, title: string, reason: string }} SkippedNote */
+/** @typedef {{ model: string, chunks: number, embeddedChunks: number, inUse: boolean, reason?: string }} DeepState */
 /** @typedef {{ account: string, path: string, count: number }} FolderCount */
 /** @typedef {{ lastDay: number, lastWeek: number, lastMonth: number }} RecentChanges */
 /** @typedef {{ notUploaded: number, notDownloaded: number }} Cloud */
