@@ -124,10 +124,10 @@ def attach(store: notestore.Store, title: str, path: Path) -> None:
 def main() -> None:
     files = []
     for name, producer, write, conversions in [
-        ("report.docx", "python-docx", write_docx, ["docx", "odt", "rtf", "html"]),
+        ("report.docx", "python-docx", write_docx, ["docx", "doc", "odt", "rtf", "html", "epub"]),
         ("footnotes.fodt", "", write_footnotes, ["docx", "odt", "rtf"]),
-        ("budget.xlsx", "openpyxl", write_xlsx, ["xlsx", "ods"]),
-        ("talk.pptx", "python-pptx", write_pptx, ["pptx"]),
+        ("budget.xlsx", "openpyxl", write_xlsx, ["xlsx", "xls", "ods"]),
+        ("talk.pptx", "python-pptx", write_pptx, ["pptx", "ppt", "odp"]),
         ("message.eml", "Python's email", write_eml, []),
     ]:
         writer, path = Writer(), FOLDER / name

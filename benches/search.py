@@ -8,7 +8,18 @@ from statistics import median, quantiles
 import notestore
 import sets
 from client import Mcp, Program
-from common import BINARY, WORK, command, empty_folder, internal, milliseconds, peak_megabytes, print_row, program, seconds
+from common import (
+    BINARY,
+    WORK,
+    command,
+    empty_folder,
+    internal,
+    milliseconds,
+    peak_megabytes,
+    print_row,
+    program,
+    seconds,
+)
 from sets import Question
 
 COPIES = 11

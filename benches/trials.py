@@ -59,7 +59,9 @@ def of_passages() -> list[Trial]:
 
     def trial(question: Question) -> Trial:
         paragraph = paragraphs[next(iter(question.relevant))]
-        return Trial(sets.JOINED, question, within=articles[paragraph["title"]], paragraph=paragraph["text"], deep=False)
+        return Trial(
+            sets.JOINED, question, within=articles[paragraph["title"]], paragraph=paragraph["text"], deep=False
+        )
 
     return [trial(question) for question in sampled(sets.without_wordings(sets.questions("squad")))]
 

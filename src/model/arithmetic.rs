@@ -11,9 +11,9 @@ use crate::base::{digest, files};
 
 const ROUNDS: usize = 3;
 
-/// `folder` keeps the outcome of a race.
+/// `folder` keeps the outcome of a race. The deep model has none, since in f32 it would take 340 MB.
 pub fn choose(weights: &Weights, folder: &Path) -> Result<Arithmetic> {
-    match cfg!(target_os = "macos") {
+    match cfg!(target_os = "macos") && !weights.model.is_deep() {
         true => faster(weights, folder),
         false => Ok(Arithmetic::Int8),
     }

@@ -10,6 +10,7 @@ use super::{Editor, merge, script_date};
 use crate::app::{Failure, LiveNote};
 use crate::base::error::{Code, Error, Result};
 use crate::base::files;
+use crate::base::files::in_package;
 use crate::export;
 use crate::index::NoteNumber;
 use crate::library::backups::{AS_NOTES_GAVE_IT, Backup, MANIFEST, Reason, SCRATCH_PREFIX};
@@ -165,11 +166,9 @@ impl Editor<'_> {
                 let own_name = export::attachment_file_name(attachment, &source);
                 let name = format!("attachment {} {own_name}", found.len() + 1);
                 if source.is_dir() {
-                    found.extend(crate::base::files::in_package(&source).iter().map(|inner| {
-                        AttachedFile {
-                            name: format!("{name}/{}", inner.display()),
-                            source: source.join(inner),
-                        }
+                    found.extend(in_package(&source).iter().map(|inner| AttachedFile {
+                        name: format!("{name}/{}", inner.display()),
+                        source: source.join(inner),
                     }));
                 } else {
                     found.push(AttachedFile { name, source });
