@@ -48,7 +48,7 @@ impl TextWriter {
         self.writer.delete_term(Term::from_field_text(ID, id));
     }
 
-    pub fn put(&self, record: &Record, text: &str) -> Result<()> {
+    pub fn put(&mut self, record: &Record, text: &str) -> Result<()> {
         let mut document = TantivyDocument::new();
         document.add_text(ID, &record.header.id);
         document.add_bytes(
@@ -59,10 +59,10 @@ impl TextWriter {
         document.add_bytes(LINES, bytemuck::cast_slice(&record.lines));
         document.add_text(TEXT, text);
         self.remove(&record.header.id);
-        self.writer
-            .add_document(document)
-            .map(drop)
-            .map_err(Error::io(&self.folder))
+        let added = self.writer.add_document(document).map(drop);
+        // It says only that a worker died. Ending the batch tells why, such as a full disk.
+        let cause = |error| self.writer.prepare_commit().err().unwrap_or(error);
+        added.map_err(cause).map_err(Error::io(&self.folder))
     }
 
     /// The one point at which the index changes.

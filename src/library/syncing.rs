@@ -21,6 +21,8 @@ const COMMAND_EMBEDDING: Duration = Duration::from_millis(900);
 /// How long it starts on further files, and how long it waits for one.
 const COMMAND_READING: Duration = Duration::from_millis(300);
 const COMMAND_PATIENCE: Duration = Duration::from_secs(1);
+/// The sample takes a few seconds in all, so its first search has time to cover it whole.
+const DEMO_SCALE: u32 = 100;
 /// The lock is held this long at a time.
 pub(super) const STEP: Duration = Duration::from_secs(1);
 const PAUSE_WHILE_BLOCKED: Duration = Duration::from_millis(100);
@@ -82,15 +84,16 @@ impl Library {
         if synced.failure.is_some() {
             return Ok(());
         }
-        let deadline = Instant::now() + COMMAND_READING;
+        let scale = if self.settings.demo { DEMO_SCALE } else { 1 };
+        let deadline = Instant::now() + scale * COMMAND_READING;
         if let Err(error) =
             self.syncer
-                .read_attachments(&synced.index_settings, deadline, COMMAND_PATIENCE)
+                .read_attachments(&synced.index_settings, deadline, scale * COMMAND_PATIENCE)
         {
             tracing::warn!("{error}");
         }
         if by_meaning {
-            match self.embed(&synced, COMMAND_EMBEDDING) {
+            match self.embed(&synced, scale * COMMAND_EMBEDDING) {
                 Err(error) if error.code != Code::ModelUnavailable => tracing::warn!("{error}"),
                 _ => {}
             }

@@ -36,7 +36,7 @@ impl Syncer {
         for id in &plan.remove {
             writer.remove(id);
         }
-        state.erase_owed |= self.put_notes(&writer, &plan.put, survey.found.commit())?;
+        state.erase_owed |= self.put_notes(&mut writer, &plan.put, survey.found.commit())?;
         self.has_written.store(true, Relaxed);
         state.outline = plan.outline.clone();
         state.synced = Timestamp::now();
@@ -81,7 +81,7 @@ impl Syncer {
     /// Returns whether a note has lost an attachment, whose text must then leave our files.
     fn put_notes(
         &self,
-        writer: &TextWriter,
+        writer: &mut TextWriter,
         notes: &[StoredNote],
         before: Option<&Arc<Commit>>,
     ) -> Result<bool> {

@@ -24,6 +24,12 @@ fn the_demo_answers() {
 }
 
 #[test]
+fn the_first_search_of_the_demo_finds_a_page_of_a_pdf() {
+    let found = Home::with(&[]).json(&["--demo", "search", "what was my ferritin level?"]);
+    assert_eq!(found["results"][0]["attachment"]["name"], "Lab report.pdf");
+}
+
+#[test]
 fn the_demo_leaves_the_real_index_alone() {
     let home = Home::with(&[]);
     home.text(&["--demo", "list"]);
