@@ -10,6 +10,8 @@ import notestore
 from common import command, empty_folder, internal, print_row, program, til_notes
 
 COPIES = 11
+# The deep vectors are loaded 15 seconds after the start.
+START_SECONDS = 20
 IDLE_SECONDS = 60
 SAVES = 10
 PAUSE_AFTER_SAVE = 2
@@ -34,7 +36,7 @@ def main() -> None:
             request = urllib.request.Request(f"{address}/api/events", headers={"Authorization": f"Bearer {token}"})
             with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as events:
                 assert events.readline().startswith(b"data:")
-                time.sleep(5)
+                time.sleep(START_SECONDS)
                 before = cpu_seconds(server.pid)
                 time.sleep(IDLE_SECONDS)
                 idle = (cpu_seconds(server.pid) - before) / IDLE_SECONDS

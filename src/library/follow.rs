@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -34,22 +34,16 @@ impl Library {
         };
         let library = self.clone();
         std::thread::spawn(move || library.keep_running(|| watcher.run()));
-        let (wake_deep, deep_woken) = sync_channel(1);
         let library = self.clone();
         std::thread::spawn(move || {
-            let step = || {
-                let backlog = library.work(STEP)?;
-                if backlog == Backlog::Empty {
-                    let _ = wake_deep.try_send(());
-                }
-                Ok(backlog)
-            };
-            library.keep_running(|| work(step, &woken));
+            let wait = |pause| woken.recv_timeout(pause).unwrap_or_default();
+            library.keep_running(|| work(|| library.work(STEP), wait));
         });
+        // No save wakes it, so that a run of edits costs it one step.
         let library = self.clone();
-        let deep_work =
-            move || library.keep_running(|| work(|| library.deepen_in_background(), &deep_woken));
-        std::thread::spawn(deep_work);
+        std::thread::spawn(move || {
+            library.keep_running(|| work(|| library.deepen_in_background(), std::thread::sleep));
+        });
     }
 
     /// Starts a job again whenever it panics. What was open at that moment is opened afresh.
@@ -142,11 +136,11 @@ impl Watcher {
     }
 }
 
-fn work(step: impl Fn() -> Result<Backlog>, woken: &Receiver<()>) {
+fn work(step: impl Fn() -> Result<Backlog>, wait: impl Fn(Duration)) {
     let mut log = ErrorLog::default();
     let mut pause = SECOND_LOOK;
     loop {
-        let _ = woken.recv_timeout(pause);
+        wait(pause);
         pause = match log.check(step()) {
             Some(Backlog::Pending) => Duration::ZERO,
             Some(Backlog::Blocked) => POLL,
