@@ -8,10 +8,13 @@ use std::time::Instant;
 
 use itertools::Itertools;
 use parking_lot::Mutex;
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result};
 use crate::config::{Flags, Settings};
+use crate::discover::corpus::Corpus;
+use crate::discover::entities;
 use crate::index::{Passage, Rows};
 use crate::library::Library;
 use crate::model::{BatchPlan, Manifest, on_cores};
@@ -40,6 +43,8 @@ pub fn run(arguments: &[String]) -> Result<Value, String> {
             "rerank" => rerank(&library),
             "judge" => judge::run(&library),
             "secrets" => secret_candidates(&library),
+            "words" => word_vectors(&library, model),
+            "names" => name_candidates(&library),
             "decode" => decode(&library),
             "complete" => complete(&library, model),
             "complete-deep" => complete(&library, Manifest::deep()),
@@ -127,6 +132,29 @@ fn secret_candidates(library: &Library) -> Result<Value> {
         }
     }
     Ok(json!(candidates))
+}
+
+/// The vector of each line of the standard input.
+fn word_vectors(library: &Library, model: &'static Manifest) -> Result<Value> {
+    library.models().download(model)?;
+    let embedder = library.models().get_for_batches(model, usize::MAX)?;
+    let words = std::io::read_to_string(std::io::stdin()).map_err(Error::internal)?;
+    let words = words.lines().collect_vec();
+    let batches = words.par_chunks(64).map(|own| embedder.embed(own));
+    Ok(json!(batches.collect::<Result<Vec<_>>>()?.concat()))
+}
+
+/// Each candidate for a name, as the weights on the standard input see it.
+fn name_candidates(library: &Library) -> Result<Value> {
+    let weights = std::io::read_to_string(std::io::stdin()).map_err(Error::internal)?;
+    let weights = toml::from_str(&weights).map_err(Error::internal)?;
+    let view = library.view()?;
+    let (corpus, embedder) = (Corpus::of(&view)?, library.embedder(&view)?);
+    let candidates = entities::candidates(&view, &corpus, embedder.as_deref(), &weights)?;
+    let rows = candidates.iter().map(|(name, own)| {
+        json!({ "name": name, "notes": own.notes.len(), "features": own.features, "kind": own.kind })
+    });
+    Ok(rows.collect())
 }
 
 fn decode(library: &Library) -> Result<Value> {

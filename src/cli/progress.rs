@@ -20,7 +20,7 @@ impl Bar {
                 Stage::Downloading => {
                     "Downloading the model {wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left"
                 }
-                Stage::Embedding => "Embedding {wide_bar} {human_pos} of {human_len} passages, {eta} left",
+                Stage::Embedding => "Embedding {wide_bar} {human_pos} of {human_len} notes and files, {eta} left",
                 Stage::DownloadingDeep => {
                     "Search works. Downloading the deep model {wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left"
                 }

@@ -1,10 +1,14 @@
 //! The prose of every note as tokens that keep what the index drops: letter case and punctuation.
 
+use std::ops::Range;
+
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::prose;
 use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
+use crate::text::sentences::TITLES;
 use crate::text::words;
 
 pub type WordId = u32;
@@ -21,6 +25,7 @@ pub struct Word {
     pub text: String,
     /// It says nothing about a subject.
     pub is_plain: bool,
+    pub is_stop_word: bool,
 }
 
 pub struct Spelling {
@@ -48,6 +53,7 @@ pub struct Token {
     /// It starts a line and a colon follows, as a speaker's name does.
     pub is_label: bool,
     pub is_beside_number: bool,
+    pub is_possessive: bool,
 }
 
 impl Corpus {
@@ -83,6 +89,42 @@ impl Corpus {
     pub fn word(&self, token: &Token) -> &Word {
         &self.words[self.spelling(token).word as usize]
     }
+
+    pub fn folded(&self, run: &[Token]) -> String {
+        run.iter().map(|token| &self.word(token).text).join(" ")
+    }
+
+    pub fn written(&self, run: &[Token]) -> String {
+        run.iter().map(|token| &self.spelling(token).text).join(" ")
+    }
+
+    /// Without a capital that only its place may have given it.
+    pub fn as_inside_a_sentence(&self, run: &[Token]) -> String {
+        let text = self.written(run);
+        let has_own_capitals =
+            run[0].joint != Joint::Start || text.chars().skip(1).any(char::is_uppercase);
+        if has_own_capitals {
+            text
+        } else {
+            text.to_lowercase()
+        }
+    }
+
+    /// Whether the tokens are telling words with only spaces between them.
+    pub fn is_phrase(&self, run: &[Token]) -> bool {
+        let is_telling = |word: &Word| !word.is_plain && word.text.len() > 2;
+        run.iter().all(|token| is_telling(self.word(token)))
+            && run[1..].iter().all(|token| token.joint == Joint::Space)
+    }
+
+    /// The words before and after a span of the tokens, unless punctuation parts them from it.
+    pub fn around(&self, tokens: &[Token], span: Range<usize>) -> [Option<&Word>; 2] {
+        let is_joined = |at: usize| tokens.get(at).is_some_and(|own| own.joint == Joint::Space);
+        [
+            is_joined(span.start).then(|| self.word(&tokens[span.start - 1])),
+            is_joined(span.end).then(|| self.word(&tokens[span.end])),
+        ]
+    }
 }
 
 struct Reader<'a> {
@@ -100,7 +142,11 @@ impl Reader<'_> {
         let mut follows_number = false;
         let pieces = paragraph
             .split(|letter: char| letter.is_whitespace() || letter == '—')
-            .filter(|piece| !piece.is_empty());
+            // As in "Anna/Omar", but not in a path.
+            .flat_map(|piece| {
+                let is_names = piece.starts_with(char::is_uppercase);
+                piece.split_inclusive(move |sign| is_names && "/+,".contains(sign))
+            });
         for (number, text) in pieces.enumerate() {
             let is_code = is_in_backticks || text.contains('`');
             is_in_backticks ^= text.matches('`').count() % 2 == 1;
@@ -113,6 +159,7 @@ impl Reader<'_> {
                     is_in_title,
                     is_label: number == 0 && piece.after == ":",
                     is_beside_number: follows_number,
+                    is_possessive: piece.is_possessive,
                 });
             }
             follows_number = text.starts_with(|letter: char| letter.is_ascii_digit());
@@ -163,8 +210,11 @@ impl Reader<'_> {
             let is_one_letter = part.chars().nth(1).is_none();
             is_one_letter || prose::is_plain(part, &self.view.languages)
         });
-        let text = folded.clone();
-        self.corpus.words.push(Word { text, is_plain });
+        self.corpus.words.push(Word {
+            text: folded.clone(),
+            is_plain,
+            is_stop_word: prose::is_stop_word(&folded, &self.view.languages),
+        });
         self.words.insert(folded, id);
         id
     }
@@ -199,7 +249,9 @@ impl<'a> Piece<'a> {
 
     /// Not a tag, a handle, a path, a flag or a variable.
     fn is_prose(&self) -> bool {
-        is_word(self.word) && !self.before.contains(['#', '@', '/', '.', '-', '$', ':'])
+        let is_name = self.word.starts_with(char::is_uppercase);
+        let is_handle_or_flag = !is_name && self.before.contains(['@', '-']);
+        is_word(self.word) && !is_handle_or_flag && !self.before.contains(['#', '/', '.', '$', ':'])
     }
 
     /// `inherited` is the joint that the piece before it left.
@@ -216,12 +268,12 @@ impl<'a> Piece<'a> {
 
     /// The joint that it leaves for the next piece.
     fn next_joint(&self, inherited: Joint, is_token: bool) -> Joint {
-        let is_title = prose::TITLES.contains(&self.word) && self.after == ".";
+        let is_title = TITLES.contains(&self.word) && self.after == ".";
         let is_bare = self.after.is_empty() && !self.is_possessive && !self.ends_link;
         if is_token && (is_title || is_bare) {
             return Joint::Space;
         }
-        let only_pauses = self.after.chars().all(|sign| ",;)]`&_*".contains(sign));
+        let only_pauses = self.after.chars().all(|sign| ",;)]`&_*+/".contains(sign));
         // A bullet or a number before the first word does not start the sentence.
         let is_mid_sentence = inherited != Joint::Start || is_word(self.word);
         if only_pauses && is_mid_sentence {
@@ -238,6 +290,5 @@ fn is_word(text: &str) -> bool {
             || "-'’&".contains(letter)
             || unicode_normalization::char::is_combining_mark(letter)
     };
-    let text = text.strip_suffix(".js").unwrap_or(text);
     text.len() <= 40 && text.starts_with(char::is_alphabetic) && text.chars().all(is_part)
 }

@@ -18,9 +18,6 @@ const MOST_PASSAGES: usize = 24_000;
 const FEWEST_WORDS: u32 = 10;
 /// Fewer, and it is small talk.
 const FEWEST_TELLING_WORDS: usize = 8;
-/// Two passages on one matter share this many words that few notes have: this part of them, or this many.
-const FEWEST_RARE_WORDS: usize = 2;
-const RARE: (f32, usize) = (0.05, 5);
 const SAME_POINT: f32 = 0.55;
 
 #[derive(Serialize, Deserialize)]
@@ -42,6 +39,7 @@ struct Pair {
 
 /// The closest first. No note is in more than one.
 pub fn find(view: &View) -> Result<Vec<Echo>> {
+    let view = &super::connectable(view)?;
     let pairs = closest_pairs(view, &long_passages(view))?;
     let mut echoes = Vec::new();
     let mut used = FxHashSet::default();
@@ -120,23 +118,12 @@ fn quote_both(view: &View, pair: &Pair) -> Result<Option<[String; 2]>> {
     let [earlier, later] = pair.passages;
     Ok(match (quote(view, earlier)?, quote(view, later)?) {
         (Some(first), Some(second))
-            if first != second && share_rare_words(view, &first, &second)? =>
+            if first != second && prose::rare_words_shared(view, &first, &second)? > 1 =>
         {
             Some([first, second])
         }
         _ => None,
     })
-}
-
-fn share_rare_words(view: &View, first: &str, second: &str) -> Result<bool> {
-    let most_notes = ((RARE.0 * view.notes().count() as f32) as usize).max(RARE.1);
-    let stems = prose::stems(second, &view.languages);
-    let mut rare_words = 0;
-    for term in prose::content(first, &view.languages) {
-        rare_words +=
-            usize::from(stems.contains(&term.stem) && view.notes_with(&term.word)? <= most_notes);
-    }
-    Ok(rare_words >= FEWEST_RARE_WORDS)
 }
 
 /// The prose of a passage, if it has enough to make a point.

@@ -1,34 +1,45 @@
-//! One ranked stream of bridges, threads of an entity, and echoes.
+//! One ranked stream of suggestions, bridges, threads of an entity, and echoes.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::FolderAndYear;
 use super::bridges::{self, Bridges, VisibleBridge};
 use super::echoes::Echo;
 use super::entities::{self, Entity, VisibleEntity};
+use super::space::Space;
+use super::suggestions::Suggestion;
 use super::votes::{Features, Votes};
 use crate::base::digest;
 use crate::base::error::Result;
-use crate::index::{NoteNumber, View};
+use crate::index::{NoteNumber, Record, View};
 use crate::library::Served;
+use crate::math::simd;
 
 /// No note is named more than `MOST_USES` times in any stretch of this many items.
 pub const PAGE: usize = 20;
 const MOST_USES: usize = 2;
 const MOST_THREADS: usize = 60;
-/// The notes that a thread names.
+/// The notes that a thread names, and those that any item quotes.
 const THREAD_NOTES: usize = 3;
+const MOST_SUGGESTED: usize = 20;
+/// Two items are on one subject from this cosine. A vote on one then adds up to this to the log-odds of the other.
+const SAME_SUBJECT: f32 = 0.15;
+const SUBJECT_WORTH: f32 = 3.0;
 /// Notes that were written three years apart are as far apart as any.
 const FAR_APART_SECONDS: f32 = 3.0 * 365.0 * 86_400.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Bridge,
     Entity,
     Pair,
+    Replacement,
+    Filing,
+    Lists,
 }
 
 /// What an item is about.
@@ -44,6 +55,11 @@ pub enum Connection<'a> {
         entity: VisibleEntity<'a>,
         notes: Vec<NoteNumber>,
     },
+    Suggestion {
+        kind: Kind,
+        anchor: NoteNumber,
+        notes: Vec<NoteNumber>,
+    },
 }
 
 pub struct Quotation {
@@ -57,6 +73,7 @@ impl Connection<'_> {
             Self::Bridge(_) => Kind::Bridge,
             Self::Echo { .. } => Kind::Pair,
             Self::Thread { .. } => Kind::Entity,
+            Self::Suggestion { kind, .. } => *kind,
         }
     }
 
@@ -64,7 +81,9 @@ impl Connection<'_> {
         match self {
             Self::Bridge(bridge) => &bridge.notes,
             Self::Echo { notes, .. } => notes,
-            Self::Thread { notes, .. } => notes,
+            Self::Thread { notes, .. } | Self::Suggestion { notes, .. } => {
+                &notes[..notes.len().min(MOST_SUGGESTED)]
+            }
         }
     }
 
@@ -89,6 +108,20 @@ impl Connection<'_> {
             Self::Thread { entity, .. } => {
                 let count = entity.notes.len();
                 format!("{} runs through {count} notes", entity.name())
+            }
+            Self::Suggestion {
+                kind,
+                anchor,
+                notes,
+            } => {
+                let folder = &view.record(*anchor).header.folder;
+                match (kind, notes.len()) {
+                    (Kind::Replacement, _) => {
+                        format!("“{}” may replace “{}”", title(notes[1]), title(*anchor))
+                    }
+                    (Kind::Filing, count) => format!("{count} loose notes may belong in {folder}"),
+                    (_, count) => format!("{count} lists look like “{}”", title(notes[0])),
+                }
             }
         }
     }
@@ -116,17 +149,44 @@ impl Connection<'_> {
                     }
                 }
             }
+            Self::Suggestion { notes, .. } => {
+                for note in notes.iter().take(THREAD_NOTES) {
+                    let Record {
+                        snippet, header, ..
+                    } = view.record(*note);
+                    let opening = if snippet.is_empty() {
+                        &header.title
+                    } else {
+                        snippet
+                    };
+                    quote(*note, opening.clone());
+                }
+            }
         }
         Ok(evidence)
     }
 
     fn id(&self, view: &View) -> String {
-        let identity = match self.entity() {
-            Some(entity) => entity.name().to_lowercase(),
-            None => {
-                let id = |note: &NoteNumber| &view.record(*note).header.id;
-                self.notes().iter().map(id).sorted().join(" ")
-            }
+        let header = |note: &NoteNumber| &view.record(*note).header;
+        let identity = match self {
+            Self::Thread { entity, .. } => entity.name().to_lowercase(),
+            // These keep their vote while notes come and go.
+            Self::Suggestion {
+                kind: Kind::Filing,
+                anchor,
+                ..
+            } => header(anchor).folder_id.clone(),
+            Self::Suggestion {
+                kind: Kind::Lists,
+                anchor,
+                ..
+            } => header(anchor).id.clone(),
+            _ => self
+                .notes()
+                .iter()
+                .map(|note| &header(note).id)
+                .sorted()
+                .join(" "),
         };
         format!("{:016x}", digest::of_bytes(identity.as_bytes()))
     }
@@ -141,9 +201,12 @@ impl Connection<'_> {
             bridge: f32::from(self.kind() == Kind::Bridge),
             entity: f32::from(self.kind() == Kind::Entity),
             pair: f32::from(self.kind() == Kind::Pair),
+            replacement: f32::from(self.kind() == Kind::Replacement),
+            filing: f32::from(self.kind() == Kind::Filing),
+            lists: f32::from(self.kind() == Kind::Lists),
             // Scores of different kinds do not compare, but ranks do.
             strength: 10.0 / (10.0 + rank as f32),
-            folders: (folders - 1) as f32 / 2.0,
+            folders: ((folders - 1) as f32 / 2.0).min(1.0),
             years: ((newest - oldest) as f32 / FAR_APART_SECONDS).min(1.0),
         }
     }
@@ -163,11 +226,12 @@ pub struct Sources {
     pub bridges: Served<Bridges>,
     pub entities: Served<Vec<Entity>>,
     pub echoes: Served<Vec<Echo>>,
+    pub suggestions: Served<Vec<Suggestion>>,
 }
 
 impl Sources {
     /// Every connection among notes that the caller may see.
-    pub fn items(&self, view: &View) -> Vec<Item<'_>> {
+    pub fn items<'a>(&'a self, view: &View) -> Vec<Item<'a>> {
         let bridges = bridges::visible(&self.bridges)
             .into_iter()
             .map(Connection::Bridge);
@@ -179,20 +243,38 @@ impl Sources {
             .filter_map(|entity| thread(view, entity))
             .take(MOST_THREADS);
 
-        // Each kind comes with its strongest first.
-        let ranked = bridges
-            .enumerate()
-            .chain(echoes.enumerate())
-            .chain(threads.enumerate());
-        ranked
-            .map(|(rank, connection)| Item {
+        let served = &self.suggestions;
+        let suggestions = served.value().iter().filter_map(|own| {
+            let notes = own
+                .notes
+                .iter()
+                .filter_map(|slot| served.unchanged(*slot))
+                .collect_vec();
+            let (kind, anchor) = (own.kind, served.unchanged(own.anchor)?);
+            (notes.len() > 1).then_some(Connection::Suggestion {
+                kind,
+                anchor,
+                notes,
+            })
+        });
+
+        // Each kind comes with its strongest first. Of two items with the same notes, the first says more.
+        let mut ranks = FxHashMap::<Kind, usize>::default();
+        let item = |connection: Connection<'a>| {
+            let rank = ranks
+                .entry(connection.kind())
+                .and_modify(|rank| *rank += 1)
+                .or_default();
+            Item {
                 id: connection.id(view),
-                features: connection.features(view, rank),
+                features: connection.features(view, *rank),
                 connection,
                 score: 0.0,
                 vote: 0,
-            })
-            .collect()
+            }
+        };
+        let all = suggestions.chain(bridges).chain(echoes).chain(threads);
+        all.map(item).unique_by(|item| item.id.clone()).collect()
     }
 }
 
@@ -217,13 +299,46 @@ fn thread<'a>(view: &View, entity: VisibleEntity<'a>) -> Option<Connection<'a>> 
 }
 
 /// Gives each item its score and its vote, and puts the best first.
-pub fn rank(items: &mut [Item], votes: &Votes) {
-    let ranker = votes.ranker();
-    for item in items.iter_mut() {
-        item.score = ranker.score(&item.features);
-        item.vote = votes.on(&item.id);
+pub fn rank(items: &mut [Item], votes: &Votes, view: &View) -> Result<()> {
+    let (ranker, subjects) = (votes.ranker(), subjects(items, view)?);
+    items
+        .iter_mut()
+        .for_each(|item| item.vote = votes.on(&item.id));
+    let cast = items.iter().map(|item| f32::from(item.vote)).enumerate();
+    let cast = cast.filter(|(_, vote)| *vote != 0.0).collect_vec();
+    for (at, item) in items.iter_mut().enumerate() {
+        let nearness = |other: usize| (subjects.similarity(at, other) - SAME_SUBJECT).max(0.0);
+        let liking: f32 = cast
+            .iter()
+            .map(|(other, vote)| vote * nearness(*other))
+            .sum();
+        item.score = ranker.score(&item.features, SUBJECT_WORTH * liking.tanh());
     }
     items.sort_by(|a, b| b.score.total_cmp(&a.score));
+    Ok(())
+}
+
+/// For each item, the mean of its notes.
+fn subjects(items: &[Item], view: &View) -> Result<Space> {
+    let (means, dimensions) = (view.means()?, view.model.dimensions);
+    let mut values = vec![0.0; items.len() * dimensions];
+    for (item, subject) in items.iter().zip(values.chunks_exact_mut(dimensions)) {
+        let notes = item.connection.notes().iter();
+        notes
+            .filter_map(|note| means.get(note.index()))
+            .for_each(|own| simd::add(subject, own));
+        simd::normalise(subject);
+    }
+    let notes = items
+        .iter()
+        .map(|item| item.connection.notes()[0])
+        .collect();
+    Ok(Space {
+        notes,
+        values,
+        dimensions,
+    }
+    .centred())
 }
 
 /// Keeps the order of `rank` as far as the rules of variety allow. The stream ends when they allow nothing more.

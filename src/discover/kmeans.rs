@@ -21,7 +21,7 @@ pub fn best_clustering(space: &Space, count: usize) -> Vec<Assignment> {
     let starts = (20_000 / space.len() as u64).clamp(10, 200);
     let clusterings: Vec<_> = (0..starts)
         .into_par_iter()
-        .map(|seed| clustering(space, count, seed))
+        .map(|seed| clustering(space, first_centres(space, count, seed)))
         .collect();
     clusterings
         .into_iter()
@@ -33,9 +33,9 @@ fn fit(clustering: &[Assignment]) -> f32 {
     clustering.iter().map(|assignment| assignment.cosine).sum()
 }
 
-fn clustering(space: &Space, count: usize, seed: u64) -> Vec<Assignment> {
+/// An assignment for each vector, once the centres have settled.
+pub fn clustering(space: &Space, mut centres: Vec<f32>) -> Vec<Assignment> {
     let width = space.dimensions;
-    let mut centres = first_centres(space, count, seed);
     let count = centres.len() / width;
     let mut cosines = vec![0.0; space.len() * count];
     let mut assignments: Vec<Assignment> = Vec::new();

@@ -1,191 +1,196 @@
-//! The words of groups of notes: those that many notes of a group have, and few others do.
+//! What a topic is called: the phrase of its notes that is closest to them, or else "Mixed".
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
-use super::corpus::{Corpus, Joint, Token, WordId};
-use super::prose;
+use super::corpus::Corpus;
+use super::space::{Space, quantile};
 use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
 use crate::library::Slot;
-use crate::text::words;
+use crate::math::simd;
+use crate::model::Embedder;
 
-const WORDS: usize = 6;
-/// A title names its subject, so a word there counts this many times.
-const TITLE_WEIGHT: f32 = 3.0;
-/// A word of one note names that note, not the group.
-const LONE_WORD_WEIGHT: f32 = 0.25;
-/// A word's spelling is taken from this many notes of its group.
-const SPELLING_NOTES: usize = 100;
+pub const MIXED: &str = "Mixed";
+/// A topic is judged by this many of its most typical notes, and this many of their phrases.
+const MOST_NOTES: usize = 100;
+const MOST_PHRASES: usize = 24;
+const MOST_WORDS_SHOWN: usize = 6;
+/// What it adds to a phrase's cosine if every note has it as its folder or language, in its title, or in its text.
+const FOLDER_WORTH: f32 = 0.3;
+const TITLE_WORTH: f32 = 0.3;
+const TEXT_WORTH: f32 = 0.05;
+/// A label scores this at least.
+const LEAST_SCORE: f32 = 0.16;
+/// A new label must beat the last one by this.
+const INERTIA: f32 = 0.05;
 
-/// A word of a label, and a note that has it: the word is shown only while that note may be.
-pub type LabelWord = (String, Slot);
+/// A phrase, and a note that has it: the phrase is shown only while that note may be.
+pub type Phrase = (String, Slot);
 
-/// How one group uses one word.
-struct Usage {
-    weight: f32,
-    notes: usize,
-    first_note: NoteNumber,
+#[derive(Serialize, Deserialize)]
+pub struct Label {
+    /// None for a mixed topic. A second tells it from other topics with the same first.
+    pub parts: Vec<Phrase>,
+    /// The best first.
+    pub words: Vec<Phrase>,
 }
 
-type Tally = FxHashMap<WordId, Usage>;
+/// The positions of a topic's notes in the space, the most typical first, and its last label.
+pub type Cluster<'a> = (Vec<usize>, Option<&'a Label>);
 
 struct Candidate {
-    word: WordId,
+    phrase: Phrase,
+    notes: usize,
     score: f32,
-    first_note: NoteNumber,
 }
 
-/// For each group its best words, the best first.
-pub fn of(view: &View, groups: &[Vec<NoteNumber>]) -> Result<Vec<Vec<LabelWord>>> {
-    let corpus = Corpus::of(view)?;
-    let mut labeller = Labeller::new(view, &corpus);
-    // A word's score depends on every group, so all are counted first.
-    let tallies = groups
+/// `space` is centred, so that a phrase which is near every note is near none.
+pub fn of(
+    view: &View,
+    space: &Space,
+    clusters: &[Cluster],
+    embedder: Option<&Embedder>,
+) -> Result<Vec<Label>> {
+    let typical = clusters
         .iter()
-        .map(|notes| labeller.count(notes))
-        .collect_vec();
-    let tallied = groups.iter().zip(tallies);
-    Ok(tallied
-        .map(|(notes, tally)| labeller.label(notes, tally))
-        .collect())
-}
-
-struct Labeller<'a> {
-    view: &'a View,
-    corpus: &'a Corpus,
-    tokens: FxHashMap<NoteNumber, &'a [Token]>,
-    /// By word, its weight in all groups together.
-    overall: Vec<f32>,
-    /// By word, so that it counts once in a note.
-    last_counted_in: Vec<Option<NoteNumber>>,
-    notes_counted: usize,
-}
-
-impl<'a> Labeller<'a> {
-    fn new(view: &'a View, corpus: &'a Corpus) -> Self {
-        let notes = corpus.notes.iter();
-        Self {
-            view,
-            corpus,
-            tokens: notes.map(|(note, tokens)| (*note, &tokens[..])).collect(),
-            overall: vec![0.0; corpus.words.len()],
-            last_counted_in: vec![None; corpus.words.len()],
-            notes_counted: 0,
-        }
+        .map(|(all, _)| &all[..all.len().min(MOST_NOTES)]);
+    let read: FxHashSet<_> = typical
+        .clone()
+        .flatten()
+        .map(|at| space.notes[*at])
+        .collect();
+    let corpus = Corpus::of(&view.with_only(|note| read.contains(&note)))?;
+    let notes_of = |members: &[usize]| members.iter().map(|at| space.notes[*at]).collect_vec();
+    let tallies = typical
+        .clone()
+        .map(|own| tally(view, &corpus, &notes_of(own)));
+    let tallies = tallies.collect_vec();
+    let mut notes_with = FxHashMap::<&str, usize>::default();
+    for (folded, candidate) in tallies.iter().flatten() {
+        *notes_with.entry(folded).or_default() += candidate.notes;
     }
 
-    fn text(&self, word: WordId) -> &'a str {
-        &self.corpus.words[word as usize].text
-    }
-
-    fn count(&mut self, notes: &[NoteNumber]) -> Tally {
-        let mut tally = Tally::default();
-        for &note in notes {
-            for token in self.tokens[&note] {
-                let word = self.corpus.spelling(token).word;
-                let is_repeat = self.last_counted_in[word as usize].replace(note) == Some(note);
-                if is_repeat || self.corpus.word(token).is_plain {
-                    continue;
-                }
-                // The title comes first, so a word's first token tells whether it is there.
-                let weight = if token.is_in_title { TITLE_WEIGHT } else { 1.0 };
-                let usage = tally.entry(word).or_insert(Usage {
-                    weight: 0.0,
-                    notes: 0,
-                    first_note: note,
-                });
-                usage.weight += weight;
-                usage.notes += 1;
-                self.overall[word as usize] += weight;
-            }
-        }
-        self.notes_counted += notes.len();
-        tally
-    }
-
-    fn label(&self, notes: &[NoteNumber], tally: Tally) -> Vec<LabelWord> {
-        let stem = prose::main_language(&self.view.languages).stemmer();
-        let candidates = self.candidates(notes, tally).into_iter();
-        let mut chosen: Vec<LabelWord> = Vec::new();
-        for candidate in candidates.unique_by(|candidate| stem(self.text(candidate.word))) {
-            let text = self.text(candidate.word);
-            let is_repeat = chosen.iter().any(|(other, _)| overlaps(other, text));
-            if chosen.len() < WORDS && !is_repeat {
-                let spelling = self.spelling(notes, candidate.word);
-                chosen.push((spelling, Slot::of(candidate.first_note)));
-            }
-        }
-        chosen
-    }
-
-    /// The best first. Among equals, a word of a more typical note wins.
-    fn candidates(&self, notes: &[NoteNumber], tally: Tally) -> Vec<Candidate> {
-        let tie_break = |candidate: &Candidate| {
-            let position = notes.iter().position(|note| *note == candidate.first_note);
-            (position, self.text(candidate.word))
+    let mut labels = Vec::new();
+    for ((members, tally), (_, last)) in typical.zip(&tallies).zip(clusters) {
+        let distinctness = |(folded, own): &(&String, &Candidate)| {
+            own.score * (own.notes.pow(2) as f32 / notes_with[folded.as_str()] as f32)
         };
-        let best_first = |a: &Candidate, b: &Candidate| {
-            let by_score = b.score.total_cmp(&a.score);
-            by_score.then_with(|| tie_break(a).cmp(&tie_break(b)))
-        };
-        tally
-            .into_iter()
-            .filter(|(word, _)| self.text(*word).chars().count() > 2)
-            .map(|(word, usage)| Candidate {
-                word,
-                score: self.score(word, &usage, notes.len()),
-                first_note: usage.first_note,
-            })
-            .k_smallest_by(3 * WORDS, best_first)
-            .collect()
-    }
-
-    fn score(&self, word: WordId, usage: &Usage, group_size: usize) -> f32 {
-        let overall = self.overall[word as usize];
-        let rate_in_group = usage.weight / group_size as f32;
-        let rate_overall = overall / self.notes_counted as f32;
-        let lift = (1.0 + rate_in_group / rate_overall).ln();
-        let contrast = lift * usage.weight / overall;
-        let spread = if usage.notes == 1 {
-            LONE_WORD_WEIGHT
-        } else {
-            1.0
-        };
-        usage.weight * contrast * spread
-    }
-
-    /// The commonest spelling within a sentence. At a sentence's start, a capital proves nothing.
-    fn spelling(&self, notes: &[NoteNumber], word: WordId) -> String {
-        let tokens = notes
-            .iter()
-            .take(SPELLING_NOTES)
-            .flat_map(|note| self.tokens[note]);
-        let uses = tokens.filter_map(|token| {
-            let spelling = self.corpus.spelling(token);
-            let is_mid_sentence = token.joint != Joint::Start;
-            (spelling.word == word).then_some((is_mid_sentence, spelling.text.as_str()))
+        let distinct = tally.iter().k_largest_by(MOST_PHRASES, |a, b| {
+            distinctness(a)
+                .total_cmp(&distinctness(b))
+                .then(b.0.cmp(a.0))
         });
-        let commonest = uses
-            .counts()
-            .into_iter()
-            .max_by_key(|&((is_mid_sentence, text), count)| (is_mid_sentence, count, text));
-        let Some(((is_mid_sentence, text), _)) = commonest else {
-            return self.text(word).to_lowercase();
+        let candidates = distinct.map(|(_, own)| own).collect_vec();
+        let texts = candidates
+            .iter()
+            .map(|own| own.phrase.0.as_str())
+            .collect_vec();
+        let vectors = embedder.map(|own| own.embed_on_cpu(&texts)).transpose()?;
+        // The median, since a phrase is close to the few notes that have it.
+        let closeness = |at: usize| {
+            let vector = &vectors.as_ref()?[at];
+            let cosines = members
+                .iter()
+                .map(|own| simd::dot(vector, space.vector(*own)));
+            quantile(cosines.collect(), 0.5)
         };
-        let has_inner_capital = text.chars().skip(1).any(char::is_uppercase);
-        if is_mid_sentence || has_inner_capital {
-            text.to_owned()
-        } else {
-            text.to_lowercase()
+        let scores = (0..candidates.len()).map(|at| closeness(at).unwrap_or(0.0));
+        labels.push(choose(
+            candidates.iter().copied().zip(scores),
+            members.len(),
+            *last,
+        ));
+    }
+    let uses = labels
+        .iter()
+        .filter_map(|own| Some(own.parts.first()?.0.to_lowercase()))
+        .counts();
+    for label in &mut labels {
+        if label
+            .parts
+            .first()
+            .is_some_and(|(text, _)| uses[&text.to_lowercase()] == 1)
+        {
+            label.parts.truncate(1);
         }
     }
+    Ok(labels)
 }
 
-/// Whether a word of the phrase starts with `word`, or `word` with it.
-fn overlaps(phrase: &str, word: &str) -> bool {
-    let others = words::of(phrase);
-    others
+/// `candidates` come with their closeness to the topic's notes.
+fn choose<'a>(
+    candidates: impl Iterator<Item = (&'a Candidate, f32)>,
+    size: usize,
+    last: Option<&Label>,
+) -> Label {
+    let last_parts = last.map(|label| &label.parts[..]);
+    let scored = candidates.map(|(own, closeness)| {
+        let mut places = last_parts.unwrap_or_default().iter();
+        let place = places.position(|(text, _)| *text == own.phrase.0);
+        let inertia = place.map_or(0.0, |place| INERTIA / (1 + place) as f32);
+        // A phrase of one note names that note, and not its topic.
+        let lone = f32::from(own.notes < size.min(2));
+        (&own.phrase, closeness + own.score + inertia - lone)
+    });
+    let best_first = scored.sorted_by(|a, b| b.1.total_cmp(&a.1)).collect_vec();
+    let was_mixed = last_parts.is_some_and(<[_]>::is_empty);
+    let least = LEAST_SCORE + INERTIA * f32::from(was_mixed);
+    let is_named = best_first.first().is_some_and(|(_, score)| *score >= least);
+
+    let mut words: Vec<Phrase> = Vec::new();
+    for (phrase, _) in best_first {
+        let text = phrase.0.to_lowercase();
+        let repeats = |other: String| other.contains(&text) || text.contains(&other);
+        if words.len() < MOST_WORDS_SHOWN && !words.iter().any(|own| repeats(own.0.to_lowercase()))
+        {
+            words.push(phrase.clone());
+        }
+    }
+    let parts = words
         .iter()
-        .any(|other| other.starts_with(word) || word.starts_with(other))
+        .take(if is_named { 2 } else { 0 })
+        .cloned()
+        .collect();
+    Label { parts, words }
+}
+
+/// The notes' folders, languages, words and pairs of words, each by its folded text.
+fn tally(view: &View, corpus: &Corpus, notes: &[NoteNumber]) -> FxHashMap<String, Candidate> {
+    let mut tally = FxHashMap::<String, Candidate>::default();
+    for &note in notes {
+        let header = &view.record(note).header;
+        let folders = header
+            .folder
+            .0
+            .iter()
+            .filter(|_| !super::is_loose(view, header));
+        let groups = folders.map(String::as_str).chain(view.minor_language(note));
+        let groups = groups.map(|name| (name.to_lowercase(), name.to_owned(), FOLDER_WORTH));
+        // The title comes first, so a phrase's first use tells whether it is there.
+        let runs = [1, 2]
+            .into_iter()
+            .flat_map(|words| corpus.tokens(note).windows(words));
+        let phrases = runs.filter(|run| corpus.is_phrase(run)).map(|run| {
+            let worth = if run[0].is_in_title {
+                TITLE_WORTH
+            } else {
+                TEXT_WORTH
+            };
+            (corpus.folded(run), corpus.as_inside_a_sentence(run), worth)
+        });
+        // The words of another language are close to each other, whatever they mean.
+        let phrases = phrases.filter(|_| view.minor_language(note).is_none());
+        for (folded, text, worth) in groups.chain(phrases).unique_by(|own| own.0.clone()) {
+            let candidate = tally.entry(folded).or_insert(Candidate {
+                phrase: (text, Slot::of(note)),
+                notes: 0,
+                score: 0.0,
+            });
+            candidate.notes += 1;
+            candidate.score += worth / notes.len() as f32;
+        }
+    }
+    tally
 }

@@ -1,11 +1,12 @@
 //! A map of the notes in two dimensions, on which neighbours stay near. It starts from the two main
 //! axes of the vectors; then each note is drawn to its neighbours and pushed from random others.
+//! After that no note moves, until a quarter of them are new.
 
 use itertools::{Itertools, izip};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::space::{Neighbour, Space};
+use super::space::{Neighbour, Space, add_scaled};
 use super::topics::VisibleTopic;
 use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
@@ -24,32 +25,72 @@ type Position = [f32; 2];
 pub struct Point {
     note: Slot,
     position: Position,
+    /// Otherwise it was only put beside a neighbour.
+    is_relaxed: bool,
     neighbours: Vec<Slot>,
 }
 
-pub fn find(view: &View) -> Result<Vec<Point>> {
+pub fn find(view: &View, last: Option<Served<Vec<Point>>>) -> Result<Vec<Point>> {
     let space = Space::of_notes(view)?;
     if space.too_plain().is_some() {
         return Ok(Vec::new());
     }
     let neighbour_count = (space.len() / 16).clamp(2, 12);
     let neighbours = space.neighbours(neighbour_count, |_, _| true);
+    let mut by_note = FxHashMap::default();
+    if let Some(last) = &last {
+        by_note.extend(
+            last.value()
+                .iter()
+                .filter_map(|own| Some((last.note(own.note)?, own))),
+        );
+    }
+    let earlier = space
+        .notes
+        .iter()
+        .map(|note| by_note.get(note).copied())
+        .collect_vec();
     let mut random = fastrand::Rng::with_seed(1);
-    let mut positions = main_axes(&space, &mut random);
-    fit(&mut positions, 10.0);
-    relax(&mut positions, &neighbours, &mut random);
-    fit(&mut positions, 1.0);
+    let mut positions = if 2 * by_note.len() > space.len() {
+        extended(&earlier, &neighbours, &mut random)
+    } else {
+        main_axes(&space, &mut random)
+    };
+    let was_relaxed = |own: &Option<&Point>| own.is_some_and(|point| point.is_relaxed);
+    let holds_still = 4 * earlier.iter().filter(|own| was_relaxed(own)).count() >= 3 * space.len();
+    if !holds_still {
+        fit(&mut positions, 10.0);
+        relax(&mut positions, &neighbours, &mut random);
+        fit(&mut positions, 1.0);
+    }
 
     let mut points = Vec::new();
-    for (note, position, others) in izip!(&space.notes, positions, neighbours) {
+    for (note, position, others, earlier) in izip!(&space.notes, positions, neighbours, earlier) {
         let shown = others.iter().take(NEIGHBOURS_SHOWN);
         points.push(Point {
             note: Slot::of(*note),
             position,
+            is_relaxed: !holds_still || was_relaxed(&earlier),
             neighbours: shown.map(|other| Slot::of(space.notes[other.at])).collect(),
         });
     }
     Ok(points)
+}
+
+/// The earlier positions, with each new note beside its nearest neighbour that has one.
+fn extended(
+    earlier: &[Option<&Point>],
+    neighbours: &[Vec<Neighbour>],
+    random: &mut fastrand::Rng,
+) -> Vec<Position> {
+    let step = 0.5 / (earlier.len() as f32).sqrt();
+    let place = |(own, others): (&Option<&Point>, &Vec<Neighbour>)| {
+        let nearest = others.iter().find_map(|other| earlier[other.at]);
+        let around = nearest.map_or([0.5; 2], |point| point.position);
+        let beside = around.map(|value| (value + step * (random.f32() - 0.5)).clamp(0.0, 1.0));
+        own.map_or(beside, |point| point.position)
+    };
+    earlier.iter().zip(neighbours).map(place).collect()
 }
 
 /// A point as one caller may see it.
@@ -120,12 +161,6 @@ fn main_axes(space: &Space, random: &mut fastrand::Rng) -> Vec<Position> {
         earlier_axis = axis;
     }
     positions
-}
-
-fn add_scaled(sum: &mut [f32], factor: f32, vector: &[f32]) {
-    for (total, value) in sum.iter_mut().zip(vector) {
-        *total += factor * value;
-    }
 }
 
 fn relax(positions: &mut [Position], neighbours: &[Vec<Neighbour>], random: &mut fastrand::Rng) {

@@ -1,7 +1,7 @@
 //! Connections between notes, found in the vectors and the text that the index already holds.
 
 pub mod bridges;
-mod corpus;
+pub mod corpus;
 pub mod echoes;
 pub mod entities;
 pub mod feed;
@@ -9,12 +9,13 @@ mod kmeans;
 mod labels;
 pub mod layout;
 pub mod llm;
+mod lookalikes;
 mod prose;
 pub mod related;
 mod space;
+pub mod suggestions;
 pub mod support;
 pub mod synthesis;
-mod topic_names;
 pub mod topics;
 pub mod votes;
 
@@ -23,8 +24,10 @@ pub use prose::place_of;
 use itertools::Itertools;
 use jiff::tz::TimeZone;
 
+use crate::base::error::Result;
 use crate::index::{NoteNumber, Record, View};
 use crate::library::review;
+use crate::note::Header;
 
 /// The notes that take part: a locked or blank note has nothing to show.
 pub fn readable(view: &View) -> View {
@@ -50,6 +53,20 @@ pub fn too_few(view: &View) -> Option<&'static str> {
             contents.all_equal().then_some(space::ALL_ALIKE)
         }
     }
+}
+
+/// Without the notes whose likeness is no news: look-alike lists, and for an English model those in another language.
+fn connectable(view: &View) -> Result<View> {
+    let view = lookalikes::left_out(view)?;
+    Ok(view.with_only(|note| view.model.is_multilingual() || view.minor_language(note).is_none()))
+}
+
+/// It lies in its account's default folder, where a note lands that nobody files.
+fn is_loose(view: &View, note: &Header) -> bool {
+    let mut folders = view.outline.folders.iter();
+    folders.any(|folder| {
+        folder.default && folder.path == note.folder && folder.account == note.account
+    })
 }
 
 /// Where and when a note was written. Notes that share both are no news to their writer.

@@ -6,28 +6,26 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use crate::base::error::Result;
+use crate::index::View;
 use crate::text::language::Language;
-use crate::text::words;
+use crate::text::{lines, sentences, words};
 
 /// Only this much of a note's text is read for names, labels and evidence.
 const READ_BYTES: usize = 200_000;
-/// A full stop after one of these ends no sentence.
-pub const TITLES: [&str; 6] = ["Dr", "Mr", "Mrs", "Ms", "Prof", "St"];
+/// A rare word is in this part of the notes at most, or in this many.
+const RARE: (f32, usize) = (0.05, 5);
 
 /// Whether a folded word says nothing about a subject.
 pub fn is_plain(word: &str, languages: &[Language]) -> bool {
     static FILLERS: LazyLock<FxHashSet<&str>> =
         LazyLock::new(|| include_str!("fillers.txt").split_whitespace().collect());
-    FILLERS.contains(word)
-        || languages
-            .iter()
-            .chain([&Language::ENGLISH])
-            .any(|language| language.is_stop_word(word))
+    FILLERS.contains(word) || is_stop_word(word, languages)
 }
 
-/// The language whose stemmer is used.
-pub fn main_language(languages: &[Language]) -> &Language {
-    languages.first().unwrap_or(&Language::ENGLISH)
+pub fn is_stop_word(word: &str, languages: &[Language]) -> bool {
+    let mut languages = languages.iter().chain([&Language::ENGLISH]);
+    languages.any(|language| language.is_stop_word(word))
 }
 
 pub struct Term {
@@ -38,7 +36,7 @@ pub struct Term {
 
 /// The words that carry meaning, one for each stem.
 pub fn content(text: &str, languages: &[Language]) -> Vec<Term> {
-    let stem = main_language(languages).stemmer();
+    let stem = languages.first().unwrap_or(&Language::ENGLISH).stemmer();
     let is_word = |word: &words::Word| {
         word.is_pair || (word.text.chars().count() > 2 && word.text.contains(char::is_alphabetic))
     };
@@ -55,6 +53,18 @@ pub fn content(text: &str, languages: &[Language]) -> Vec<Term> {
 pub fn stems(text: &str, languages: &[Language]) -> FxHashSet<String> {
     let terms = content(text, languages).into_iter();
     terms.map(|term| term.stem).collect()
+}
+
+/// Two texts on one matter share words that few notes have.
+pub fn rare_words_shared(view: &View, first: &str, second: &str) -> Result<usize> {
+    let most_notes = ((RARE.0 * view.notes().count() as f32) as usize).max(RARE.1);
+    let stems = stems(second, &view.languages);
+    let mut rare_words = 0;
+    for term in content(first, &view.languages) {
+        rare_words +=
+            usize::from(stems.contains(&term.stem) && view.notes_with(&term.word)? <= most_notes);
+    }
+    Ok(rare_words)
 }
 
 /// The paragraphs that are not code. Lines that were wrapped by hand are one paragraph.
@@ -98,36 +108,13 @@ fn is_wrapped(before: &str, line: &str) -> bool {
 fn is_code(line: &str) -> bool {
     let outside_backticks = line.split('`').step_by(2).flat_map(str::bytes);
     let signs = outside_backticks.filter(|byte| b"{}=<>\\".contains(byte));
-    signs.count() * 25 > line.len() || line.starts_with("$ ")
+    // One sign is as likely a jotting: "red = Anna".
+    let signs = signs.count();
+    (signs * 25 > line.len() && (signs > 1 || !line.contains(" = "))) || line.starts_with("$ ")
 }
 
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    paragraphs(text).into_iter().flat_map(split)
-}
-
-/// The sentences of one paragraph.
-pub fn split(paragraph: &str) -> Vec<&str> {
-    let mut sentences = Vec::new();
-    let mut start = 0;
-    for (at, mark) in paragraph.match_indices(['.', '!', '?', '。', '！', '？']) {
-        let end = at + mark.len();
-        let rest = &paragraph[end..];
-        let last_word = paragraph[start..at]
-            .rsplit(char::is_whitespace)
-            .next()
-            .unwrap_or_default();
-        let is_abbreviation =
-            TITLES.contains(&last_word) || ["e.g", "i.e", "vs"].contains(&last_word);
-        let goes_on = !rest.starts_with(char::is_whitespace)
-            || rest.trim_start().starts_with(char::is_lowercase)
-            || is_abbreviation;
-        if !mark.is_ascii() || !goes_on {
-            sentences.push(paragraph[start..end].trim());
-            start = end;
-        }
-    }
-    sentences.extend(Some(paragraph[start..].trim()).filter(|rest| !rest.is_empty()));
-    sentences
+    paragraphs(text).into_iter().flat_map(sentences::of)
 }
 
 /// Plain text on one line, short enough for a card.
@@ -141,12 +128,7 @@ pub fn quote(text: &str) -> String {
         .split_whitespace()
         .filter(|word| !is_sign(word))
         .join(" ");
-    if line.len() <= LONGEST {
-        return line;
-    }
-    let most = &line[..line.floor_char_boundary(LONGEST)];
-    let whole_words = most.rsplit_once(' ').map_or(most, |(words, _)| words);
-    format!("{whole_words}…")
+    lines::shortened(&line, LONGEST)
 }
 
 /// Where a quotation starts in its text, or 0. It is found by its first words, since `quote` changes the rest.

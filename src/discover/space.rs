@@ -45,6 +45,28 @@ impl Space {
         })
     }
 
+    /// Less what all its vectors have in common, which for scraps is most of what any two have.
+    pub fn centred(mut self) -> Self {
+        let mut mean = vec![0.0; self.dimensions];
+        let share = -1.0 / self.len() as f32;
+        (0..self.len()).for_each(|at| add_scaled(&mut mean, share, self.vector(at)));
+        for vector in self.values.chunks_exact_mut(self.dimensions) {
+            simd::add(vector, &mean);
+            simd::normalise(vector);
+        }
+        self
+    }
+
+    /// The direction of the vectors at these positions.
+    pub fn mean(&self, members: &[usize]) -> Vec<f32> {
+        let mut sum = vec![0.0; self.dimensions];
+        members
+            .iter()
+            .for_each(|at| simd::add(&mut sum, self.vector(*at)));
+        simd::normalise(&mut sum);
+        sum
+    }
+
     pub fn len(&self) -> usize {
         self.notes.len()
     }
@@ -132,6 +154,12 @@ fn keep_nearest(
             list.insert(position, other);
             threshold = threshold_of(list);
         }
+    }
+}
+
+pub fn add_scaled(sum: &mut [f32], factor: f32, vector: &[f32]) {
+    for (total, value) in sum.iter_mut().zip(vector) {
+        *total += factor * value;
     }
 }
 

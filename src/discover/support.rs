@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::prose;
 use crate::text::language::Language;
-use crate::text::words;
+use crate::text::{sentences, words};
 
 /// The share of a sentence's telling words that its sources must have.
 const ENOUGH: f32 = 0.5;
@@ -23,9 +23,22 @@ static LEAD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:[-*•]\s+|\d+[.)]\s+)?(?:#+\s[^\[]*$|\*\*[^*\[]{1,60}(?::\*\*|\*\*:|\*\*$)|[^\[]{1,60}:$)?").unwrap()
 });
 
+/// A sentence which only says that the notes do not answer. No passage could support that.
+static NO_ANSWER: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?ix) ^(?:[^,;]{0,40},)? [^,;]{0,60} (?:\b(?:not|no|none|nothing|cannot|unable)|n['’]t) \b [^,;]{0,30}
+        \b(?:answer|mention|say|contain|specif|state|information|provide|address|know) [^,;]*$";
+    Regex::new(pattern).unwrap()
+});
+
+static ABOUT_THE_ANSWER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\b(?:notes?|passages?|sources?|information|question|I)\b").unwrap()
+});
+
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Sentence {
     pub text: String,
+    /// Of the answer, from 0
+    pub line: usize,
     pub citations: Vec<usize>,
     pub supported: bool,
     pub problem: Option<&'static str>,
@@ -37,24 +50,33 @@ pub fn check(answer: &str, sources: &[String], languages: &[Language]) -> Vec<Se
     static LATE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"([.!?。])((?:[ \t]*\[[\d,;– -]+\])+)\.?").unwrap());
     let answer = LATE.replace_all(answer, "$2$1");
-    let sentences = answer
-        .lines()
-        .flat_map(prose::split)
-        .filter(|sentence| sentence.contains(char::is_alphabetic));
-    let checked = |text: &str| {
+    let sentences = answer.lines().zip(0..).flat_map(|(line, number)| {
+        // The full stop of a list's number ends no sentence.
+        let marker = LEAD
+            .find(line.trim_start())
+            .map_or("", |lead| lead.as_str());
+        let rest = sentences::of(&line.trim_start()[marker.len()..]).map(str::to_owned);
+        let mut own = rest.pad_using(1, |_| String::new()).collect_vec();
+        own[0].insert_str(0, marker);
+        own.into_iter().zip(std::iter::repeat(number))
+    });
+    let sentences = sentences.filter(|(text, _)| text.contains(char::is_alphabetic));
+    let checked = |(text, line): (String, usize)| {
         let citations = CITATION
-            .captures_iter(text)
+            .captures_iter(&text)
             .flat_map(|found| numbers_in(&found[1]))
             .unique()
             .collect_vec();
-        let claim = LEAD.replace(text, "");
+        let claim = LEAD.replace(&text, "");
         let claim = CITATION.replace_all(&claim, "");
-        let claims_something = claim.contains(char::is_alphanumeric);
+        let declines = NO_ANSWER.is_match(&claim) && ABOUT_THE_ANSWER.is_match(&claim);
+        let claims_something = claim.contains(char::is_alphanumeric) && !declines;
         let problem = claims_something
             .then(|| problem(&claim, &citations, sources, languages))
             .flatten();
         Sentence {
-            text: text.to_owned(),
+            text: text.clone(),
+            line,
             citations,
             supported: problem.is_none(),
             problem,

@@ -1,22 +1,24 @@
-//! Topics: clusters of the notes' mean vectors, with labels.
+//! Topics: clusters of the notes' mean vectors, with labels. They start from the last ones, and so hold still.
 
 use std::cmp::Reverse;
 
-use itertools::{Itertools, izip};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::kmeans;
-use super::labels::{self, LabelWord};
+use super::labels::{self, Cluster, Label, MIXED};
 use super::space::Space;
-use super::topic_names::{self, Name};
 use crate::base::error::Result;
 use crate::index::{NoteNumber, View};
 use crate::library::{Served, Slot};
+use crate::model::Embedder;
 
 #[derive(Serialize, Deserialize)]
 pub struct Topics {
-    /// The largest first.
     topics: Vec<Topic>,
+    /// How many notes there were at the last fresh start.
+    first_size: usize,
     /// Why these notes can have none.
     pub reason: Option<String>,
 }
@@ -25,89 +27,127 @@ pub struct Topics {
 struct Topic {
     /// The most typical first.
     notes: Vec<Slot>,
-    /// The best first.
-    words: Vec<LabelWord>,
-    name: Name,
+    label: Label,
 }
 
-pub fn find(view: &View, wanted: Option<usize>) -> Result<Topics> {
+pub fn find(
+    view: &View,
+    wanted: Option<usize>,
+    embedder: Option<&Embedder>,
+    last: Option<Served<Topics>>,
+) -> Result<Topics> {
     let space = Space::of_notes(view)?;
     if let Some(reason) = space.too_plain() {
         return Ok(Topics {
             topics: Vec::new(),
+            first_size: 0,
             reason: Some(reason.into()),
         });
     }
-    let groups = groups(&space, wanted);
-    // Labelling needs much memory of its own.
-    drop(space);
-    let labels = labels::of(view, &groups)?;
-    let names = topic_names::of(view, &groups, &labels);
-    let topics = izip!(groups, labels, names).map(|(notes, words, name)| Topic {
-        name,
-        notes: notes.into_iter().map(Slot::of).collect(),
-        words,
-    });
+    let space = space.centred();
+    // A library that has grown or shrunk by a quarter has other topics.
+    let last = last.filter(|last| 4 * last.value().first_size.abs_diff(space.len()) < space.len());
+    let clusters = clusters(&space, wanted, last.as_ref());
+    let labels = labels::of(view, &space, &clusters, embedder)?;
+    let topics = clusters
+        .iter()
+        .zip(labels)
+        .map(|((members, _), label)| Topic {
+            notes: members
+                .iter()
+                .map(|at| Slot::of(space.notes[*at]))
+                .collect(),
+            label,
+        });
     Ok(Topics {
         topics: topics.collect(),
+        first_size: last
+            .as_ref()
+            .map_or(space.len(), |last| last.value().first_size),
         reason: None,
     })
 }
 
-/// The largest group first, and in each the most typical note first.
-fn groups(space: &Space, wanted: Option<usize>) -> Vec<Vec<NoteNumber>> {
-    let root = (space.len() as f32).sqrt().round() as usize;
-    let count = wanted.unwrap_or(root.clamp(2, 24)).min(space.len());
-    let assignments = kmeans::best_clustering(space, count);
-    let most_typical_first = space
-        .notes
+fn clusters<'a>(
+    space: &Space,
+    wanted: Option<usize>,
+    last: Option<&'a Served<Topics>>,
+) -> Vec<Cluster<'a>> {
+    let position: FxHashMap<NoteNumber, usize> = space.notes.iter().copied().zip(0..).collect();
+    let mut earlier: Vec<Cluster> = Vec::new();
+    for (last, topic) in last
         .iter()
-        .zip(assignments)
-        .sorted_by(|(_, a), (_, b)| b.cosine.total_cmp(&a.cosine));
-
-    let mut groups = vec![Vec::new(); count];
-    for (note, assignment) in most_typical_first {
-        groups[assignment.cluster].push(*note);
+        .flat_map(|last| last.value().topics.iter().map(move |own| (last, own)))
+    {
+        let members = topic
+            .notes
+            .iter()
+            .filter_map(|slot| position.get(&last.note(*slot)?));
+        earlier.push((members.copied().collect(), Some(&topic.label)));
     }
-    groups.retain(|notes| !notes.is_empty());
-    groups.sort_by_key(|notes| Reverse(notes.len()));
-    groups
+    // A topic whose notes have all gone leaves room for another.
+    if earlier.iter().any(|(members, _)| members.is_empty()) && wanted.is_some() {
+        earlier.clear();
+    }
+    earlier.retain(|(members, _)| !members.is_empty());
+    let assignments = if earlier.is_empty() {
+        let root = (space.len() as f32).sqrt().round() as usize;
+        kmeans::best_clustering(space, wanted.unwrap_or(root.clamp(2, 24)).min(space.len()))
+    } else {
+        let centres = earlier.iter().flat_map(|(members, _)| space.mean(members));
+        kmeans::clustering(space, centres.collect())
+    };
+    let most_typical_first = (0..space.len())
+        .sorted_by(|a, b| assignments[*b].cosine.total_cmp(&assignments[*a].cosine));
+    let members = most_typical_first.into_group_map_by(|at| assignments[*at].cluster);
+    let last_label = |cluster: usize| earlier.get(cluster).and_then(|(_, label)| *label);
+    let in_order = members.into_iter().sorted();
+    in_order
+        .map(|(cluster, members)| (members, last_label(cluster)))
+        .collect()
 }
 
 /// A topic as one caller may see it.
 pub struct VisibleTopic<'a> {
+    pub label: String,
     /// The most typical first. There is at least one.
     pub notes: Vec<NoteNumber>,
     /// The best first.
     pub words: Vec<&'a str>,
-    name: Option<&'a str>,
 }
 
-impl VisibleTopic<'_> {
-    /// Its name, or else its best word, or else the title of its most typical note.
-    pub fn label(&self, view: &View) -> String {
-        let title = &view.record(self.notes[0]).header.title;
-        self.name
-            .or(self.words.first().copied())
-            .unwrap_or(title)
-            .to_owned()
-    }
-}
-
-pub fn visible(served: &Served<Topics>) -> Vec<VisibleTopic<'_>> {
-    let mut topics = Vec::new();
-    for topic in &served.value().topics {
-        let notes = topic.notes.iter().filter_map(|slot| served.note(*slot));
-        let notes = notes.collect_vec();
-        if !notes.is_empty() {
-            let words = served.witnessed(&topic.words);
-            let Name { text, witnesses } = &topic.name;
-            let still_holds = witnesses
-                .iter()
-                .all(|slot| served.unchanged(*slot).is_some());
-            let name = (still_holds && !text.is_empty()).then_some(text.as_str());
-            topics.push(VisibleTopic { notes, words, name });
+/// The largest first, and the mixed ones last. `joins_mixed` makes one topic of those.
+pub fn visible(served: &Served<Topics>, joins_mixed: bool) -> Vec<VisibleTopic<'_>> {
+    let mut topics: Vec<VisibleTopic> = Vec::new();
+    for Topic { notes, label } in &served.value().topics {
+        let notes = notes
+            .iter()
+            .filter_map(|slot| served.note(*slot))
+            .collect_vec();
+        let words = served.witnessed(&label.words);
+        let label = match &served.witnessed(&label.parts)[..] {
+            [] => MIXED.to_owned(),
+            parts => capitalised(&parts.join(": ")),
+        };
+        match topics
+            .iter_mut()
+            .find(|other| joins_mixed && label == MIXED && other.label == MIXED)
+        {
+            Some(mixed) => mixed.notes.extend(notes),
+            None if notes.is_empty() => {}
+            None => topics.push(VisibleTopic {
+                label,
+                notes,
+                words,
+            }),
         }
     }
+    topics.sort_by_key(|topic| (topic.label == MIXED, Reverse(topic.notes.len())));
     topics
+}
+
+fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(letters).collect()
 }

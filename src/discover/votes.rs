@@ -21,17 +21,23 @@ pub struct Features {
     pub bridge: f32,
     pub entity: f32,
     pub pair: f32,
+    pub replacement: f32,
+    pub filing: f32,
+    pub lists: f32,
     pub strength: f32,
     pub folders: f32,
     pub years: f32,
 }
 
 impl Features {
-    fn values(&self) -> [f32; 6] {
+    fn values(&self) -> [f32; 9] {
         [
             self.bridge,
             self.entity,
             self.pair,
+            self.replacement,
+            self.filing,
+            self.lists,
             self.strength,
             self.folders,
             self.years,
@@ -40,9 +46,12 @@ impl Features {
 }
 
 const BEFORE_ANY_VOTE: Features = Features {
-    bridge: -0.8,
+    bridge: -1.2,
     entity: -1.1,
-    pair: -0.7,
+    pair: -1.0,
+    replacement: -0.2,
+    filing: -0.6,
+    lists: -0.5,
     strength: 1.5,
     folders: 0.3,
     years: 0.2,
@@ -105,9 +114,9 @@ impl Votes {
         let mut ranker = Ranker { weights: prior };
         let rate = 1.0 / (1.0 + self.0.len() as f32);
         for _ in 0..TRAINING_ROUNDS {
-            let mut gradient: [f32; 6] = std::array::from_fn(|at| prior[at] - ranker.weights[at]);
+            let mut gradient: [f32; 9] = std::array::from_fn(|at| prior[at] - ranker.weights[at]);
             for vote in &self.0 {
-                let residual = f32::from(vote.vote > 0) - ranker.score(&vote.features);
+                let residual = f32::from(vote.vote > 0) - ranker.score(&vote.features, 0.0);
                 for (slope, value) in gradient.iter_mut().zip(vote.features.values()) {
                     *slope += residual * value;
                 }
@@ -129,14 +138,14 @@ fn append(path: &Path, vote: &Vote) -> std::io::Result<()> {
 }
 
 pub struct Ranker {
-    weights: [f32; 6],
+    weights: [f32; 9],
 }
 
 impl Ranker {
-    /// The chance of a vote up.
-    pub fn score(&self, features: &Features) -> f32 {
+    /// The chance of a vote up. `liking` is what votes on the same subject add to its log-odds.
+    pub fn score(&self, features: &Features, liking: f32) -> f32 {
         let terms = self.weights.iter().zip(features.values());
         let logit: f32 = terms.map(|(weight, value)| weight * value).sum();
-        1.0 / (1.0 + (-logit).exp())
+        1.0 / (1.0 + (-logit - liking).exp())
     }
 }

@@ -26,6 +26,12 @@ pub enum Job {
     Read { reader: String },
     /// A page of a PDF.
     Picture { page: usize },
+    /// Where a line, and words in it, stand on a page of a PDF.
+    Locate {
+        page: usize,
+        line: String,
+        words: Vec<String>,
+    },
     /// The text in a page of a PDF, or else in a picture.
     Recognise { page: Option<usize> },
 }
@@ -100,6 +106,9 @@ pub fn serve(request: &str) -> io::Result<()> {
             output,
             &pdf::draw(file, page, LONGEST_SIDE).and_then(Picture::new),
         )?,
+        Job::Locate { page, line, words } => {
+            serde_json::to_writer(output, &pdf::regions(file, page, &line, &words))?
+        }
         Job::Recognise { page } => {
             power::lower_priority();
             let text = match page {

@@ -23,12 +23,14 @@ mod xml;
 pub use child::{Job, serve};
 pub use content::Content;
 pub use file_types::extension_of;
-pub use picture::Picture;
+pub use pdf::Region;
+pub use picture::{Picture, size_of as picture_size};
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -245,15 +247,48 @@ impl Extractor {
         page: usize,
     ) -> Result<Result<Picture, FileState>> {
         Identity::of(path).map_err(Error::io(path))?;
-        let allowance = Allowance {
-            cpu_time: self.cpu_time,
-            patience: 2 * self.cpu_time,
-        };
         match (kind, input(path, ATTACHMENT_BYTES)) {
             (_, Err(state)) => Ok(Err(state)),
-            (AttachmentKind::Pdf, Ok(input)) => child::run(Job::Picture { page }, input, allowance),
+            (AttachmentKind::Pdf, Ok(input)) => {
+                child::run(Job::Picture { page }, input, self.while_one_waits())
+            }
             (AttachmentKind::Image | AttachmentKind::Drawing, _) => Ok(picture::from_file(path)),
             _ => Ok(Err(FileState::Unsupported)),
+        }
+    }
+
+    /// Where a line and words in it stand on a page of a PDF. A bad file has no regions.
+    pub fn regions(
+        &self,
+        path: &Path,
+        page: usize,
+        line: &str,
+        words: &[String],
+    ) -> Result<Vec<Region>> {
+        // The job travels in the child's environment, which has little room.
+        const LONGEST: usize = 2000;
+        let line = line[..line.floor_char_boundary(LONGEST)].to_owned();
+        let words = words
+            .iter()
+            .filter(|word| line.contains(*word))
+            .unique()
+            .cloned()
+            .collect();
+        let Ok(input) = input(path, ATTACHMENT_BYTES) else {
+            return Ok(Vec::new());
+        };
+        let regions = child::run(
+            Job::Locate { page, line, words },
+            input,
+            self.while_one_waits(),
+        )?;
+        Ok(regions.unwrap_or_default())
+    }
+
+    fn while_one_waits(&self) -> Allowance {
+        Allowance {
+            cpu_time: self.cpu_time,
+            patience: 2 * self.cpu_time,
         }
     }
 

@@ -81,6 +81,20 @@ pub fn from_file(path: &Path) -> Result<Picture, FileState> {
     .and_then(Picture::new)
 }
 
+/// The width and height of the file's picture, from its header alone.
+pub fn size_of(path: &Path) -> Option<(u32, u32)> {
+    let reader = ImageReader::open(path).ok()?.with_guessed_format().ok()?;
+    let mut decoder = reader.into_decoder().ok()?;
+    let (width, height) = decoder.dimensions();
+    // EXIF's orientations from 5 on lie on their side.
+    let is_turned = decoder.orientation().ok()?.to_exif() >= 5;
+    Some(if is_turned {
+        (height, width)
+    } else {
+        (width, height)
+    })
+}
+
 fn open(path: &Path) -> Result<DynamicImage, FileState> {
     decoded(ImageReader::open(path).map_err(damaged)?)
 }

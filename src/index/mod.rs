@@ -32,7 +32,7 @@ pub use record::{AttachmentRecord, Line, Passage, Record, State};
 use secrets::Secrets;
 pub use stamp::Stamp;
 pub use table::Rows;
-pub use vector_reader::{Coverage, Embeddings, VectorReader};
+pub use vector_reader::{Completion, Coverage, Embeddings, VectorReader};
 pub use vectors::Vectors;
 pub use view::View;
 pub use writer::TextWriter;

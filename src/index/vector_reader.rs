@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::concealed::Concealed;
 use super::vectors::Wanted;
-use super::{Commit, NoteNumber, Record, Secrets, Vectors, secrets};
+use super::{Commit, NoteNumber, Passage, Record, Secrets, Vectors, secrets};
 use crate::base::error::Result;
 use crate::math::simd;
 use crate::model::Manifest;
+use crate::note::FileState;
 
 /// So that a long PDF colours a note's meaning, and does not replace it.
 const ATTACHMENT_PASSAGES_IN_MEAN: usize = 4;
@@ -30,6 +33,17 @@ impl Coverage {
     pub fn is_complete(self) -> bool {
         self.embedded == self.chunks
     }
+}
+
+/// How far an index has come. Unlike coverage it never falls, since reading a file adds no item.
+#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Completion {
+    /// Notes, and attached files with text to read
+    pub items: usize,
+    pub items_done: usize,
+    pub files: usize,
+    pub files_done: usize,
 }
 
 /// Unit vectors side by side, with zeros in place of one that is not embedded yet.
@@ -105,6 +119,28 @@ impl VectorReader {
             coverage.embedded += rows.iter().flatten().count();
         }
         coverage
+    }
+
+    pub fn completion(&self, counts: impl Fn(NoteNumber) -> bool) -> Completion {
+        let mut completion = Completion::default();
+        for (note, record) in self.commit.notes().filter(|(note, _)| counts(*note)) {
+            let passages = record.passages.iter().zip(self.passage_rows(note));
+            let waiting =
+                passages.filter(|(own, row)| row.is_none() && own.key != Passage::NO_VECTOR);
+            let waiting: FxHashSet<u32> = waiting.map(|(own, _)| own.part).collect();
+            let has_every_line = self.line_rows(note).iter().all(Option::is_some);
+            completion.items += 1;
+            completion.items_done += usize::from(has_every_line && !waiting.contains(&0));
+            let files = record.attachments.iter().zip(1..);
+            for (file, part) in files.filter(|(file, _)| !file.files.is_empty()) {
+                completion.files += 1;
+                completion.files_done +=
+                    usize::from(file.state != FileState::Pending && !waiting.contains(&part));
+            }
+        }
+        completion.items += completion.files;
+        completion.items_done += completion.files_done;
+        completion
     }
 
     pub fn has_every_passage(&self, note: NoteNumber) -> bool {

@@ -11,7 +11,8 @@ use serde::de::DeserializeOwned;
 
 use super::concealed::{Concealed, ConcealedNote};
 use super::{
-    Commit, Cosines, Coverage, Embeddings, Index, NoteNumber, Occurrence, Record, VectorReader,
+    Commit, Completion, Cosines, Coverage, Embeddings, Index, NoteNumber, Occurrence, Record,
+    VectorReader,
 };
 use crate::base::error::Result;
 use crate::model::Manifest;
@@ -232,6 +233,12 @@ impl View {
         )
     }
 
+    /// The name of the note's language, if that is clearly another than the library's main one.
+    pub fn minor_language(&self, note: NoteNumber) -> Option<&'static str> {
+        let name = self.commit.guess_language(note).name();
+        name.filter(|name| self.detected.names.iter().skip(1).contains(name))
+    }
+
     pub fn synced(&self) -> jiff::Timestamp {
         self.commit.state.synced
     }
@@ -240,6 +247,11 @@ impl View {
         self.index
             .vector_reader(&self.commit, self.model)
             .coverage(|note| self.has(note))
+    }
+
+    pub fn completion(&self) -> Completion {
+        let reader = self.index.vector_reader(&self.commit, self.model);
+        reader.completion(|note| self.has(note))
     }
 
     /// Compares each of the vectors with the whole library, in one pass.

@@ -16,7 +16,7 @@ use crate::base::error::Result;
 use crate::index::{NoteNumber, Record, View};
 
 /// Raise it when the same notes would give another result.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 const MOST_IN_MEMORY: usize = 10;
 
 /// How a kept result names a note: by its number in the view that the result was computed from.
@@ -117,6 +117,14 @@ pub struct Served<T> {
 }
 
 impl<T> Served<T> {
+    fn new(kept: Arc<Kept<T>>, view: &View, state: State) -> Self {
+        Self {
+            is_stale: kept.state != state,
+            notes: kept.resolved_in(view),
+            kept,
+        }
+    }
+
     pub fn value(&self) -> &T {
         &self.kept.value
     }
@@ -174,12 +182,12 @@ impl Findings {
         self.refreshes.load(Relaxed)
     }
 
-    /// `subject` names the kind of result and the notes that `view` holds.
+    /// `subject` names the kind of result and the notes that `view` holds. `compute` also gets the last result.
     pub fn get<T: Finding>(
         self: &Arc<Self>,
         view: &View,
         subject: &str,
-        compute: impl FnOnce(&View) -> Result<T> + Send + 'static,
+        compute: impl FnOnce(&View, Option<Served<T>>) -> Result<T> + Send + 'static,
     ) -> Result<Served<T>> {
         let key = digest::of(&(
             VERSION,
@@ -214,11 +222,7 @@ impl Findings {
             }
             _ => self.compute(view, &name, state, compute)?,
         };
-        Ok(Served {
-            is_stale: kept.state != state,
-            notes: kept.resolved_in(view),
-            kept,
-        })
+        Ok(Served::new(kept, view, state))
     }
 
     fn recall<T: Finding>(&self, view: &View, name: &str) -> Option<Arc<Kept<T>>> {
@@ -234,12 +238,13 @@ impl Findings {
         view: &View,
         name: &str,
         state: State,
-        compute: impl FnOnce(&View) -> Result<T>,
+        compute: impl FnOnce(&View, Option<Served<T>>) -> Result<T>,
     ) -> Result<Arc<Kept<T>>> {
         let _turn = self.computing.lock();
-        if let Some(kept) = self.recall(view, name).filter(|kept| kept.state == state) {
-            return Ok(kept);
-        }
+        let last = match self.recall(view, name) {
+            Some(kept) if kept.state == state => return Ok(kept),
+            last => last.map(|kept| Served::new(kept, view, state)),
+        };
         let notes = view
             .notes()
             .map(|(note, record)| KeptNote {
@@ -251,7 +256,7 @@ impl Findings {
         let kept = Arc::new(Kept {
             state,
             notes,
-            value: compute(view)?,
+            value: compute(view, last)?,
         });
         if let Err(error) = view.cache(name, &kept) {
             tracing::warn!("{error}");

@@ -3,6 +3,7 @@
 
 pub mod attachment;
 pub mod backups;
+mod copies;
 mod deep;
 mod filter;
 mod findings;
@@ -23,6 +24,7 @@ mod scope;
 mod smart;
 mod syncing;
 
+pub use copies::Copies;
 pub use deep::Obstacle;
 pub use filter::Filters;
 pub use findings::{Finding, Findings, Served, Slot};

@@ -13,6 +13,11 @@ impl Library {
         if view.coverage().embedded == 0 {
             return Ok(None);
         }
+        self.downloaded_embedder(view)
+    }
+
+    /// For work that needs no vectors of the notes.
+    pub fn downloaded_embedder(&self, view: &View) -> Result<Option<Arc<Embedder>>> {
         match self.models.get(view.model) {
             Err(error) if error.code == Code::ModelUnavailable => Ok(None),
             loaded => loaded.map(Some),

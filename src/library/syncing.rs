@@ -176,9 +176,9 @@ impl Library {
     }
 
     fn progress(&self, synced: &Synced) -> Progress {
-        let coverage = self.view_of(synced).coverage();
+        let completion = self.view_of(synced).completion();
         // The reranker arrives while the notes are embedded, and is only shown if it takes longer.
-        let awaited = if coverage.is_complete() {
+        let awaited = if completion.items_done == completion.items {
             Manifest::reranker()
         } else {
             synced.index_settings.model()
@@ -192,8 +192,8 @@ impl Library {
         }
         Progress {
             stage: Stage::Embedding,
-            done: coverage.embedded as u64,
-            total: coverage.chunks as u64,
+            done: completion.items_done as u64,
+            total: completion.items as u64,
         }
     }
 

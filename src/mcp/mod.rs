@@ -212,7 +212,7 @@ fn overall(Progress { stage, done, total }: Progress) -> (f64, String) {
         Stage::Embedding if done == 0 => (0.0, "Embedding".into()),
         Stage::Embedding => (
             10.0 + 90.0 * share,
-            format!("Embedded {done} of {total} passages"),
+            format!("Embedded {done} of {total} notes and files"),
         ),
         Stage::DownloadingDeep | Stage::EmbeddingDeep => (100.0, "Embedded".into()),
         Stage::Changing => (100.0 * share, format!("Changed {done} of {total} notes")),

@@ -81,6 +81,8 @@ pub struct Body {
     pub has_other_styling: bool,
     /// By the number of its block, each paragraph that does not start at the margin. It is only shown.
     pub alignments: BTreeMap<usize, Alignment>,
+    /// Outside tables. They too are only shown.
+    pub colours: Vec<Coloured>,
     /// Some heading is one by Notes' own style, and not only by its size.
     pub has_heading_styles: bool,
 }
@@ -231,6 +233,19 @@ pub enum Alignment {
     Centre,
     Right,
     Justified,
+}
+
+/// A stretch of text in a colour.
+#[derive(Clone, Debug, PartialEq, Serialize, schemars::JsonSchema)]
+pub struct Coloured {
+    /// It counts the body's letters and digits.
+    pub letters: std::ops::Range<usize>,
+    /// Red, green and blue.
+    pub colour: [u8; 3],
+}
+
+pub fn letters_in(text: &str) -> usize {
+    text.matches(char::is_alphanumeric).count()
 }
 
 pub type Cell = Vec<Span>;

@@ -1,5 +1,6 @@
 //! A query and filters to ranked hits, in steps: understand, retrieve, fuse, score, newer, present.
 
+pub mod found_line;
 mod fuse;
 mod hit;
 mod line;

@@ -7,7 +7,8 @@ use super::proto::{self, Damage, Font, ParagraphStyle, Run, Text, style};
 use super::{table, transcript};
 use crate::base::limits::INDENT;
 use crate::note::{
-    Alignment, Attachment, Block, Body, Cell, Marks, Paragraph, Role, Span, Style, Table,
+    Alignment, Attachment, Block, Body, Cell, Coloured, Marks, Paragraph, Role, Span, Style, Table,
+    letters_in,
 };
 
 /// Stands in the text for each attachment, table and tag.
@@ -29,7 +30,10 @@ pub fn decode(blob: &[u8], embedded: &[(String, Embedded)]) -> Result<Body, Dama
     };
     let text: Text = proto::unpack(blob)?;
     let Lines {
-        blocks, alignments, ..
+        blocks,
+        alignments,
+        colours,
+        ..
     } = decoder.lines(&text);
     let has_other_styling = text.runs.iter().any(|run| {
         (run.font.as_ref().is_some_and(Font::is_chosen) && heading_by_size(run).is_none())
@@ -44,6 +48,7 @@ pub fn decode(blob: &[u8], embedded: &[(String, Embedded)]) -> Result<Body, Dama
         unread_tables: decoder.unread_tables,
         has_other_styling,
         alignments,
+        colours,
         has_heading_styles: has_heading_styles(&text),
     })
 }
@@ -84,7 +89,11 @@ struct Decoder<'a> {
 impl Decoder<'_> {
     fn lines(&mut self, text: &Text) -> Lines {
         let string = String::from_utf8_lossy(&text.string);
-        let mut lines = Lines::default();
+        let has_colours = text.runs.iter().any(|run| run.colour.is_some());
+        let mut lines = Lines {
+            letters: has_colours.then_some(0),
+            ..Lines::default()
+        };
         // Text past the last run is kept, unstyled.
         let rest_run = Run {
             length: u32::MAX,
@@ -197,6 +206,9 @@ impl Decoder<'_> {
 struct Lines {
     blocks: Vec<Block>,
     alignments: BTreeMap<usize, Alignment>,
+    colours: Vec<Coloured>,
+    /// How many letters and digits there are so far, if any run has a colour.
+    letters: Option<usize>,
     current: Option<Paragraph>,
     /// The line break after a table or a divider only ends its own line.
     after_block: bool,
@@ -225,7 +237,18 @@ impl Lines {
         }
     }
 
+    fn add_colour(&mut self, run: &Run, text: &str) {
+        let Some(start) = self.letters else { return };
+        let letters = start..start + letters_in(text);
+        self.letters = Some(letters.end);
+        if let Some(own) = &run.colour {
+            let colour = [own.red, own.green, own.blue].map(|part| (255.0 * part).round() as u8);
+            self.colours.push(Coloured { letters, colour });
+        }
+    }
+
     fn add(&mut self, run: &Run, span: Span) {
+        self.add_colour(run, &span.text);
         if !span.text.trim().is_empty() {
             let own = heading_by_size(run);
             self.size = Some(own.filter(|_| self.size.is_none_or(|so_far| so_far == own)));
@@ -259,6 +282,9 @@ impl Lines {
     }
 
     fn add_block(&mut self, block: Block) {
+        for span in block.spans() {
+            self.add_colour(&Run::default(), &span.text);
+        }
         let line = self.take_line();
         self.blocks.extend(line.map(Block::Paragraph));
         self.blocks.push(block);

@@ -97,7 +97,7 @@ pub struct Run {
     #[prost(string, optional, tag = "9")]
     pub link: Option<String>,
     #[prost(message, optional, tag = "10")]
-    pub colour: Option<Unread>,
+    pub colour: Option<Colour>,
     #[prost(message, optional, boxed, tag = "12")]
     pub attachment: Option<Box<AttachmentReference>>,
     #[prost(bool, tag = "14")]
@@ -119,9 +119,16 @@ impl Font {
     }
 }
 
-/// A message of which only the presence matters.
+/// Each from 0 to 1.
 #[derive(Clone, PartialEq, Message)]
-pub struct Unread {}
+pub struct Colour {
+    #[prost(float, tag = "1")]
+    pub red: f32,
+    #[prost(float, tag = "2")]
+    pub green: f32,
+    #[prost(float, tag = "3")]
+    pub blue: f32,
+}
 
 pub mod style {
     pub const TITLE: i32 = 0;

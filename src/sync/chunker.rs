@@ -3,10 +3,11 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
+use crate::text::sentences;
 use crate::text::words::is_unspaced;
 
 /// Raise it when the same stored note would give other text, passages, lines or chunks.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 /// A passage ends at the best joint between these sizes, in tokens.
 const SHORTEST: u32 = 64;
@@ -110,13 +111,15 @@ fn joints(text: &str, headings: &[usize]) -> (Vec<Joint>, u32) {
     let mut unbroken = 0;
     // The joint that the next letter will start.
     let mut pending = None;
-    let mut sentence_ended = false;
+    let mut sentence_ends = sentences::ends(text).peekable();
     for (at, letter) in text.char_indices() {
+        if sentence_ends.next_if(|end| *end <= at).is_some() {
+            pending = pending.max(Some(Strength::Sentence));
+        }
         if letter.is_whitespace() {
             let strength = match (letter, pending) {
                 ('\n', Some(Strength::Line)) => Strength::Paragraph,
                 ('\n', _) => Strength::Line,
-                _ if sentence_ended => Strength::Sentence,
                 _ => Strength::Word,
             };
             pending = pending.max(Some(strength));
@@ -129,8 +132,6 @@ fn joints(text: &str, headings: &[usize]) -> (Vec<Joint>, u32) {
                 Strength::Line | Strength::Paragraph if headings.binary_search(&at).is_ok() => {
                     Strength::Heading
                 }
-                // "e.g. this" goes on.
-                Strength::Sentence if letter.is_lowercase() => Strength::Word,
                 other => other,
             };
             joints.push(Joint {
@@ -151,11 +152,6 @@ fn joints(text: &str, headings: &[usize]) -> (Vec<Joint>, u32) {
             room = ROOM;
         }
         room -= cost;
-        sentence_ended = matches!(letter, '.' | '!' | '?')
-            || (sentence_ended && matches!(letter, '"' | '\'' | ')' | '”' | '’'));
-        if matches!(letter, '。' | '！' | '？' | '।') {
-            pending = Some(Strength::Sentence);
-        }
     }
     (joints, tokens)
 }

@@ -213,7 +213,7 @@ impl Document {
     }
 }
 
-/// The opening words, without the title if that is a line of its own.
+/// The opening lines, without the title if that is a line of its own.
 fn snippet(record: &Record, text: &str, title_end: usize) -> String {
     let start = if text[title_end..].starts_with('\n') {
         title_end
@@ -221,9 +221,15 @@ fn snippet(record: &Record, text: &str, title_end: usize) -> String {
         0
     };
     let body = record.with_ticks(text, start..text.len());
-    // A word and its space take two bytes at least.
-    let opening = body.split_whitespace().take(SNIPPET_BYTES / 2).join(" ");
-    opening[..opening.floor_char_boundary(SNIPPET_BYTES)].to_owned()
+    let lines = body.lines().filter(|line| !line.trim().is_empty());
+    // A word and its space take two bytes at least, and so do a line and its end.
+    let words = |line: &str| {
+        line.split_whitespace()
+            .take(SNIPPET_BYTES / 2 + 1)
+            .join(" ")
+    };
+    let opening = lines.take(SNIPPET_BYTES / 2 + 1).map(words).join("\n");
+    crate::text::lines::shortened(&opening, SNIPPET_BYTES)
 }
 
 fn features(body: &Body, has_links: bool) -> Vec<Feature> {

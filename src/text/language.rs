@@ -142,7 +142,7 @@ impl Guess {
     }
 
     /// In English.
-    fn name(self) -> Option<&'static str> {
+    pub fn name(self) -> Option<&'static str> {
         match self {
             Self::Unclear => None,
             Self::Known(language) => Some(LANGUAGES[language.0].1),

@@ -31,3 +31,16 @@ pub fn are_wrapped(text: &str) -> bool {
         .collect();
     full.len() >= FEWEST_WRAPPED && 3 * full.iter().sum::<usize>() > text.len()
 }
+
+/// At most this many bytes of it, cut after a line or a word if that leaves half of them, and then an ellipsis.
+pub fn shortened(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    let fitting = &text[..text.floor_char_boundary(bytes)];
+    let last = |gap: char| fitting.rfind(gap).filter(|end| *end > bytes / 2);
+    format!(
+        "{}…",
+        &fitting[..last('\n').or(last(' ')).unwrap_or(fitting.len())]
+    )
+}

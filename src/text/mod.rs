@@ -3,5 +3,6 @@
 pub mod case;
 pub mod language;
 pub mod lines;
+pub mod sentences;
 pub mod signs;
 pub mod words;

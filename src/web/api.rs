@@ -5,12 +5,13 @@ use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::base::error::{Error, Result};
 use crate::mcp::Server;
-use crate::tools::discover::feed;
-use crate::tools::read::{get_note, passage};
+use crate::tools::discover::{feed, synthesize};
+use crate::tools::read::{get_note, overlay};
 use crate::tools::{Caller, ErrorReply, log_call, to_json};
 
 pub fn routes(server: Server) -> Router {
@@ -47,14 +48,11 @@ fn run(server: &Server, tool: &str, body: &[u8]) -> Result<Value> {
             feed::Ballot::parse(arguments)?,
         )?);
     }
-    if tool == "passage" && server.toolbox.has(get_note::TOOL.name) {
-        let args = serde_json::from_value(arguments).map_err(|error| {
-            Error::argument(
-                format!("That is not a place: {error}."),
-                "Send a note's id, and a hit's at.",
-            )
-        })?;
-        return to_json(&passage::locate(&server.library, args)?);
+    if tool == "overlay" && server.toolbox.has(get_note::TOOL.name) {
+        return to_json(&overlay::of(&server.library, parsed(arguments)?)?);
+    }
+    if tool == "sources" && server.toolbox.has(synthesize::TOOL.name) {
+        return to_json(&synthesize::sources(&server.library, parsed(arguments)?)?);
     }
     let tool = server.toolbox.find(tool)?;
     let outcome = tool.call_with_json(&server.library, Caller::PROGRAM, arguments);
@@ -63,4 +61,14 @@ fn run(server: &Server, tool: &str, body: &[u8]) -> Result<Value> {
         log_call(&server.library, "api", tool, &outcome);
     }
     outcome?.to_json()
+}
+
+/// The arguments of a route that only the web app uses.
+fn parsed<T: DeserializeOwned>(arguments: Value) -> Result<T> {
+    serde_json::from_value(arguments).map_err(|error| {
+        Error::argument(
+            format!("The arguments do not fit: {error}."),
+            "Reload the page.",
+        )
+    })
 }

@@ -33,6 +33,9 @@ impl Candidate {
 
 /// The best first.
 pub fn find(view: &View, space: &Space) -> Vec<Candidate> {
+    if space.len() < 3 {
+        return Vec::new();
+    }
     let mut candidates = among(view, space, |_, _| true);
     if candidates.is_empty() {
         // Where each folder keeps to itself, a note's nearest are all in its own.

@@ -51,13 +51,13 @@ fn score([ab, bc, ac]: [f32; 3]) -> f32 {
 }
 
 pub fn find(view: &View, reranker: Option<&Reranker>) -> Result<Bridges> {
-    let space = Space::of_notes(view)?;
-    if let Some(reason) = obstacle(view, &space) {
+    if let Some(reason) = obstacle(view, &Space::of_notes(view)?) {
         return Ok(Bridges {
             bridges: Vec::new(),
             reason: Some(reason.into()),
         });
     }
+    let space = Space::of_notes(&super::connectable(view)?)?;
     let reader = Reader::new(view, space.len());
     let judge = reranker.map(|reranker| Judge::new(view, reranker));
     Ok(Bridges {

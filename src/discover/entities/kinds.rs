@@ -1,13 +1,21 @@
-//! What kind of thing a name stands for, judged from English words in and around it.
+//! What kind of thing a name stands for. `benches/fit_names.py` fits the weights in `models/names.toml`.
 
-use std::ops::{AddAssign, Range};
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::discover::corpus::{Corpus, Joint, Token};
+use crate::base::error::Result;
+use crate::math::simd;
+use crate::model::Embedder;
+
+const BATCH: usize = 64;
+/// A library has hundreds of capitalised words in one note each, so one of those needs this chance of its kind.
+const SURE: f32 = 0.75;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -26,154 +34,91 @@ impl std::fmt::Display for Kind {
     }
 }
 
-/// Whether a list of `known.txt` has the entry.
-fn is(list: &str, entry: &str) -> bool {
-    static KNOWN: LazyLock<FxHashSet<(&str, &str)>> = LazyLock::new(|| {
-        let lists = include_str!("known.txt")
-            .split("\n\n")
-            .filter_map(|list| list.split_once(":\n"));
-        lists
-            .flat_map(|(name, entries)| {
-                entries
-                    .split([',', '\n'])
-                    .map(move |entry| (name, entry.trim()))
-            })
-            .filter(|(_, entry)| !entry.is_empty())
-            .collect()
-    });
-    let known: &FxHashSet<(&str, &str)> = &KNOWN;
-    known.contains(&(list, entry))
+/// For a person, an organisation, a place, another name, and last an ordinary word.
+type Scores = [f32; 5];
+/// What is known of a name, by the name of each weight.
+pub type Features = BTreeMap<String, f32>;
+
+#[derive(Deserialize)]
+pub struct Weights {
+    /// By the model's name, a linear probe of a word's vector: a row for each score, with its bias last.
+    probes: BTreeMap<String, [Vec<f32>; 5]>,
+    features: BTreeMap<String, Scores>,
 }
 
-pub fn is_known(name: &str) -> bool {
-    ["first names", "places", "organisations"]
-        .iter()
-        .any(|list| is(list, name))
-}
+impl Weights {
+    pub fn fitted() -> &'static Self {
+        static FITTED: LazyLock<Weights> = LazyLock::new(|| {
+            toml::from_str(include_str!("../../../models/names.toml")).expect("valid weights")
+        });
+        &FITTED
+    }
 
-/// A first name that is also an ordinary word.
-pub fn is_word_too(word: &str) -> bool {
-    is("names that are words", word)
-}
-
-/// Only those that are first names too.
-pub fn is_month(word: &str) -> bool {
-    is("months", word)
-}
-
-pub fn opens_date(word: &str) -> bool {
-    is("before a date", word)
-}
-
-/// After a sentence's first word, it shows that to be a verb.
-pub fn follows_verb(word: &str) -> bool {
-    is("after a verb", word)
-}
-
-fn is_first_name(word: &str) -> bool {
-    is("first names", word) || is_word_too(word)
-}
-
-pub fn is_honorific(word: &str) -> bool {
-    is("honorifics", word)
-}
-
-/// A verb whose subject is a person.
-pub fn is_act(word: &str) -> bool {
-    is("after a person", word)
-}
-
-pub fn is_legal_form(word: &str) -> bool {
-    is("legal forms", word)
-}
-
-/// How many mentions speak for each kind.
-#[derive(Clone, Copy, Default)]
-pub struct Cues {
-    person: usize,
-    organisation: usize,
-    place: usize,
-}
-
-impl AddAssign for Cues {
-    fn add_assign(&mut self, more: Self) {
-        self.person += more.person;
-        self.organisation += more.organisation;
-        self.place += more.place;
+    /// `None` for an ordinary word.
+    pub fn kind(&self, features: &Features, notes: usize) -> Option<Kind> {
+        let logit = |class: usize| {
+            let weighed = |(name, value)| Some(self.features.get(name)?[class] * value);
+            features.iter().filter_map(weighed).sum()
+        };
+        let [person, organisation, place, _, word] = softmax(std::array::from_fn(logit));
+        let kinds = [Kind::Person, Kind::Organisation, Kind::Place].into_iter();
+        let mut chances = kinds.zip([person, organisation, place]);
+        let least = if notes > 1 { (1.0 - word) / 2.0 } else { SURE };
+        let likely = chances.find(|(_, chance)| *chance > least);
+        (word < 0.5).then(|| likely.map_or(Kind::Name, |(kind, _)| kind))
     }
 }
 
-impl Cues {
-    pub fn around(corpus: &Corpus, tokens: &[Token], run: Range<usize>, is_speaker: bool) -> Self {
-        // A word counts only if no punctuation parts it from the next one towards the name.
-        let is_joined = |at: usize| {
-            tokens
-                .get(at)
-                .is_some_and(|token| token.joint == Joint::Space)
-        };
-        let text = |at: usize| corpus.word(&tokens[at]).text.as_str();
-        let word_before = |distance: usize| {
-            let at = run.start.checked_sub(distance);
-            at.filter(|at| is_joined(at + 1)).map_or("", text)
-        };
-        let before = word_before(1);
-        let two_before = format!("{} {before}", word_before(2));
-        let after = if is_joined(run.end) {
-            text(run.end)
-        } else {
-            ""
-        };
+fn softmax(logits: Scores) -> Scores {
+    let highest = logits.into_iter().fold(f32::MIN, f32::max);
+    let odds = logits.map(|logit| (logit - highest).exp());
+    odds.map(|own| own / odds.iter().sum::<f32>())
+}
 
-        let follows = |list: &str| is(list, before) || is(list, &two_before);
-        // "The report says" names no person.
-        let has_article = ["the", "a", "an"].contains(&before);
-        let is_person = is_speaker
-            || is_honorific(before)
-            || follows("before a person")
-            || (is_act(after) && !has_article);
+/// What words are taken for out of any context: the model knows that Leeds is a place.
+pub struct Senses<'a> {
+    /// Absent until the model is downloaded.
+    probe: Option<(&'a Embedder, &'a [Vec<f32>; 5])>,
+    known: FxHashMap<String, Scores>,
+}
+
+impl<'a> Senses<'a> {
+    pub fn new(embedder: Option<&'a Embedder>, weights: &'a Weights) -> Self {
         Self {
-            person: usize::from(is_person),
-            organisation: usize::from(follows("before an organisation")),
-            place: usize::from(follows("before a place")),
+            probe: embedder.and_then(|own| Some((own, weights.probes.get(&own.model().name)?))),
+            known: FxHashMap::default(),
         }
     }
 
-    pub fn is_of_a_person(self) -> bool {
-        self.person > 0
+    pub fn learn<'t>(&mut self, texts: impl Iterator<Item = &'t str>) -> Result<()> {
+        let Some((embedder, probe)) = self.probe else {
+            return Ok(());
+        };
+        let new = texts.filter(|text| !self.known.contains_key(*text));
+        let new = new.collect_vec();
+        let batches = new.par_chunks(BATCH).map(|own| embedder.embed_on_cpu(own));
+        let vectors = batches.collect::<Result<Vec<_>>>()?.concat();
+        for (text, vector) in new.iter().zip(vectors) {
+            let logit =
+                |row: &Vec<f32>| simd::dot(&row[..vector.len()], &vector) + row[vector.len()];
+            let logits = probe.each_ref().map(logit);
+            self.known.insert((*text).to_owned(), softmax(logits));
+        }
+        Ok(())
     }
 
-    /// Among many notes, a stray cue decides nothing. `is_acronym` if it is only ever written in capitals.
-    pub fn kind(self, name: &str, notes: usize, is_acronym: bool) -> Kind {
-        let words: Vec<&str> = name.split(' ').collect();
-        let has = |list: &str| words.len() > 1 && words.iter().any(|word| is(list, word));
-        let most = self.person.max(self.organisation).max(self.place);
-        let wins = |cues: usize| cues == most && cues * 5 >= notes;
-        let is_short = words.len() <= 3;
-        let is_known_organisation = is("organisations", name);
+    pub fn chance_of_ordinary_word(&self, text: &str) -> Option<f32> {
+        self.known.get(text).map(|[.., word]| *word)
+    }
 
-        // The first rule that holds decides.
-        let rules = [
-            (
-                has("in an organisation") || has("legal forms"),
-                Kind::Organisation,
-            ),
-            (has("in a place"), Kind::Place),
-            (
-                wins(self.person) && is_short && !is_known_organisation && !is_acronym,
-                Kind::Person,
-            ),
-            (is("places", name), Kind::Place),
-            (
-                is_known_organisation || wins(self.organisation),
-                Kind::Organisation,
-            ),
-            (
-                is_first_name(words[0]) && is_short && !is_acronym,
-                Kind::Person,
-            ),
-            (wins(self.place), Kind::Place),
-        ];
-        let first = rules.into_iter().find(|(holds, _)| *holds);
-        first.map_or(Kind::Name, |(_, kind)| kind)
+    pub fn add_to(&self, features: &mut Features, text: &str) {
+        let Some(chances) = self.known.get(text) else {
+            features.insert("no sense".into(), 1.0);
+            return;
+        };
+        // Lower case speaks against a name only as far as the word has another meaning.
+        *features.entry("in lower case".into()).or_default() *= chances[4];
+        let feature = |(class, chance): (usize, &f32)| (format!("sense {class}"), chance.sqrt());
+        features.extend(chances.iter().enumerate().map(feature));
     }
 }

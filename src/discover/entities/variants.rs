@@ -1,158 +1,134 @@
-//! Merges the variants of a name: "Rossi" and "Maria Rossi", "Mel" and "Melanie", "WHO" and its long form.
+//! Gives the mentions of "Rossi", "Maria" and "Marias" to "Maria Rossi", where the notes speak for it.
 
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::Tally;
-use super::kinds::{self, Kind};
+use super::{Kind, Tally};
+use crate::base::error::Result;
+use crate::discover::prose;
+use crate::index::{NoteNumber, View};
+use crate::text::words;
 
-/// "John" in forty notes is not the "John Williams" of one.
-const MOST_TIMES_COMMONER: usize = 6;
-/// The share of a nickname's notes that have the whole name too.
-const NICKNAME_TOGETHER: f32 = 0.8;
+/// A full name takes no part of it that is in more other notes than this, for each of its own mentions.
+const NOTES_PER_MENTION: usize = 2;
+const MOST_NOTES_COMPARED: usize = 5;
 
 /// By their folded words.
 type Names = BTreeMap<String, Tally>;
 
-/// A name's folded words, and what is known of it.
-#[derive(Clone, Copy)]
-struct Name<'a> {
-    words: &'a str,
-    tally: &'a Tally,
+pub fn merge(view: &View, names: &mut Names) -> Result<()> {
+    // A plural, or a possessive without its apostrophe.
+    for name in names.keys().cloned().collect_vec() {
+        let notes_of = |name: &str| names.get(name).map_or(0, |tally| tally.notes.len());
+        let longer = format!("{name}s");
+        if notes_of(&longer) < notes_of(&name) {
+            give_all(names, &longer, &name);
+        }
+    }
+    for (part, wholes) in parts(names) {
+        merge_part(view, names, &part, wholes)?;
+    }
+    names.retain(|_, tally| !tally.notes.is_empty());
+    Ok(())
 }
 
-impl Name<'_> {
-    fn kind(self) -> Kind {
-        self.tally.kind(self.words)
-    }
-
-    fn note_count(self) -> usize {
-        self.tally.notes.len()
-    }
-
-    fn is_much_commoner_than(self, other: Name) -> bool {
-        self.note_count() > MOST_TIMES_COMMONER * other.note_count()
-    }
-
-    /// The share of its notes that have the other name too.
-    fn share_with(self, other: Name) -> f32 {
-        let notes = self.tally.notes.keys();
-        let together = notes.filter(|note| other.tally.notes.contains_key(note));
-        together.count() as f32 / self.note_count() as f32
-    }
-}
-
-fn get<'a>(names: &'a Names, words: &str) -> Option<Name<'a>> {
-    let (words, tally) = names.get_key_value(words)?;
-    Some(Name { words, tally })
-}
-
-pub fn merged(mut names: Names) -> Names {
-    for (variant, name) in merges(&names) {
-        // A name that was merged away itself takes no variants.
-        if names.contains_key(&name)
-            && let Some(variant) = names.remove(&variant)
-            && let Some(tally) = names.get_mut(&name)
-        {
-            tally.spellings.extend(variant.spellings);
-            for (note, mentions) in variant.notes {
-                *tally.notes.entry(note).or_default() += mentions;
+/// The names of one word, each with the longer names that it could stand for.
+fn parts(names: &Names) -> BTreeMap<String, Vec<String>> {
+    let mut parts = BTreeMap::<String, Vec<String>>::new();
+    for (whole, tally) in names.iter().filter(|(name, _)| name.contains(' ')) {
+        let ends = [whole.split(' ').next(), whole.rsplit(' ').next()];
+        let short_forms = match tally.kind {
+            Some(Kind::Person) => &ends[..],
+            Some(Kind::Organisation) => &ends[..1],
+            _ => &[],
+        };
+        for part in short_forms.iter().flatten() {
+            let kind = names.get(*part).and_then(|own| own.kind);
+            if kind == tally.kind || kind == Some(Kind::Name) {
+                parts
+                    .entry((*part).to_owned())
+                    .or_default()
+                    .push(whole.clone());
             }
-            tally.cues += variant.cues;
         }
     }
-    names
+    parts
 }
 
-/// Each variant with its name, the shortest variants first. One that fits several names stays apart.
-fn merges(names: &Names) -> Vec<(String, String)> {
-    let mut fits = BTreeMap::<&str, Vec<&str>>::new();
-    for (words, tally) in names {
-        for variant in variants(names, Name { words, tally }) {
-            fits.entry(variant.words).or_default().push(words);
-        }
-    }
-    let certain = fits.into_iter().filter_map(|(variant, names)| {
-        let name = names.into_iter().all_equal_value().ok()?;
-        Some((variant.to_owned(), name.to_owned()))
-    });
-    certain
-        .sorted_by_key(|(variant, _)| variant.len())
-        .collect()
-}
-
-/// The other names that could stand for this one.
-fn variants<'a>(names: &'a Names, name: Name) -> Vec<Name<'a>> {
-    let words = name.words.split(' ').collect_vec();
-    let mut variants = Vec::from_iter(plural(names, name));
-    match words[..] {
-        [] => {}
-        [_] if name.kind() == Kind::Person => variants.extend(nicknames(names, name)),
-        [_] => variants.extend(without_suffix(names, name)),
-        [ref company @ .., last] if kinds::is_legal_form(last) => {
-            variants.extend(get(names, &company.join(" ")));
-        }
-        [_, .., last] => {
-            variants.extend(surname(names, name, last));
-            variants.extend(initials(names, name));
-        }
-    }
-    variants.retain(|variant| variant.words != name.words);
-    variants
-}
-
-fn plural<'a>(names: &'a Names, name: Name) -> Option<Name<'a>> {
-    let plural = get(names, &format!("{}s", name.words))?;
-    let is_rarer = plural.note_count() < name.note_count();
-    (is_rarer && plural.kind() != Kind::Person).then_some(plural)
-}
-
-/// "Mel" for "Melanie", if only others say it in her conversations. One writer keeps to one name, so Dan and Daniela are two.
-fn nicknames<'a>(names: &'a Names, name: Name) -> Vec<Name<'a>> {
-    let ends = name.words.char_indices().skip(2).map(|(end, _)| end);
-    ends.filter_map(|end| get(names, &name.words[..end]))
-        .filter(|short| {
-            name.tally.speaks && !short.tally.speaks && !short.tally.said_by.contains(name.words)
-        })
-        .filter(|short| short.share_with(name) >= NICKNAME_TOGETHER)
-        .collect()
-}
-
-/// "Postgres" for "PostgreSQL", and "Mongo" for "MongoDB".
-fn without_suffix<'a>(names: &'a Names, name: Name) -> Option<Name<'a>> {
-    if !name.words.is_ascii() || name.words.len() < 7 {
-        return None;
-    }
-    let short = get(names, &name.words[..name.words.len() - 2])?;
-    let has_suffix = |text: &String| {
-        let ends_in_capitals = text.chars().rev().take(2).all(char::is_uppercase);
-        ends_in_capitals && text.contains(char::is_lowercase)
+fn merge_part(view: &View, names: &mut Names, part: &str, wholes: Vec<String>) -> Result<()> {
+    let notes = names[part].notes.keys().copied().collect_vec();
+    let is_first_name = |names: &Names, whole: &str| {
+        names[whole].kind == Some(Kind::Person) && whole.split(' ').next() == Some(part)
     };
-    name.tally.spellings.keys().any(has_suffix).then_some(short)
+    let mut owners = Vec::new();
+    for whole in wholes {
+        let own = &names[&whole].notes;
+        let mentions = own.values().sum::<u32>() as usize;
+        let other_notes = notes.iter().filter(|note| !own.contains_key(note)).count();
+        if other_notes <= NOTES_PER_MENTION * mentions {
+            owners.push(whole);
+        } else if mentions == 1 && is_first_name(names, &whole) {
+            // One line of a list can put any word after a first name.
+            names.entry(whole.clone()).or_default().spellings.clear();
+            give_all(names, &whole, part);
+        }
+    }
+    for note in notes {
+        let has_note = |whole: &&String| names[*whole].notes.contains_key(&note);
+        let mut fitting = owners.iter().filter(has_note).collect_vec();
+        if fitting.is_empty() {
+            for whole in &owners {
+                if !is_first_name(names, whole)
+                    || is_on_its_subject(view, note, part, &names[whole])?
+                {
+                    fitting.push(whole);
+                }
+            }
+        }
+        if let [whole] = fitting[..] {
+            give(names, part, whole, note);
+        }
+    }
+    Ok(())
 }
 
-/// "Rossi" for "Maria Rossi".
-fn surname<'a>(names: &'a Names, name: Name, word: &str) -> Option<Name<'a>> {
-    let part = get(names, word)?;
-    let is_person = match name.kind() {
-        Kind::Person => true,
-        Kind::Name => part.kind() == Kind::Person,
-        _ => false,
+/// Whether the lines with a first name share rare words, besides that name, with those of a full name.
+fn is_on_its_subject(
+    view: &View,
+    note: NoteNumber,
+    first_name: &str,
+    whole: &Tally,
+) -> Result<bool> {
+    let lines_of = |note: NoteNumber| -> Result<String> {
+        let text = view.text(note)?;
+        let lines = prose::paragraphs(&text).into_iter().map(words::of);
+        let naming = lines.filter(|line| line.iter().any(|word| word == first_name));
+        Ok(naming.flatten().filter(|word| word != first_name).join(" "))
     };
-    // "Thomas" may be someone else than "Anna Thomas".
-    let is_another = part.tally.speaks || kinds::is_known(word);
-    (is_person && !is_another && !part.is_much_commoner_than(name)).then_some(part)
+    let own = lines_of(note)?;
+    for other in whole.notes.keys().take(MOST_NOTES_COMPARED) {
+        if prose::rare_words_shared(view, &own, &lines_of(*other)?)? > 1 {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
-/// "WHO" for "World Health Organization".
-fn initials<'a>(names: &'a Names, name: Name) -> Option<Name<'a>> {
-    let words = name.words.split(' ').filter(|word| *word != "of");
-    let letters: String = words.filter_map(|word| word.chars().next()).collect();
-    let short = get(names, &letters)?;
-    let mut spellings = short.tally.spellings.keys();
-    let is_capitals = spellings.all(|text| !text.contains(char::is_lowercase));
-    // Two letters fit many names by chance.
-    let is_no_accident = letters.len() > 2 || short.share_with(name) > 0.0;
-    (is_capitals && is_no_accident && !short.is_much_commoner_than(name)).then_some(short)
+fn give_all(names: &mut Names, from: &str, to: &str) {
+    let notes = names.get(from).into_iter().flat_map(|own| own.notes.keys());
+    for note in notes.copied().collect_vec() {
+        give(names, from, to, note);
+    }
+}
+
+/// The mentions in one note turn out to be of another name.
+fn give(names: &mut Names, from: &str, to: &str, note: NoteNumber) {
+    let giver = names.entry(from.to_owned()).or_default();
+    let mentions = giver.notes.remove(&note).unwrap_or(0);
+    let spellings = giver.spellings.extract_if(.., |(_, own)| *own == note);
+    let spellings = spellings.collect_vec();
+    let taker = names.entry(to.to_owned()).or_default();
+    *taker.notes.entry(note).or_default() += mentions;
+    taker.spellings.extend(spellings);
 }

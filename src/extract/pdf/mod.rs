@@ -1,17 +1,20 @@
 //! A PDF's text and pages. This runs in the child process only.
 
 mod annotations;
+mod regions;
 mod typist;
 
 use hayro::hayro_interpret::{
     Context, InterpreterCache, InterpreterSettings, TransformExt, interpret_page,
 };
+use hayro::hayro_syntax::page::Page;
 use hayro::hayro_syntax::{LoadPdfError, Pdf};
-use hayro::kurbo::Rect;
+use hayro::kurbo::Size;
 use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache, RenderSettings};
 use image::DynamicImage;
 
+pub use self::regions::Region;
 use self::typist::Typist;
 use super::content::Content;
 use super::reader::{FileType, Reader, Reading, lines};
@@ -37,19 +40,7 @@ fn text(file: Vec<u8>) -> Reading {
     let cache = InterpreterCache::new();
     let (mut pages, mut pictures, mut bytes) = (Vec::new(), Vec::new(), 0);
     for (page, number) in pdf.pages().iter().zip(1..) {
-        let (width, height) = page.render_dimensions();
-        let area = Rect::new(0.0, 0.0, width.into(), height.into());
-        let transform = page.initial_transform(true).to_kurbo();
-        let mut context = Context::new(
-            transform,
-            area,
-            &cache,
-            page.xref(),
-            InterpreterSettings::default(),
-        );
-        let mut typist = Typist::default();
-        interpret_page(page, &mut context, &mut typist);
-        let (drawn, is_picture) = typist.finish();
+        let (drawn, is_picture) = typed_out(page, &cache).finish();
         let typed = annotations::undrawn(page, &drawn);
         let text = lines([drawn].into_iter().chain(typed));
         bytes += text.len();
@@ -65,6 +56,33 @@ fn text(file: Vec<u8>) -> Reading {
         unrecognised: pictures,
         ..Content::of(pages).partial_if(has_too_many)
     })
+}
+
+fn size_of(page: &Page) -> Size {
+    let (width, height) = page.render_dimensions();
+    Size::new(width.into(), height.into())
+}
+
+fn typed_out<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Typist {
+    let transform = page.initial_transform(true).to_kurbo();
+    let (area, settings) = (size_of(page).to_rect(), InterpreterSettings::default());
+    let mut context = Context::new(transform, area, cache, page.xref(), settings);
+    let mut typist = Typist::default();
+    interpret_page(page, &mut context, &mut typist);
+    typist
+}
+
+/// Of a line of a page's text, and of some words in it.
+pub fn regions(
+    file: Vec<u8>,
+    page: usize,
+    line: &str,
+    words: &[String],
+) -> Result<Vec<Region>, FileState> {
+    let pdf = open(file)?;
+    let page = pdf.pages().get(page - 1).ok_or(FileState::Damaged)?;
+    let glyphs = typed_out(page, &InterpreterCache::new()).glyphs;
+    Ok(regions::of(&glyphs, size_of(page), line, words))
 }
 
 /// Pages count from 1.

@@ -6,7 +6,7 @@ use hayro::hayro_interpret::hayro_cmap::BfString;
 use hayro::hayro_interpret::{
     BlendMode, ClipPath, Device, DrawMode, DrawProps, Image, ImageDrawProps, SoftMask,
 };
-use hayro::kurbo::{BezPath, Point, Vec2};
+use hayro::kurbo::{BezPath, Point, Rect, Vec2};
 use itertools::Itertools;
 use unicode_bidi::{BidiClass, BidiInfo, Level, bidi_class};
 use unicode_normalization::UnicodeNormalization;
@@ -20,6 +20,8 @@ const MANY_SHAPES: usize = 40;
 pub struct Typist {
     text: String,
     line: Vec<Placed>,
+    /// The letters of each, and the room that it takes.
+    pub glyphs: Vec<(String, Rect)>,
     has_image: bool,
     /// Paths, and glyphs that stand for no known letter.
     shapes: usize,
@@ -67,6 +69,9 @@ impl Typist {
                 self.end_line();
             }
         }
+        let up = Vec2::new(glyph.em.y, -glyph.em.x);
+        let area = Rect::from_points(glyph.origin - 0.25 * up, glyph.end + 0.9 * up);
+        self.glyphs.push((glyph.letters.clone(), area));
         self.line.push(glyph);
     }
 

@@ -26,6 +26,9 @@ function request(method, params) {
 /** @param {string} selector */
 const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 
+/** @param {any} index Its state is ready while files are still to be read. */
+const stateOf = ({ state, progress }) => (state === "ready" && progress?.itemsDone < progress?.items ? "embedding" : state);
+
 /** @param {any} result Of index-notes or index-health. */
 function show(result) {
   if (result?.isError) {
@@ -33,11 +36,12 @@ function show(result) {
     find("#detail").textContent = result.content?.[0]?.text ?? "";
     find("progress").hidden = isOver = true;
   } else if (result?.structuredContent) {
-    const { state, notes, chunks, embeddedChunks, reason } = result.structuredContent;
+    const { notes, progress, reason } = result.structuredContent;
+    const state = stateOf(result.structuredContent);
     const titles = { ready: `${notes.toLocaleString()} notes are ready to search`, embedding: `Indexing ${notes.toLocaleString()} notes…` };
     find("#state").textContent = titles[/** @type {"ready"} */ (state)] ?? "Search by meaning is not ready";
     find("#detail").textContent = reason ?? "";
-    find("progress").setAttribute("value", String(chunks ? embeddedChunks / chunks : Number(state === "ready")));
+    if (progress) find("progress").setAttribute("value", String(progress.items ? progress.itemsDone / progress.items : 1));
   }
   send({ method: "ui/notifications/size-changed", params: { height: document.body.offsetHeight } });
 }
@@ -70,7 +74,7 @@ while (!isOver) {
   const health = await request("tools/call", { name: "index-health", arguments: {} });
   if (!health?.structuredContent || isOver) break;
   show(health);
-  if (hasResult && health.structuredContent.state === "ready") break;
+  if (hasResult && stateOf(health.structuredContent) === "ready") break;
   await new Promise((resolve) => setTimeout(resolve, POLL_MS));
 }
 

@@ -40,17 +40,15 @@ impl Scorer {
     }
 }
 
-/// The later notes that may replace a passage, where no question was asked.
-pub fn of_passage(
+/// For each passage the later notes that may replace it, where no question was asked.
+pub fn of_passages(
     library: &View,
-    note: NoteNumber,
-    passage: usize,
+    places: &[Place],
     embedder: &Embedder,
     scorer: &Scorer,
-) -> Result<Vec<Newer>> {
+) -> Result<Vec<Vec<Newer>>> {
     let view = readable(library);
-    let mut finder = Finder::new(&view, library, None, embedder, scorer)?;
-    Ok(finder.later_than(&[(note, passage)])?.remove(0))
+    Finder::new(&view, library, None, embedder, scorer)?.later_than(places)
 }
 
 /// Gives the best hits their later notes. `hits` come best first, and leave so.

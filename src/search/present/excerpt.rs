@@ -5,6 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use crate::index::{Passage, Record};
+use crate::text::sentences;
 
 const MOST_BYTES: usize = 3000;
 /// How far a passage grows to take in the line before it, and the line after.
@@ -125,8 +126,8 @@ fn whole_sentences(below: &str, room: usize) -> usize {
     end.or(fitting.rfind(' ')).unwrap_or(fitting.len())
 }
 
+/// Of the last sentence or line that ends in the text.
 fn sentence_end(text: &str) -> Option<usize> {
-    let ends = ["\n", ". ", "! ", "? ", "。"].into_iter();
-    ends.filter_map(|end| Some(text.rfind(end)? + end.len()))
-        .max()
+    let line_end = text.rfind('\n').map(|at| at + 1);
+    sentences::ends(text).last().max(line_end)
 }

@@ -99,14 +99,7 @@ pub fn short(view: &View, note: NoteNumber, passage: usize, clues: &Clues) -> Re
     let line = clues.best_line(view, note, passage, &text);
     let start = line.map_or(span.start, |line| line.start);
     let whole = tidy_lines(&record.with_ticks(&text, start..span.end)).join(" · ");
-    if whole.len() <= LONGEST {
-        return Ok(whole);
-    }
-    let fitting = &whole[..whole.floor_char_boundary(LONGEST)];
-    Ok(format!(
-        "{}…",
-        &fitting[..fitting.rfind(' ').unwrap_or(fitting.len())]
-    ))
+    Ok(lines::shortened(&whole, LONGEST))
 }
 
 /// The passage with its ticks, from `line_start` on and then what is above. On top stand its

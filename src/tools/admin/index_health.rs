@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::error::Result;
-use crate::index::{Record, View};
+use crate::index::{Completion, Record, View};
 use crate::library::Pending;
 use crate::library::backups::Backup;
 use crate::model::DeviceInUse;
@@ -41,6 +41,7 @@ pub struct Output {
     /// Absent until there is an index.
     #[serde(flatten)]
     pub statistics: Option<Statistics>,
+    pub progress: Option<Completion>,
     pub pending: PendingChanges,
     pub model: Model,
     pub deep: Option<DeepState>,
@@ -151,6 +152,7 @@ fn run(context: &Context, _: NoArgs) -> Result<Output> {
         index: view.map_or_else(no_index, |view| IndexState::of(library, view)),
         counts: view.map(NoteCounts::of).unwrap_or_default(),
         statistics: view.map(|view| statistics(context, view)).transpose()?,
+        progress: view.map(View::completion),
         pending: pending_changes(&pending),
         model,
         deep: view.and_then(|view| DeepState::of(library, view)),

@@ -89,7 +89,7 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     let sources = sources(&selection)?;
     let votes = Votes::read(&context.library.settings().data_dir)?;
     let mut items = sources.items(&selection.view);
-    feed::rank(&mut items, &votes);
+    feed::rank(&mut items, &votes, &selection.view)?;
     let (voted_down, others): (Vec<_>, Vec<_>) = items.into_iter().partition(|item| item.vote < 0);
     let dismissed = (!voted_down.is_empty()).then_some(voted_down.len());
     let stream = if args.dismissed {
@@ -126,6 +126,7 @@ fn sources(selection: &Selection) -> Result<Sources> {
         bridges: selection.bridges()?,
         entities: selection.entities()?,
         echoes: selection.echoes()?,
+        suggestions: selection.suggestions()?,
     })
 }
 

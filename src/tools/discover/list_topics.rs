@@ -85,7 +85,7 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     }
     let view = &selection.view;
     let found = selection.topics(args.k)?;
-    let topics = topics::visible(&found);
+    let topics = topics::visible(&found, args.k.is_none());
     let points = if args.map {
         let points = layout::visible(&selection.map()?, &topics).into_iter();
         Some(points.map(|point| describe_point(view, point)).collect())
@@ -107,7 +107,7 @@ fn describe_topic(view: &View, topic: &VisibleTopic, limit: usize) -> Topic {
     let ids = headers().map(|header| header.id.clone());
     let titles = headers().map(|header| header.title.clone());
     Topic {
-        label: topic.label(view),
+        label: topic.label.clone(),
         count: topic.notes.len(),
         words: topic.words.iter().map(|&word| word.into()).collect(),
         note_ids: ids.take(limit).collect(),

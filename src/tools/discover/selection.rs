@@ -10,9 +10,11 @@ use crate::discover::bridges::{self, Bridges};
 use crate::discover::echoes::{self, Echo};
 use crate::discover::entities::{self, Entity};
 use crate::discover::layout::{self, Point};
+use crate::discover::suggestions::{self, Suggestion};
 use crate::discover::topics::{self, Topics};
 use crate::index::{NoteNumber, View};
 use crate::library::{Finding, Place, Served};
+use crate::model::Embedder;
 use crate::tools::Context;
 use crate::tools::shared::filters::PlaceArgs;
 use crate::tools::shared::index_state::IndexState;
@@ -71,20 +73,26 @@ impl<'a> Selection<'a> {
 
     pub fn bridges(&self) -> Result<Served<Bridges>> {
         let reranker = self.context.library.reranker_if_ready();
-        let kind = if reranker.is_some() {
-            "judged bridges"
-        } else {
-            "bridges"
-        };
-        self.cached(kind, move |view| bridges::find(view, reranker.as_deref()))
+        let kind = format!("bridges {}", reranker.is_some());
+        self.cached(&kind, move |view, _| {
+            bridges::find(view, reranker.as_deref())
+        })
     }
 
     pub fn echoes(&self) -> Result<Served<Vec<Echo>>> {
-        self.cached("echoes", echoes::find)
+        self.cached("echoes", |view, _| echoes::find(view))
     }
 
     pub fn entities(&self) -> Result<Served<Vec<Entity>>> {
-        self.cached("entities", entities::find)
+        self.cached_with_model("entities", |view, embedder, _| {
+            entities::find(view, embedder)
+        })
+    }
+
+    pub fn suggestions(&self) -> Result<Served<Vec<Suggestion>>> {
+        self.cached_with_model("suggestions", |view, embedder, _| {
+            suggestions::find(view, embedder)
+        })
     }
 
     pub fn map(&self) -> Result<Served<Vec<Point>>> {
@@ -93,13 +101,28 @@ impl<'a> Selection<'a> {
 
     pub fn topics(&self, count: Option<usize>) -> Result<Served<Topics>> {
         let kind = format!("topics {count:?}");
-        self.cached(&kind, move |view| topics::find(view, count))
+        self.cached_with_model(&kind, move |view, embedder, last| {
+            topics::find(view, count, embedder, last)
+        })
+    }
+
+    /// What was found before the model was downloaded is kept apart.
+    fn cached_with_model<T: Finding>(
+        &self,
+        kind: &str,
+        compute: impl FnOnce(&View, Option<&Embedder>, Option<Served<T>>) -> Result<T> + Send + 'static,
+    ) -> Result<Served<T>> {
+        let embedder = self.context.library.downloaded_embedder(&self.view)?;
+        let kind = format!("{kind} {}", embedder.is_some());
+        self.cached(&kind, move |view, last| {
+            compute(view, embedder.as_deref(), last)
+        })
     }
 
     fn cached<T: Finding>(
         &self,
         kind: &str,
-        compute: impl FnOnce(&View) -> Result<T> + Send + 'static,
+        compute: impl FnOnce(&View, Option<Served<T>>) -> Result<T> + Send + 'static,
     ) -> Result<Served<T>> {
         let subject = format!("{kind} {}", self.cache_key);
         let findings = self.context.library.findings();

@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use super::rounded;
 use super::selection::Selection;
 use crate::base::error::{Error, Result};
-use crate::config::Secrets;
+use crate::config::{LlmSettings, Secrets};
 use crate::discover::llm::{Failure, Llm};
 use crate::discover::support::{self, Sentence};
 use crate::discover::synthesis;
 use crate::index::View;
-use crate::library::Mask;
+use crate::library::{Library, Mask};
 use crate::search::{self, Grain, Hit, Outcome, Request, snippet};
 use crate::secrets::with_masks;
 use crate::tools::read::search_notes::Confidence;
@@ -20,7 +20,7 @@ use crate::tools::shared::filters::PlaceArgs;
 use crate::tools::shared::index_state::IndexState;
 use crate::tools::shared::newer::{self, NewerNote};
 use crate::tools::shared::summary::{InAttachment, Summary, citation};
-use crate::tools::{Context, Group, Needs, Tool};
+use crate::tools::{Caller, Context, Group, Needs, Tool};
 
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "synthesize",
@@ -89,7 +89,27 @@ pub struct Written {
     pub llm_error: Option<String>,
 }
 
+/// For the web app, which shows the passages while the model writes.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Sources {
+    #[serde(flatten)]
+    output: Output,
+    has_model: bool,
+}
+
+pub fn sources(library: &Library, args: Args) -> Result<Sources> {
+    Ok(Sources {
+        output: gather(&Context::new(library, Caller::PROGRAM), args, None)?,
+        has_model: library.settings().llm.is_some(),
+    })
+}
+
 fn run(context: &Context, args: Args) -> Result<Output> {
+    gather(context, args, context.library.settings().llm.as_ref())
+}
+
+fn gather(context: &Context, args: Args, llm_settings: Option<&LlmSettings>) -> Result<Output> {
     let query = &args.query;
     if query.trim().is_empty() {
         return Err(Error::argument(
@@ -101,7 +121,6 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     let select = || Selection::of(context, args.place.clone());
     let mut selection = select()?;
     let has_notes = selection.view.notes().next().is_some();
-    let llm_settings = context.library.settings().llm.as_ref();
     let llm = llm_settings.filter(|_| has_notes).map(Llm::new);
 
     if let Some(llm) = llm.as_ref().filter(|_| wordings.is_empty()) {

@@ -2,9 +2,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
+use crate::library::Copies;
 use crate::search::Sort;
 use crate::tools::shared::detail::{Brief, DetailArgs, Listed, NoteRow};
 use crate::tools::shared::filters::FilterArgs;
+use crate::tools::shared::is_false;
 use crate::tools::shared::page::PageArgs;
 use crate::tools::shared::summary::Summary;
 use crate::tools::{Context, Group, Needs, Tool};
@@ -36,7 +38,7 @@ pub struct Args {
     #[arg(long)]
     #[serde(default)]
     empty: bool,
-    /// Only notes that have a copy, each with its group
+    /// Only notes that have a copy or near copy, each with its group
     #[arg(long)]
     #[serde(default)]
     duplicates: bool,
@@ -67,6 +69,9 @@ pub struct ListedNote {
     pub note: Summary,
     /// The same for duplicates of each other, from 1
     pub group: Option<usize>,
+    /// The notes of its group differ a little, so deleting one would lose something
+    #[serde(skip_serializing_if = "is_false")]
+    pub differs: bool,
 }
 
 fn run(context: &Context, args: Args) -> Result<Output> {
@@ -75,7 +80,11 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     let groups = if args.duplicates {
         context.library.duplicates(&view)?
     } else {
-        vec![view.notes().map(|(note, _)| note).collect()]
+        let notes = view.notes().map(|(note, _)| note).collect();
+        vec![Copies {
+            notes,
+            differ: false,
+        }]
     };
     let sort = match args.sort {
         None | Some(Order::Modified) => Sort::Modified,
@@ -84,7 +93,7 @@ fn run(context: &Context, args: Args) -> Result<Output> {
     };
     let is_ascending = sort == Sort::Title;
     let mut rows = Vec::new();
-    for (mut notes, number) in groups.into_iter().zip(1..) {
+    for (Copies { mut notes, differ }, number) in groups.into_iter().zip(1..) {
         notes.sort_by_cached_key(|note| sort.key(view.record(*note), 0));
         if args.ascending.is_some_and(|wanted| wanted != is_ascending) {
             notes.reverse();
@@ -92,15 +101,21 @@ fn run(context: &Context, args: Args) -> Result<Output> {
         rows.extend(
             notes
                 .into_iter()
-                .map(|note| (note, args.duplicates.then_some(number))),
+                .map(|note| (note, args.duplicates.then_some(number), differ)),
         );
     }
 
     let limit = args.detail.default_limit(context.list_limit());
-    let mut page = args.page.of(context, &rows, limit, |&(note, group)| {
-        let note = Summary::of(view.record(note));
-        Ok(args.detail.row(ListedNote { note, group }))
-    })?;
+    let mut page = args
+        .page
+        .of(context, &rows, limit, |&(note, group, differs)| {
+            let note = Summary::of(view.record(note));
+            Ok(args.detail.row(ListedNote {
+                note,
+                group,
+                differs,
+            }))
+        })?;
     args.detail.fill(context, &view, &mut page)?;
     Ok(Output {
         notes: page.rows,
@@ -116,7 +131,7 @@ impl NoteRow for ListedNote {
 
     fn brief(&self) -> Brief {
         let mut brief = self.note.brief();
-        brief.group = self.group;
+        (brief.group, brief.differs) = (self.group, self.differs);
         brief
     }
 }

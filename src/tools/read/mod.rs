@@ -9,6 +9,6 @@ pub mod list_checklist_items;
 pub mod list_folders;
 pub mod list_notes;
 pub mod list_tags;
-pub mod passage;
+pub mod overlay;
 pub mod search_notes;
 pub mod show_in_notes;

@@ -9,7 +9,7 @@ use super::newer::{self, NewerNote};
 use super::page::{not_a_cursor, text_page_at};
 use crate::base::error::{Code, Error, Result};
 use crate::index::{NoteNumber, Passage, Record, View};
-use crate::note::{Body, Header};
+use crate::note::{Body, Header, letters_in};
 use crate::search::excerpt::{self, Section};
 use crate::search::{self, Clues, Grain, Request, Scorer};
 use crate::tools::Context;
@@ -209,8 +209,9 @@ impl<'a> Reader<'a> {
             return Ok(Vec::new());
         };
         let scorer = Scorer::fitted();
-        let later = search::newer::of_passage(self.view, self.note, passage, &embedder, scorer)?;
-        newer::named(self.view, &later, &Clues::default())
+        let later =
+            search::newer::of_passages(self.view, &[(self.note, passage)], &embedder, scorer)?;
+        newer::named(self.view, &later[0], &Clues::default())
     }
 
     /// How many of the body's letters and digits stand before a place in the indexed text.
@@ -218,8 +219,7 @@ impl<'a> Reader<'a> {
         let before = self
             .body
             .slice(0..self.in_body(at, self.body.searchable().text.len()));
-        let letters = before.spans().flat_map(|span| span.text.chars());
-        letters.filter(|letter| letter.is_alphanumeric()).count()
+        before.spans().map(|span| letters_in(&span.text)).sum()
     }
 
     /// The index may add the title or drop empty lines at the top, so places count from the end.

@@ -75,6 +75,8 @@ pub struct Brief {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub newer: Vec<NewerNote>,
     pub group: Option<usize>,
+    #[serde(skip_serializing_if = "is_false")]
+    pub differs: bool,
 }
 
 impl Brief {

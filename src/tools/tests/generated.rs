@@ -84,9 +84,14 @@ fn the_web_apps_types_are_current() {
         generator.subschema_for::<discover::feed::Receipt>(),
     );
     add_tool(
-        "passage",
-        ObjectSchema::of_input::<read::passage::Args>(),
-        generator.subschema_for::<read::passage::Passage>(),
+        "overlay",
+        ObjectSchema::of_input::<read::overlay::Args>(),
+        generator.subschema_for::<read::overlay::Overlay>(),
+    );
+    add_tool(
+        "sources",
+        ObjectSchema::of_input::<discover::synthesize::Args>(),
+        generator.subschema_for::<discover::synthesize::Sources>(),
     );
     file += " * }} Tools\n */\n\n";
     generator.subschema_for::<shared::summary::Summary>();

@@ -1,16 +1,21 @@
 // The keys that work in every view.
 
 import { find } from "./dom.js";
-import { NO_NOTE, address, current, go } from "./route.js";
+import { closeNote } from "./reader/note.js";
+import { address, current, go } from "./route.js";
+import { placeOf } from "./rows.js";
 
 /** @param {KeyboardEvent} event */
 export function onKey(event) {
   const target = /** @type {HTMLElement} */ (event.target);
   if (event.metaKey || event.ctrlKey || event.altKey || event.defaultPrevented) return;
   if (event.key === "Escape" && current().parameters.note) {
-    const opener = find("main [aria-current]");
-    go(NO_NOTE);
-    opener?.focus();
+    closeNote();
+  } else if (["Enter", "ArrowRight"].includes(event.key) && target.matches("main [data-note]")) {
+    go(placeOf(target));
+    find("#note").focus();
+  } else if (event.key === "ArrowLeft" && target.matches("#note")) {
+    find("main [aria-current]")?.focus();
   } else if (["ArrowDown", "ArrowUp"].includes(event.key) && target.matches("input, main .row")) {
     step(target, event.key === "ArrowDown" ? 1 : -1);
   } else if (target.matches("input, select")) {
@@ -40,7 +45,6 @@ function step(from, direction) {
   const stops = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("main input, main .row")]);
   const next = stops[stops.indexOf(from) + direction];
   next?.focus();
-  const { note, at = "" } = next?.dataset ?? {};
   // In a narrow window the note would cover the list.
-  if (note && matchMedia("(min-width: 981px)").matches) go({ note, at }, !current().parameters.note);
+  if (next?.dataset.note && matchMedia("(min-width: 981px)").matches) go(placeOf(next), !current().parameters.note);
 }

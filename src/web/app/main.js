@@ -1,4 +1,4 @@
-// Shows the view and the note that the address names, and keeps them level with the library.
+// Shows the view and the note that the address names, and redraws them as the library changes.
 
 import { Failure, adoptToken } from "./api.js";
 import { refreshMenus } from "./controls.js";
@@ -6,8 +6,9 @@ import { element, find, icon, present, remark } from "./dom.js";
 import { onKey } from "./keys.js";
 import { followLibrary } from "./live.js";
 import { redrawNote, showNote } from "./reader/note.js";
-import { kept, results } from "./results.js";
+import { kept, memory, results } from "./results.js";
 import { NO_NOTE, address, changed, current, go } from "./route.js";
+import { placeOf } from "./rows.js";
 import { showStatus } from "./status.js";
 import bridges from "./views/bridges.js";
 import entities from "./views/entities.js";
@@ -41,10 +42,11 @@ function render() {
     shown.results = changed(NO_NOTE);
     showResults(view, parameters);
   }
-  const { note = "", at = "" } = parameters;
-  if (shown.note !== `${note} ${at}`) {
-    shown.note = `${note} ${at}`;
-    showNote(note, at);
+  const { note, at, exact, words } = { ...NO_NOTE, ...parameters };
+  const place = { note, at, exact, words };
+  if (shown.note !== JSON.stringify(place)) {
+    shown.note = JSON.stringify(place);
+    showNote(place);
   }
   markOpenNote();
 }
@@ -59,6 +61,7 @@ function showResults(view, parameters) {
   }
   refreshMenus();
   kept.clear();
+  memory.turnTo(shown.results);
   results.show(async () => {
     const children = await view.results(parameters).catch(dropLostFilter);
     return [kept.has("lost") && remark(`The chosen ${kept.get("lost")} is gone, so that filter is off.`), ...children];
@@ -77,9 +80,8 @@ function dropLostFilter(error) {
 
 function markOpenNote() {
   for (const link of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-note]"))) {
-    const { note = "", at = "" } = link.dataset;
-    link.setAttribute("href", changed({ note, at }));
-    link.ariaCurrent = note === current().parameters.note ? "true" : null;
+    link.setAttribute("href", changed(placeOf(link)));
+    link.ariaCurrent = link.dataset.note === current().parameters.note ? "true" : null;
   }
 }
 

@@ -21,17 +21,20 @@ export class Pane {
 
   /**
    * @param {HTMLElement} place
-   * @param {HTMLElement} scroller
+   * @param {{ scroller?: HTMLElement, memory?: import("./memory.js").Memory, onDrawn?: () => void }} [options]
    */
-  constructor(place, scroller = place) {
+  constructor(place, { scroller = place, memory, onDrawn } = {}) {
     this.place = place;
     this.scroller = scroller;
+    this.memory = memory;
+    this.onDrawn = onDrawn;
+    scroller.addEventListener("scroll", () => this.#scroll === undefined && memory?.set("scroll", scroller.scrollTop));
   }
 
-  /** @param {Drawing} draw Of something new, so it starts at the top. */
+  /** @param {Drawing} draw Of something new, so it starts at the top, or after a reload where it was. */
   show(draw) {
     this.#draw = draw;
-    this.#scroll = 0;
+    this.#scroll = this.memory?.get("scroll") ?? 0;
     this.#markup = undefined;
     return this.redraw();
   }
@@ -45,20 +48,22 @@ export class Pane {
   async #load() {
     const turn = ++this.#turn;
     this.place.ariaBusy = "true";
-    this.#timer ||= setTimeout(() => this.#wait(), PATIENCE_MS);
-    const children = await this.#draw().catch((error) => [failed(error)]);
+    this.#timer ||= setTimeout(() => this.#interrupt(state("Working it out…")), PATIENCE_MS);
+    const children = await this.#draw().catch(failed);
     // A slower answer to an earlier question must not replace a later one.
     if (turn !== this.#turn) return this.#latest;
     clearTimeout(this.#timer);
     this.#timer = 0;
-    this.#put(element("div", {}, ...children));
+    if (Array.isArray(children)) this.#put(element("div", {}, ...children));
+    else this.#interrupt(children);
     this.place.ariaBusy = "false";
   }
 
-  #wait() {
+  /** @param {HTMLElement} notice It stands in for the contents, which come back at the same place. */
+  #interrupt(notice) {
     this.#scroll ??= this.scroller.scrollTop;
     this.#markup = undefined;
-    this.place.replaceChildren(state("Working it out…"));
+    this.place.replaceChildren(notice);
   }
 
   /** @param {HTMLElement} drawn */
@@ -71,6 +76,7 @@ export class Pane {
     const stops = () => /** @type {HTMLElement[]} */ ([...this.place.querySelectorAll("a, button, canvas")]);
     const focused = stops().findIndex((stop) => stop === document.activeElement);
     this.place.replaceChildren(...present([...drawn.childNodes]));
+    this.onDrawn?.();
     stops()[focused]?.focus({ preventScroll: true });
     this.scroller.scrollTop = scroll;
     dispatchEvent(new Event("drawn"));

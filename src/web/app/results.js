@@ -1,9 +1,11 @@
 // The results of the view, and what the person has done to them.
 
 import { element, find } from "./dom.js";
+import { Memory } from "./memory.js";
 import { Pane } from "./pane.js";
 
-export const results = new Pane(find(".results"));
+export const memory = new Memory("results");
+export const results = new Pane(find(".results"), { memory });
 
 /** @type {Map<string, any>} It outlives a redraw, but not a new question. */
 export const kept = new Map();
@@ -15,10 +17,9 @@ export class Stretch {
    * @param {number} step
    */
   constructor(name, step) {
-    /** @type {number} */
-    this.length = kept.get(name) ?? step;
+    this.length = memory.get(name) ?? step;
     this.lengthen = () => {
-      kept.set(name, this.length + step);
+      memory.set(name, this.length + step);
       results.redraw();
     };
   }

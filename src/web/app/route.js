@@ -2,8 +2,8 @@
 
 /** @typedef {Record<string, string>} Parameters */
 
-/** The changes that close the note. */
-export const NO_NOTE = { note: "", at: "" };
+/** The parameters of the open note, as the changes that close it. */
+export const NO_NOTE = { note: "", at: "", exact: "", words: "" };
 
 export function current() {
   const [path, query] = location.hash.slice(2).split("?");

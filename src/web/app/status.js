@@ -16,10 +16,11 @@ export async function showStatus() {
 
 async function status() {
   const health = await call("index-health");
-  const { state: name, notes, chunks, embeddedChunks } = health;
-  if (name === "ready") return { name, parts: [`${notes.toLocaleString()} notes, up to date`] };
+  const { state: name, notes, progress } = health;
   if (name === "keyword-only") return { name, parts: [aboutIndex(health) ?? ""] };
-  const share = embeddedChunks / (chunks || 1);
+  if (!progress || progress.itemsDone === progress.items) return { name, parts: [`${notes.toLocaleString()} notes, up to date`] };
+  const share = progress.itemsDone / progress.items;
+  const files = progress.files ? `, ${progress.filesDone.toLocaleString()} of ${progress.files.toLocaleString()} files` : "";
   const bar = element("progress", { value: String(share), "aria-label": "Indexing" });
-  return { name, parts: [`Indexing, ${Math.floor(100 * share)}%`, bar] };
+  return { name: "embedding", parts: [`Indexing, ${Math.floor(100 * share)}%${files}`, bar] };
 }

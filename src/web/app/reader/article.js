@@ -1,42 +1,56 @@
 // A note's HTML is built anew from a list of elements and attributes, so nothing else in it can be live.
 
 import { element, tick } from "../dom.js";
+import { markWords, wrapLetters } from "../marks.js";
 import { noteLink } from "../rows.js";
 import { attachment } from "./attachment.js";
 
 /** @typedef {import("../types.js").Tools["get-note"]["output"]} Note */
-/** @typedef {import("../types.js").Passage} Passage */
+/** @typedef {{ note: Note, overlay: import("../types.js").Overlay, words: string[] }} Reading */
 
 const KEPT = new Set("div h1 h2 h3 blockquote pre ul ol li table tbody tr td br hr b i u s mark sup sub span".split(" "));
 const RUNS_CODE = ["javascript:", "vbscript:", "data:", "blob:"];
 const NOTE_LINK = /^(?:(?:mobile)?notes:\/\/showNote\?identifier=|applenotes:note\/)([\w-]+)/i;
 const WIKILINK = /\[\[([^[\]\n]+)\]\]/;
-const LETTER = /[\p{Alphabetic}\p{N}]/gu;
+/** Red, green and blue that differ by no more than this make a grey. */
+const GREY = 24;
 
-/**
- * @param {Note} note
- * @param {Passage} [passage]
- */
-export function article(note, passage) {
+/** @param {Reading} reading */
+export function article(reading) {
+  const { note, overlay, words } = reading;
   // The page's policy forbids a style attribute, even in a document that is only parsed.
   const html = note.content.replaceAll('<span style="white-space:pre-wrap">', "<span>");
   const { body } = new DOMParser().parseFromString(html, "text/html");
-  return element("article", { dir: "auto" }, ...[...body.childNodes].flatMap((node) => rebuilt(node, note, passage)));
+  const made = element("article", { dir: "auto" }, ...[...body.childNodes].flatMap((node) => rebuilt(node, reading)));
+  // Pasted text is often black or grey, which must not vanish in the dark look.
+  const colours = overlay.colours.filter(({ colour }) => Math.max(...colour) - Math.min(...colour) > GREY);
+  wrapLetters(made, colours.map(({ letters, colour }) => ({ ...letters, wrapper: () => coloured(colour) })));
+  const line = overlay.found?.letters;
+  if (line) wrapLetters(made, [{ ...line, wrapper: () => element("mark", { class: "passage" }) }]);
+  for (const part of overlay.found ? made.querySelectorAll(".passage") : [made]) markWords(part, words);
+  return made;
+}
+
+/** @param {number[]} colour */
+function coloured(colour) {
+  const made = element("span");
+  made.style.color = `rgb(${colour.join(" ")})`;
+  return made;
 }
 
 /**
  * @param {Node} node
- * @param {Note} note
- * @param {Passage} [passage]
+ * @param {Reading} reading
  * @returns {(Node | string)[]}
  */
-function rebuilt(node, note, passage) {
-  const text = node.textContent ?? "";
-  if (!(node instanceof HTMLElement)) return node.parentElement?.closest("pre, a") ? [text] : withWikilinks(text, note);
-  if (node.dataset.attachment) return [attachment(node.dataset.attachment, text, passage)];
+function rebuilt(node, reading) {
+  const followsBox = node.previousSibling instanceof HTMLInputElement;
+  const text = (node.textContent ?? "").slice(followsBox ? 1 : 0);
+  if (!(node instanceof HTMLElement)) return node.parentElement?.closest("pre, a") ? [text] : withWikilinks(text, reading.note);
+  if (node.dataset.attachment) return [attachment(node.dataset.attachment, text, reading)];
   if (node.localName === "input") return [tick(node.hasAttribute("checked"))];
 
-  const children = [...node.childNodes].flatMap((child) => rebuilt(child, note, passage));
+  const children = [...node.childNodes].flatMap((child) => rebuilt(child, reading));
   const href = node.getAttribute("href") ?? "";
   const linked = NOTE_LINK.exec(href);
   if (linked) return [noteLink({ id: linked[1] }, ...children)];
@@ -62,27 +76,4 @@ function withWikilinks(text, note) {
     const known = note.links.find((link) => link.title?.toLowerCase() === title.toLowerCase());
     return known?.missing ? `[[${part}]]` : noteLink({ id: known?.id ?? `[[${title}]]` }, part);
   });
-}
-
-/**
- * Marks a stretch of the text, counted in letters and digits.
- * @param {HTMLElement} body
- * @param {number} start
- * @param {number} end
- */
-export function markLetters(body, start, end) {
-  const walker = document.createTreeWalker(body, NodeFilter.SHOW_TEXT);
-  const ranges = [];
-  for (let passed = 0; passed < end && walker.nextNode(); ) {
-    const node = /** @type {Text} */ (walker.currentNode);
-    const places = [...node.data.matchAll(LETTER)].map((letter) => letter.index);
-    const [first, last] = [Math.max(0, start - passed), end - passed];
-    passed += places.length;
-    if (first >= places.length || node.parentElement?.closest("h1")) continue;
-    const range = new Range();
-    range.setStart(node, first ? places[first] : 0);
-    range.setEnd(node, places[last] ?? node.length);
-    ranges.push(range);
-  }
-  for (const range of ranges) range.surroundContents(element("mark", { class: "passage" }));
 }

@@ -11,7 +11,7 @@ import { remarks } from "../wording.js";
  * @param {number} at Where the middle note opens.
  */
 export function span([first, middle, last], at) {
-  const [a, b, c] = [first, { ...middle, at }, last].map((note) =>
+  const [a, b, c] = [first, { ...middle, at, isExact: true }, last].map((note) =>
     noteLink(note, element("strong", {}, note.title), element("small", {}, note.folder)),
   );
   return element("div", { class: "span" }, a, icon("M4 12h16"), b, icon("M4 12h16"), c);
@@ -20,7 +20,7 @@ export function span([first, middle, last], at) {
 /** @param {import("../types.js").Bridge} bridge */
 function card({ a, b, c, evidence }) {
   /** @type {(text: string, at: number, end: string) => HTMLElement} */
-  const tie = (text, at, end) => quotation(text, noteLink({ id: b.id, at }, `ties it to ${end}`));
+  const tie = (text, at, end) => quotation(text, noteLink({ id: b.id, at, isExact: true }, `ties it to ${end}`));
   const [atA, atC] = evidence.at;
   const ties = evidence.a === evidence.c ? [tie(evidence.a, atA, "both")] : [tie(evidence.a, atA, `“${a.title}”`), tie(evidence.c, atC, `“${c.title}”`)];
   return element("section", { class: "card" }, span([a, b, c], atA), ...ties);

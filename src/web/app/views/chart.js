@@ -20,15 +20,18 @@ function cheapest(points, cost) {
 /** @param {number[]} values */
 const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
 
-/** @param {number} topic Steps of the golden angle keep any number of hues apart. */
-export const colour = (topic, light = 0.7) => `oklch(${light} 0.14 ${(70 + topic * 137.5) % 360})`;
+const MIXED = "Mixed";
 
 export class Chart {
   /** @type {Point | undefined} */
   chosen;
+  /** @type {number | undefined} The topic whose notes stand out. */
+  marked;
   zoom = 1;
   centre = { x: 0.5, y: 0.5 };
   #frame = 0;
+  /** @type {{ x: number, y: number, half: number, point?: Point }[]} The middle of each text that is drawn. */
+  #texts = [];
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -38,12 +41,20 @@ export class Chart {
   constructor(canvas, points, labels) {
     this.canvas = canvas;
     this.points = points;
+    // Hues go by name, so that a topic keeps its own when another outgrows it.
+    const byName = [...labels].sort();
     this.topics = labels.map((label, topic) => {
       const own = points.filter((point) => point.topic === topic);
-      return { label, x: median(own.map(({ x }) => x)), y: median(own.map(({ y }) => y)) };
+      return { label, rank: byName.indexOf(label), x: median(own.map(({ x }) => x)), y: median(own.map(({ y }) => y)) };
     });
     new ResizeObserver(() => this.#redraw()).observe(canvas);
     matchMedia("(prefers-color-scheme: dark)").onchange = () => this.#redraw();
+  }
+
+  /** @param {number} topic Steps of the golden angle keep any number of hues apart. */
+  colour(topic, light = 0.7) {
+    const { label, rank } = this.topics[topic];
+    return `oklch(${light} ${label === MIXED ? 0 : 0.14} ${(70 + rank * 137.5) % 360})`;
   }
 
   /** Pixels for the map's whole width and height. It stretches a little to fill the canvas. */
@@ -64,7 +75,8 @@ export class Chart {
    */
   pointAt(x, y) {
     const project = this.#projection();
-    return cheapest(this.points, (point) => {
+    const title = this.#texts.find((text) => text.point && Math.abs(text.x - x) < text.half && Math.abs(text.y - y) < 8);
+    return title?.point ?? cheapest(this.points, (point) => {
       const distance = Math.hypot(project(point)[0] - x, project(point)[1] - y);
       return distance < 14 ? distance : Infinity;
     });
@@ -137,36 +149,37 @@ export class Chart {
     const near = chosen ? [chosen, ...chosen.neighbours.map((at) => points[at])] : [];
     const isInSight = (/** @type {number[]} */ [x, y]) => x > 0 && y > 0 && x < width && y < height;
     const inSight = points.filter((point) => isInSight(project(point)));
+    const isMarked = (/** @type {Point} */ point) => point.topic === (this.marked ?? point.topic);
     const radius = Math.max(1.3, Math.min(6, 110 / Math.sqrt(inSight.length + 1)));
 
     pen.strokeStyle = soft;
     for (const other of near.slice(1)) pen.stroke(new Path2D(`M${project(near[0])}L${project(other)}`));
     for (const point of [...inSight, ...near]) {
       const isNear = near.includes(point);
-      pen.globalAlpha = isNear ? 1 : chosen ? 0.35 : 0.85;
-      pen.fillStyle = colour(point.topic);
+      pen.globalAlpha = isNear ? 1 : !isMarked(point) ? 0.12 : chosen ? 0.35 : 0.85;
+      pen.fillStyle = this.colour(point.topic);
       pen.beginPath();
       pen.arc(...project(point), isNear ? radius + 2 : radius, 0, 2 * Math.PI);
       pen.fill();
     }
 
-    /** @type {number[][]} */
-    const taken = [];
+    this.#texts = [];
     Object.assign(pen, { globalAlpha: 1, textAlign: "center", lineJoin: "round", lineWidth: 4, strokeStyle: paper });
-    /** @type {(text: string, place: { x: number, y: number }, font: string, fill: string) => void} */
+    /** @type {(text: string, place: { x: number, y: number } | Point, font: string, fill: string) => void} */
     const write = (text, place, font, fill) => {
       pen.font = `${font} ${style.fontFamily}`;
       const short = text.length > 42 ? `${text.slice(0, 40)}…` : text;
       const half = pen.measureText(short).width / 2 + 4;
       const [x, y] = [Math.min(width - half, Math.max(half, project(place)[0])), project(place)[1] - radius - 6];
-      if (!isInSight(project(place)) || taken.some(([a, b, other]) => Math.abs(a - x) < half + other && Math.abs(b - y) < 16)) return;
-      taken.push([x, y, half]);
+      if (!isInSight(project(place)) || this.#texts.some((other) => Math.abs(other.x - x) < half + other.half && Math.abs(other.y - y + 4) < 16)) return;
+      this.#texts.push({ x, y: y - 4, half, point: "id" in place ? place : undefined });
       pen.fillStyle = fill;
       pen.strokeText(short, x, y);
       pen.fillText(short, x, y);
     };
     for (const point of near) write(point.title, point, point === chosen ? "650 13px" : "12px", ink);
-    this.topics.forEach((topic, at) => write(topic.label, topic, "650 13px", colour(at, isDark ? 0.82 : 0.46)));
-    if (inSight.length <= TITLED) for (const point of inSight.filter((point) => !near.includes(point))) write(point.title, point, "12px", soft);
+    this.topics.forEach((topic, at) => topic.label !== MIXED && write(topic.label, topic, "650 13px", this.colour(at, isDark ? 0.82 : 0.46)));
+    const titled = inSight.filter((point) => isMarked(point) && !near.includes(point));
+    if (titled.length <= TITLED) for (const point of titled) write(point.title, point, "12px", soft);
   }
 }

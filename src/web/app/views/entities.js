@@ -25,7 +25,7 @@ async function notesAbout(entity, folder) {
     ...remarks(found),
     element("p", {}, element("a", { href: changed({ entity: "", ...NO_NOTE }) }, "‹ All entities")),
     found.reason ? state("No notes", found.reason) : element("h2", {}, `${names.join(", ")}: ${found.total} in all${dates}`),
-    ...pages.flatMap((page) => page.results).map((note) => row(note, undefined, names)),
+    ...pages.flatMap((page) => page.results).map((note) => row(note, undefined, names.flatMap((own) => own.split(" ")))),
     stretch.footer(found.total),
   ];
 }

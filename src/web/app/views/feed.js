@@ -3,14 +3,22 @@ import { heading } from "../controls.js";
 import { day, element, ending, icon, quotation, remark, state } from "../dom.js";
 import { Stretch, kept } from "../results.js";
 import { NO_NOTE, address, changed } from "../route.js";
-import { noteLink } from "../rows.js";
+import { noteLink, snippet } from "../rows.js";
 import { inPlainWords, remarks } from "../wording.js";
 import { span } from "./bridges.js";
 
 /** @typedef {import("../types.js").FeedItem} Item */
 
 /** @type {Record<string, string>} */
-const KINDS = { bridge: "Bridge", entity: "Thread", pair: "The same point twice" };
+const KINDS = {
+  bridge: "Bridge",
+  entity: "Thread",
+  pair: "The same point twice",
+  replacement: "Perhaps out of date",
+  filing: "Loose notes",
+  lists: "Look-alike lists",
+};
+const SUGGESTIONS = ["replacement", "filing", "lists"];
 const VOTES = [
   { vote: 1, label: "More like this", path: "M12 19V5m-6 6 6-6 6 6" },
   { vote: -1, label: "Less like this", path: "M12 5v14m-6-6 6 6 6-6" },
@@ -59,13 +67,27 @@ function story({ kind, notes, evidence, entity, title }, folder) {
   const quote = ({ noteId, text, at }) => {
     const note = notes.find((own) => own.id === noteId);
     if (kind === "bridge" || !note) return quotation(text);
-    return quotation(text, noteLink({ id: noteId, at }, note.title), ` · ${note.folder} · ${day(note.created)}`);
+    return quotation(text, noteLink({ id: noteId, at, isExact: true }, note.title), ` · ${note.folder} · ${day(note.created)}`);
   };
+  if (SUGGESTIONS.includes(kind)) return [element("h2", { dir: "auto" }, title), ...notes.map((note) => suggested(note, evidence))];
   return [
     kind === "bridge" && span(notes, evidence[0].at),
     entity && element("h2", {}, element("a", { href: address("entities", { entity: entity.name, folder }) }, title)),
     ...evidence.map(quote),
   ];
+}
+
+/**
+ * A note of a suggestion. The first few show how they start.
+ * @param {import("../types.js").NoteReference} note
+ * @param {import("../types.js").Quotation[]} evidence
+ */
+function suggested({ id, title, folder, created }, evidence) {
+  const opening = evidence.find(({ noteId, text }) => noteId === id && text !== title);
+  const name = [element("strong", { dir: "auto" }, title), element("small", {}, ` ${folder} · ${day(created)}`)];
+  const link = noteLink({ id }, element("span", {}, ...name), ...(opening ? snippet(opening.text) : []));
+  link.className = "row brief";
+  return link;
 }
 
 /**

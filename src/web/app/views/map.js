@@ -1,10 +1,11 @@
 import { call } from "../api.js";
 import { heading } from "../controls.js";
 import { element, state } from "../dom.js";
-import { kept } from "../results.js";
-import { go } from "../route.js";
+import { Stretch, kept, results } from "../results.js";
+import { NO_NOTE, go } from "../route.js";
+import { noteLink } from "../rows.js";
 import { remarks } from "../wording.js";
-import { Chart, colour } from "./chart.js";
+import { Chart } from "./chart.js";
 
 const HINT = "Drag to move, scroll or press + and − to zoom. Arrow keys go from note to note, and Return opens one.";
 /** @type {Record<string, [number, number]>} */
@@ -24,7 +25,7 @@ function listen(chart, caption) {
     caption.textContent = point ? `${point.title}, near ${near}` : HINT;
     canvas.style.cursor = point ? "pointer" : "";
   };
-  const open = () => chart.chosen && go({ note: chart.chosen.id, at: "" });
+  const open = () => chart.chosen && go({ ...NO_NOTE, note: chart.chosen.id });
   let dragged = 0;
   canvas.addEventListener("pointerdown", (event) => {
     dragged = 0;
@@ -52,11 +53,23 @@ function listen(chart, caption) {
   });
 }
 
-/** @param {number} topic */
-function swatch(topic) {
+/** @param {string} colour */
+function swatch(colour) {
   const made = element("span", { class: "swatch" });
-  made.style.background = colour(topic);
+  made.style.background = colour;
   return made;
+}
+
+/**
+ * The most typical first.
+ * @param {import("../types.js").Topic} topic
+ * @param {import("./chart.js").Point[]} points
+ */
+function notesOf({ label, count, noteIds }, points) {
+  const titles = new Map(points.map(({ id, title }) => [id, title]));
+  const stretch = new Stretch(label, 100);
+  const links = noteIds.slice(0, stretch.length).map((id) => element("li", {}, noteLink({ id }, titles.get(id) || "Untitled")));
+  return element("section", { class: "members", "aria-label": `Notes of ${label}` }, element("ul", {}, ...links), stretch.footer(count));
 }
 
 /** @type {import("../dom.js").View} */
@@ -66,7 +79,7 @@ export default {
   top: () => heading("Map", "Notes that mean alike lie together."),
 
   async results({ folder }) {
-    const found = await call("list-topics", { folder, map: true, limit: 1 });
+    const found = await call("list-topics", { folder, map: true, limit: kept.get("topic") ? 1_000_000 : 1 });
     if (!found.points?.length) return [...remarks(found), state("No map yet", found.reason)];
     const labels = found.topics.map((topic) => topic.label);
     const canvas = element("canvas", { tabindex: "0", role: "application", "aria-label": `A map of the topics: ${labels.join("; ")}` });
@@ -75,9 +88,19 @@ export default {
     const earlier = kept.get("chart");
     if (earlier) [chart.zoom, chart.centre] = [earlier.zoom, earlier.centre];
     kept.set("chart", chart);
-    const topics = found.topics.map(({ label, count }, topic) =>
-      element("button", { click: () => chart.zoomTo(topic) }, swatch(topic), label, element("small", {}, String(count))),
-    );
+    const chosen = labels.indexOf(kept.get("topic"));
+    chart.marked = chosen < 0 ? undefined : chosen;
+    /** @param {number} topic Chosen again, it is let go. */
+    const choose = (topic) => {
+      kept.set("topic", topic === chosen ? undefined : labels[topic]);
+      if (topic === chosen) chart.zoomBy(0);
+      else chart.zoomTo(topic);
+      results.redraw();
+    };
+    const topics = found.topics.map(({ label, count }, topic) => {
+      const attributes = { "aria-pressed": String(topic === chosen), click: () => choose(topic) };
+      return element("button", attributes, swatch(chart.colour(topic)), label, element("small", {}, String(count)));
+    });
     const buttons = [
       element("button", { "aria-label": "Zoom in", click: () => chart.zoomBy(1.5) }, "+"),
       element("button", { "aria-label": "Zoom out", click: () => chart.zoomBy(1 / 1.5) }, "−"),
@@ -87,6 +110,7 @@ export default {
       element("div", { class: "chart" }, canvas, element("div", { class: "bar" }, ...buttons)),
       caption,
       element("div", { class: "bar topics", role: "group", "aria-label": "Topics" }, ...topics),
+      chosen >= 0 && notesOf(found.topics[chosen], found.points),
     ];
   },
 };

@@ -16,6 +16,7 @@ const HAS = [
   ["link", "With a link"],
 ];
 const DAYS = [["", "Any time"], ["7", "Past week"], ["31", "Past month"], ["365", "Past year"]];
+const ORDERS = [["", "Best first"], ["oldest", "Timeline"]];
 
 /** @param {Hit} hit */
 const hitRow = (hit) => row(hit, `${day(hit.modified)}${hit.outsidePeriod ? " · outside the period" : ""}`);
@@ -25,6 +26,19 @@ function byStrength(hits) {
   const [strong, weak] = ["strong", "weak"].map((match) => hits.filter((hit) => hit.match === match).map(hitRow));
   const title = strong.length ? "Weaker matches" : "No note is a convincing match. These come closest.";
   return [...strong, weak.length > 0 && element("div", { class: "weak" }, element("h2", {}, title), ...weak)];
+}
+
+/**
+ * Oldest first, under their years. Weak hits would bury the story, so they come after it.
+ * @param {Hit[]} hits
+ */
+function timeline(hits) {
+  const hasStrong = hits.some((hit) => hit.match === "strong");
+  const told = hits.filter((hit) => !hasStrong || hit.match === "strong" || hit.newer).sort((a, b) => a.created.localeCompare(b.created));
+  const years = told.map((hit) => String(new Date(hit.created).getFullYear()));
+  const story = told.flatMap((hit, at) => [years[at] !== years[at - 1] && element("h2", {}, years[at]), row(hit, day(hit.created))]);
+  const others = hits.filter((hit) => !told.includes(hit)).map(hitRow);
+  return [...story, others.length > 0 && element("div", { class: "weak" }, element("h2", {}, "Weaker matches"), ...others)];
 }
 
 /** @param {Hit[]} hits */
@@ -45,13 +59,13 @@ export default {
     };
     return [
       element("form", { class: "bar", role: "search", submit }, input),
-      element("div", { class: "bar filters" }, folderMenu(), tagMenu(), menu("has", "Content", HAS), menu("days", "Changed", DAYS)),
+      element("div", { class: "bar filters" }, folderMenu(), tagMenu(), menu("has", "Content", HAS), menu("days", "Changed", DAYS), menu("sort", "Order", ORDERS)),
     ];
   },
 
-  async results({ q = "", folder, tag, has, days }) {
+  async results({ q = "", folder, tag, has, days, sort }) {
     const modifiedAfter = Number(days) ? new Date(Date.now() - Number(days) * 86_400_000).toISOString() : undefined;
-    const search = { query: q, folder, tag, has, modifiedAfter, rerank: isTyping ? false : undefined };
+    const search = { query: q, folder, tag, has, sort, modifiedAfter, rerank: isTyping ? false : undefined };
     const stretch = new Stretch("hits", 40);
     const pages = await pagesOf((paging) => call("search-notes", { ...search, ...paging }), stretch.length);
     const [found, hits] = [pages[0], pages.flatMap((page) => page.results)];
@@ -62,7 +76,7 @@ export default {
     return [
       ...remarks(found),
       ...(found.corrections ?? []).map(({ from, to }) => remark(`Read “${from}” as “${to}”.`)),
-      ...(q.trim() ? byStrength(hits) : listing(hits)),
+      ...(sort ? timeline : q.trim() ? byStrength : listing)(hits),
       stretch.footer(found.totalHits),
     ];
   },

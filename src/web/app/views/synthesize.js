@@ -1,41 +1,17 @@
 import { call } from "../api.js";
 import { field, heading } from "../controls.js";
 import { day, element, remark, state } from "../dom.js";
-import { kept, results } from "../results.js";
+import { results } from "../results.js";
 import { NO_NOTE, current, go } from "../route.js";
-import { noteLink, row } from "../rows.js";
-import { remarks } from "../wording.js";
+import { row } from "../rows.js";
+import { inPlainWords, remarks } from "../wording.js";
+import { answer } from "./answer.js";
 
-/** @typedef {import("../types.js").Source} Source */
 /** @typedef {import("../types.js").Tools["synthesize"]["output"]} Gathered */
+/** @typedef {{ gathered?: Gathered, revisions?: string, failure?: string }} Request It is empty while the model writes. */
 
-const CITATION_OR_BOLD = /(\[\d+(?:\s*[,;–-]\s*\d+)*\]|\*\*[^*]+\*\*)/;
-
-/**
- * "[1-3, 5]" gives four links.
- * @param {string} citation
- * @param {Source[]} sources
- */
-function links(citation, sources) {
-  return citation.slice(1, -1).split(/[,;]/).flatMap((range) => {
-    const [first, last = first] = range.split(/[–-]/).map(Number);
-    const cited = sources.filter(({ n }) => first <= n && n <= last);
-    return cited.length ? cited.map((source) => /** @type {Node | string} */ (noteLink(source, `[${source.n}]`))) : [`[${range}]`];
-  });
-}
-
-/**
- * A sentence of the answer, with its citations as links.
- * @param {import("../types.js").Sentence} sentence
- * @param {Source[]} sources
- */
-function written({ text, supported, problem }, sources) {
-  const parts = text.replace(/^#+\s(.*)/, "**$1**").split(CITATION_OR_BOLD).flatMap((part, at) => {
-    if (at % 2 === 0) return [part];
-    return part.startsWith("[") ? links(part, sources) : [element("b", {}, part.slice(2, -2))];
-  });
-  return [element("span", supported ? {} : { class: "unsupported" }, ...parts), problem && element("small", { class: "problem" }, ` ${problem}`), " "];
-}
+/** @type {Map<string, Request>} By question and folder. A model is slow, and is sent the notes, so it is asked once. */
+const requests = new Map();
 
 /**
  * Nothing, if a source has been locked, deleted or left out.
@@ -48,23 +24,31 @@ async function revisionsOfSources({ sources }) {
   return readable?.length === ids.length ? String(readable.map(({ id, revision }) => [id, revision])) : undefined;
 }
 
+/** @param {import("../route.js").Parameters} parameters */
+const keyOf = ({ q, folder }) => JSON.stringify([q, folder]);
+
 /**
- * A model is slow, and is sent the notes. So a redraw asks it again only if a source has changed.
- * @param {string} query
- * @param {string} folder
- * @returns {Promise<Gathered>}
+ * The request for an answer, which is made anew only if one of its sources has changed.
+ * @param {import("../route.js").Parameters} parameters
  */
-async function gather(query, folder) {
-  const earlier = await kept.get("gathered")?.catch(() => undefined);
-  if (earlier?.revisions && earlier.revisions === (await revisionsOfSources(earlier.gathered))) {
-    return { ...earlier.gathered, index: await call("index-health"), warnings: [] };
-  }
-  const gathering = call("synthesize", { query, folder }).then(async (gathered) => ({
-    gathered,
-    revisions: (gathered.answer || gathered.llmError) && (await revisionsOfSources(gathered)),
-  }));
-  if (current().parameters.q === query) kept.set("gathered", gathering);
-  return (await gathering).gathered;
+async function requestFor(parameters) {
+  const [key, { q: query, folder }] = [keyOf(parameters), parameters];
+  const earlier = requests.get(key);
+  const isOutdated = earlier?.gathered && (!earlier.revisions || earlier.revisions !== (await revisionsOfSources(earlier.gathered)));
+  const latest = requests.get(key);
+  if (latest && !(isOutdated && latest === earlier)) return latest;
+
+  /** @type {Request} */
+  const request = {};
+  requests.set(key, request);
+  call("synthesize", { query, folder })
+    .then(async (gathered) => {
+      const revisions = await revisionsOfSources(gathered);
+      Object.assign(request, revisions ? { gathered, revisions } : { failure: "A source has changed. Press Gather to ask again." });
+    })
+    .catch((error) => (request.failure = inPlainWords(error).message))
+    .then(() => current().view === "synthesize" && results.redraw());
+  return request;
 }
 
 /** @type {import("../dom.js").View} */
@@ -79,7 +63,8 @@ export default {
       event.preventDefault();
       const q = input.value.trim();
       if (q !== current().parameters.q) return go({ q, ...NO_NOTE });
-      kept.clear();
+      const request = requests.get(keyOf(current().parameters));
+      if (request?.gathered || request?.failure) requests.delete(keyOf(current().parameters));
       results.redraw();
     };
     return [
@@ -88,20 +73,24 @@ export default {
     ];
   },
 
-  async results({ q, folder }) {
-    if (!q) return [state("Ask about a subject", "Type a question above and press Return.")];
-    const found = await gather(q, folder);
-    if (found.reason) return [...remarks(found), state("Nothing found", found.reason)];
-    const sentences = found.sentences?.flatMap((sentence) => written(sentence, found.sources));
-    const rows = found.sources.map((source) => row({ ...source, title: `[${source.n}] ${source.title}` }, day(source.date)));
+  async results(parameters) {
+    if (!parameters.q) return [state("Ask about a subject", "Type a question above and press Return.")];
+    const found = await call("sources", { query: parameters.q, folder: parameters.folder });
+    const request = found.hasModel ? await requestFor(parameters) : undefined;
+    // The model's wordings may have found other sources, and its citations are of those.
+    const { sources, sentences, confidence, reason } = request?.gathered ?? found;
+    const failure = request?.failure ?? request?.gathered?.llmError;
+    if (reason) return [...remarks(found), state("Nothing found", reason)];
+    const rows = sources.map((source) => row({ ...source, title: `[${source.n}] ${source.title}` }, day(source.date)));
     return [
       ...remarks(found),
-      found.llmError && remark(found.llmError),
-      found.confidence === "low" && remark("No note is a convincing match. These come closest."),
-      sentences && element("section", { class: "card answer" }, ...sentences),
+      failure && remark(failure),
+      confidence === "low" && remark("No note is a convincing match. These come closest."),
+      request && !request.gathered && !failure && element("p", { class: "soft", role: "status" }, "Your model is writing an answer…"),
+      sentences && answer(sentences, sources),
       element("h2", {}, "Sources"),
       element("div", { class: "source" }, ...rows),
-      !sentences && !found.llmError && element("p", { class: "soft" }, "For a written answer, set llm_url in the settings, or ask your assistant."),
+      !request && element("p", { class: "soft" }, "For a written answer, set llm_url in the settings, or ask your assistant."),
     ];
   },
 };
