@@ -11,9 +11,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+import notestore
 import numpy as np
 import sets
-from common import BINARY, empty_folder, print_row
+from common import BINARY, command, empty_folder, print_row
 from network import Array
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
@@ -23,12 +24,13 @@ WEIGHTS = HERE.parent / "models/names.toml"
 CLASSES = ["person", "organisation", "place", "name", "word"]
 MODELS = ["english", "multilingual"]
 # Candidates are labelled in each library from this many notes on.
-LIBRARIES = {"allotment": 1, "workshop": 1, "locomo": 3, "til": 8}
+LIBRARIES = {"scraps": 1, "allotment": 1, "workshop": 1, "locomo": 3, "til": 8}
 PROBE_PENALTY, PENALTY, NEIGHBOUR_PENALTY = 0.2, 0.2, 0.4
 # A neighbouring word gets weights if it stands beside this many candidates, and keeps them if one is this large.
-FEWEST_USES, LEAST_WEIGHT = 4, 0.6
+FEWEST_USES, LEAST_WEIGHT = 3, 0.5
 # The weight of each case's copy without its vector, which stands for a model that is not downloaded yet.
 WITHOUT_MODEL = 0.3
+TWO_MEANINGS = 8
 FOLDS = 5
 
 Features = dict[str, float]
@@ -40,8 +42,8 @@ def sections(name: str) -> dict[str, list[str]]:
 
 
 def run(job: str, store: str, data: str, given: str, *config: Path) -> Any:
-    command = [BINARY.parent / "examples/internals", job, store, data, *config]
-    return json.loads(subprocess.check_output(command, input=given, text=True))
+    arguments: list[str | Path] = [BINARY.parent / "examples/internals", job, store, data, *config]
+    return json.loads(subprocess.check_output(arguments, input=given, text=True))
 
 
 def vectors(model: str, words: list[str]) -> Array:
@@ -67,11 +69,11 @@ def regression(inputs: Array, classes: list[int], weights: Array, penalty: Array
     return found
 
 
-def fit_probe(inputs: Array, classes: list[int]) -> Array:
-    """Ordinary words are most of the cases, and count less."""
-    counts = Counter(classes)
-    weights = np.array([(counts[0] / counts[own]) ** 0.5 for own in classes])
-    return regression(inputs, classes, weights, PROBE_PENALTY)
+def fit_probe(inputs: Array, cases: list[tuple[str, int]]) -> Array:
+    """Ordinary words are most of the cases, and count less. Words with two meanings are few, and count more."""
+    counts, meanings = Counter(kind for _, kind in cases), Counter(word for word, _ in cases)
+    weights = [TWO_MEANINGS if meanings[word] > 1 else (counts[0] / counts[kind]) ** 0.5 for word, kind in cases]
+    return regression(inputs, [kind for _, kind in cases], np.array(weights), PROBE_PENALTY)
 
 
 def found(pattern: str, *names: str) -> set[str]:
@@ -101,6 +103,11 @@ def as_toml(probes: dict[str, Array], features: dict[str, Array]) -> str:
 
 def candidates(library: str, weights: str) -> list[dict[str, Any]]:
     """Each with the features of its use, without those of its sense."""
+    if library == "scraps":
+        folder, lines = empty_folder("scraps"), sets.own_lines("names/scraps.txt")
+        notestore.build(folder, [{"id": text, "title": "Note", "text": text} for text in lines]).db.close()
+        command(folder, "index")
+        return list(run("names", str(folder / "NoteStore.sqlite"), str(folder / "data"), weights))
     _, store, _, data, *_ = sets.indexed(library, deep=False)
     return [row for row in run("names", store, data, weights) if row["notes"] >= LIBRARIES.get(library, 1)]
 
@@ -114,7 +121,7 @@ def unseen_senses(cases: list[tuple[str, int]], inputs: Array, names: list[str])
     own, senses = vectors(MODELS[0], names), np.zeros((len(names), len(CLASSES)))
     for fold in range(FOLDS):
         others = [at for at, (word, _) in enumerate(cases) if fold_of(word) != fold]
-        probe = fit_probe(inputs[others], [cases[at][1] for at in others])
+        probe = fit_probe(inputs[others], [cases[at] for at in others])
         chosen = np.array([fold_of(name) == fold for name in names])
         senses[chosen] = softmax(own[chosen] @ probe, axis=1)
     return senses
@@ -148,7 +155,7 @@ def fit_features(usages: list[Features], senses: Array, classes: list[int]) -> d
 def main() -> None:
     cases, labels = probe_cases(), sections("libraries.txt")
     inputs = {model: vectors(model, [word for word, _ in cases]) for model in MODELS}
-    probes = {model: fit_probe(own, [kind for _, kind in cases]) for model, own in inputs.items()}
+    probes = {model: fit_probe(own, cases) for model, own in inputs.items()}
     names, usages, classes = [], [], []
     for library in LIBRARIES:
         kinds = {name: at for at, kind in enumerate(CLASSES) for name in labels.get(f"{library} {kind}", [])}

@@ -1,6 +1,6 @@
-"""Precision and recall of the people that are found: on `locomo`, whose speakers are known, and on people.tsv.
+"""Precision and recall of the people that are found: on `pocket`, on `locomo`, and on people.tsv.
 
-A pair is a person and a note that names them. It uses the index that ranking.py has built.
+A pair is a person and a note that names them. The weights were fitted on the names of `locomo`.
 """
 
 import re
@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import notestore
 from client import Mcp
 from common import SHARED, empty_folder, print_row, program
-from sets import own_lines, serving
+from sets import own_lines, read_rows, serving
 
 Pairs = set[tuple[str, str]]
 
@@ -32,12 +32,22 @@ def names(pairs: Iterable[tuple[str, str]]) -> Pairs:
 
 def main() -> None:
     print_row("Set", "Known", "Precision", "Recall")
+    labelled = {row["name"]: row["notes"] for row in read_rows(SHARED / "eval/pocket/people.jsonl")}
+    with serving("pocket", deep=False) as server:
+        # Only its most named people have labels. One may be listed by a full name.
+        found = {(name if name in labelled else name.split()[0], id) for name, id in found_pairs(server)}
+    found = {(name, id) for name, id in found if name in labelled}
+    known = {(name, notestore.identifier(id)) for name, ids in labelled.items() for id in ids}
+    print_scores("pocket, pairs", found, known)
+    print_scores("pocket, names", names(found), names(known))
+    print("Missed:", sorted(name for name, _ in names(known) - names(found)))
+
     notes = notestore.read_notes(SHARED / "eval/locomo/notes.jsonl.gz")
     speakers = {name for note in notes for name in re.findall(r"^(\w+): ", note["text"], re.MULTILINE)}
     known = {
         (name, notestore.identifier(note["id"])) for note in notes for name in speakers if f"{name}: " in note["text"]
     }
-    with serving("locomo") as server:
+    with serving("locomo", deep=False) as server:
         found = found_pairs(server)
     print_scores("locomo, pairs", found, known)
     print_scores("locomo, names", names(found), names(known))

@@ -60,6 +60,11 @@ pub struct ListedNote {
 #[derive(Serialize)]
 struct NoArguments {}
 
+#[derive(Serialize)]
+struct Notes<'a> {
+    ids: &'a [&'a str],
+}
+
 impl App {
     /// The name of the default account. It goes before any change, so that a permission prompt meets a read.
     pub fn probe(&self) -> Result<String> {
@@ -76,28 +81,14 @@ impl App {
     }
 
     /// An outcome for each id, in order.
-    pub fn read_notes(
-        &self,
-        ids: &[&str],
-        with_images: bool,
-    ) -> Result<Vec<Result<LiveNote, Failure>>> {
-        #[derive(Serialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Request<'a> {
-            ids: &'a [&'a str],
-            with_images: bool,
-        }
-        let batch = self.read(source!("readNotes"), &Request { ids, with_images })?;
+    pub fn read_notes(&self, ids: &[&str]) -> Result<Vec<Result<LiveNote, Failure>>> {
+        let batch = self.read(source!("readNotes"), &Notes { ids })?;
         Ok(Outcome::results(batch))
     }
 
     /// The folder of each note, in order. One in Recently Deleted may have none.
     pub fn note_folders(&self, ids: &[&str]) -> Result<Vec<Option<String>>> {
-        #[derive(Serialize)]
-        struct Request<'a> {
-            ids: &'a [&'a str],
-        }
-        self.read(source!("noteFolders"), &Request { ids })
+        self.read(source!("noteFolders"), &Notes { ids })
     }
 
     pub fn note_ids(&self, folder: &str) -> Result<Vec<String>> {

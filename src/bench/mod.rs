@@ -175,7 +175,7 @@ fn random_vector(random: &mut fastrand::Rng, dimensions: usize) -> Vec<f32> {
 }
 
 /// Gives each chunk that lacks a vector a generated one, which costs a search the same as a real one.
-fn complete(library: &Library, model: &Manifest) -> Result<Value> {
+fn complete(library: &Library, model: &'static Manifest) -> Result<Value> {
     let view = library.view()?;
     let vectors = library.syncer().index.vectors(model);
     let keys = view.notes().flat_map(|(_, record)| record.vector_keys());
@@ -183,7 +183,7 @@ fn complete(library: &Library, model: &Manifest) -> Result<Value> {
     fill(library, model, missing.unique().collect())
 }
 
-fn fill(library: &Library, model: &Manifest, keys: Vec<u64>) -> Result<Value> {
+fn fill(library: &Library, model: &'static Manifest, keys: Vec<u64>) -> Result<Value> {
     let (index, mut random) = (&library.syncer().index, fastrand::Rng::with_seed(1));
     let lock = index.lock()?;
     for keys in keys.chunks(8192) {

@@ -16,7 +16,7 @@ use crate::note::FolderPath;
 use crate::setup;
 use crate::text::case::same_name;
 
-const FIRST_SEARCH: &str = "\nNow ask for something that you half remember, in any words:\n  applenotes search what did I decide about the holiday\n";
+const FIRST_SEARCH: &str = "Now ask for something that you half remember, in any words:\n  applenotes search what did I decide about the holiday";
 
 /// The library, if this is a first run.
 pub fn due() -> Option<Library> {
@@ -47,16 +47,16 @@ pub fn run(library: &Library) -> Result<Printout> {
         library.settings().data_dir.display()
     ));
     exclude_folders(library)?;
-    if register_clients()? {
-        offer_shortcut(library);
-    }
-    if !ask("Index your notes now?", true) {
-        return Ok("When you are ready, run `applenotes index`.\n"
-            .to_owned()
-            .into());
-    }
-    command(&["index"])?;
-    Ok(FIRST_SEARCH.to_owned().into())
+    let clients = register_clients(library)?;
+    let last_step = if ask("Index your notes now?", true) {
+        command(&["index"])?;
+        FIRST_SEARCH
+    } else {
+        "When you are ready, run `applenotes index`."
+    };
+    let mut lines = show::setup::next_steps(&setup::after_first_run(&clients)?);
+    lines.push(format!("\n{last_step}\n"));
+    Ok(lines.join("\n").into())
 }
 
 fn exclude_folders(library: &Library) -> Result<()> {
@@ -121,8 +121,8 @@ fn folders_in(answer: &str, paths: &[FolderPath]) -> Result<Vec<FolderPath>, Str
     Ok(chosen.into_iter().unique().collect())
 }
 
-/// Returns whether they may write.
-fn register_clients() -> Result<bool> {
+/// Returns their names.
+fn register_clients(library: &Library) -> Result<Vec<String>> {
     let mut clients = setup::survey();
     if clients.is_empty() {
         say("No assistant was found. `applenotes setup` adds one later.\n");
@@ -137,7 +137,10 @@ fn register_clients() -> Result<bool> {
     clients
         .iter()
         .try_for_each(|client| command(&["setup", &client.name, "--allow", allowed]))?;
-    Ok(may_write)
+    if may_write {
+        offer_shortcut(library);
+    }
+    Ok(clients.into_iter().map(|client| client.name).collect())
 }
 
 /// The rest of the first run does not depend on it.
@@ -154,7 +157,7 @@ fn offer_shortcut(library: &Library) {
 fn command(arguments: &[&str]) -> Result<()> {
     let (mut line, matches) = parse(arguments).map_err(Error::internal)?;
     if let Command::Setup { options, .. } = &mut line.command {
-        options.has_told_of_privacy = true;
+        options.is_first_run = true;
     }
     super::execute(line, &matches, Style::ForPeople)?.print();
     Ok(())

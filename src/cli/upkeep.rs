@@ -53,7 +53,7 @@ pub struct BackupRow {
 }
 
 pub fn backups(library: &Library) -> Result<Backups> {
-    library.tidy_backups()?;
+    library.prune_backups()?;
     let describe = |backup: Backup| BackupRow {
         path: backup.path(library).display().to_string(),
         backup: backup.id,

@@ -31,7 +31,7 @@ pub type Phrase = (String, Slot);
 
 #[derive(Serialize, Deserialize)]
 pub struct Label {
-    /// None for a mixed topic. A second tells it from other topics with the same first.
+    /// None for a mixed topic. There is a second if few notes have the first, or if another topic has it too.
     pub parts: Vec<Phrase>,
     /// The best first.
     pub words: Vec<Phrase>,
@@ -107,12 +107,15 @@ pub fn of(
         .iter()
         .filter_map(|own| Some(own.parts.first()?.0.to_lowercase()))
         .counts();
-    for label in &mut labels {
-        if label
-            .parts
-            .first()
-            .is_some_and(|(text, _)| uses[&text.to_lowercase()] == 1)
-        {
+    for ((label, tally), (members, _)) in labels.iter_mut().zip(&tallies).zip(clusters) {
+        let is_enough = |(text, _): &Phrase| {
+            let notes = tally
+                .values()
+                .find(|own| own.phrase.0 == *text)
+                .map_or(0, |own| own.notes);
+            uses[&text.to_lowercase()] == 1 && 5 * notes >= members.len().min(MOST_NOTES)
+        };
+        if label.parts.first().is_some_and(is_enough) {
             label.parts.truncate(1);
         }
     }

@@ -40,10 +40,9 @@ pub fn families(view: &View) -> Result<Vec<Vec<NoteNumber>>> {
     Ok(families)
 }
 
-/// The view without the lists that have a look-alike.
-pub fn left_out(view: &View) -> Result<View> {
-    let lists: FxHashSet<NoteNumber> = families(view)?.into_iter().flatten().collect();
-    Ok(view.with_only(|note| !lists.contains(&note)))
+pub fn without(view: &View, families: &[Vec<NoteNumber>]) -> View {
+    let lists: FxHashSet<&NoteNumber> = families.iter().flatten().collect();
+    view.with_only(|note| !lists.contains(&note))
 }
 
 fn is_list(record: &Record) -> bool {

@@ -57,7 +57,7 @@ pub fn too_few(view: &View) -> Option<&'static str> {
 
 /// Without the notes whose likeness is no news: look-alike lists, and for an English model those in another language.
 fn connectable(view: &View) -> Result<View> {
-    let view = lookalikes::left_out(view)?;
+    let view = lookalikes::without(view, &lookalikes::families(view)?);
     Ok(view.with_only(|note| view.model.is_multilingual() || view.minor_language(note).is_none()))
 }
 

@@ -94,12 +94,9 @@ pub fn paragraphs(text: &str) -> Vec<&str> {
 }
 
 fn is_wrapped(before: &str, line: &str) -> bool {
-    const NO_ENDINGS: [&str; 12] = [
-        "a", "an", "the", "of", "to", "and", "or", "with", "for", "from", "your", "by",
-    ];
     let is_in_link = before.rfind('[') > before.rfind(']');
     let last_word = before.split_whitespace().next_back();
-    let is_unfinished = last_word.is_some_and(|last| NO_ENDINGS.contains(&last));
+    let is_unfinished = last_word.is_some_and(|last| Language::ENGLISH.is_stop_word(last));
     let starts_mid_sentence =
         line.starts_with(|first: char| first.is_lowercase() || "`[(_".contains(first));
     before.len() > 40 && (is_in_link || is_unfinished || starts_mid_sentence)

@@ -43,12 +43,13 @@ impl Suggestion {
 
 /// Each kind with its strongest first.
 pub fn find(view: &View, embedder: Option<&Embedder>) -> Result<Vec<Suggestion>> {
-    let families = lookalikes::families(view)?.into_iter();
+    let families = lookalikes::families(view)?;
+    let others = lookalikes::without(view, &families);
     let mut found = families
+        .into_iter()
         .filter(|lists| lists.len() >= FEWEST_LISTS)
         .map(|lists| Suggestion::new(Kind::Lists, lists[lists.len() - 1], lists))
         .collect_vec();
-    let others = lookalikes::left_out(view)?;
     found.extend(filings(&others)?);
     if let Some(embedder) = embedder {
         found.extend(replacements(&others, embedder)?);

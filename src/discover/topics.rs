@@ -75,21 +75,18 @@ fn clusters<'a>(
 ) -> Vec<Cluster<'a>> {
     let position: FxHashMap<NoteNumber, usize> = space.notes.iter().copied().zip(0..).collect();
     let mut earlier: Vec<Cluster> = Vec::new();
-    for (last, topic) in last
-        .iter()
-        .flat_map(|last| last.value().topics.iter().map(move |own| (last, own)))
-    {
-        let members = topic
-            .notes
-            .iter()
-            .filter_map(|slot| position.get(&last.note(*slot)?));
-        earlier.push((members.copied().collect(), Some(&topic.label)));
-    }
-    // A topic whose notes have all gone leaves room for another.
-    if earlier.iter().any(|(members, _)| members.is_empty()) && wanted.is_some() {
-        earlier.clear();
+    if let Some(last) = last {
+        for Topic { notes, label } in &last.value().topics {
+            let members = notes
+                .iter()
+                .filter_map(|slot| position.get(&last.note(*slot)?));
+            earlier.push((members.copied().collect(), Some(label)));
+        }
     }
     earlier.retain(|(members, _)| !members.is_empty());
+    if wanted.is_some_and(|count| count != earlier.len()) {
+        earlier.clear();
+    }
     let assignments = if earlier.is_empty() {
         let root = (space.len() as f32).sqrt().round() as usize;
         kmeans::best_clustering(space, wanted.unwrap_or(root.clamp(2, 24)).min(space.len()))
@@ -127,13 +124,16 @@ pub fn visible(served: &Served<Topics>, joins_mixed: bool) -> Vec<VisibleTopic<'
         let words = served.witnessed(&label.words);
         let label = match &served.witnessed(&label.parts)[..] {
             [] => MIXED.to_owned(),
-            parts => capitalised(&parts.join(": ")),
+            parts => capitalised(&parts.join(", ")),
         };
         match topics
             .iter_mut()
             .find(|other| joins_mixed && label == MIXED && other.label == MIXED)
         {
-            Some(mixed) => mixed.notes.extend(notes),
+            Some(mixed) => {
+                mixed.notes.extend(notes);
+                mixed.words.clear();
+            }
             None if notes.is_empty() => {}
             None => topics.push(VisibleTopic {
                 label,

@@ -15,8 +15,9 @@ const FORMAT: u32 = 1;
 const TRAINING_ROUNDS: usize = 50;
 
 /// Each from 0 to 1.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize, bytemuck::Pod, bytemuck::Zeroable)]
 #[serde(default)]
+#[repr(C)]
 pub struct Features {
     pub bridge: f32,
     pub entity: f32,
@@ -31,17 +32,7 @@ pub struct Features {
 
 impl Features {
     fn values(&self) -> [f32; 9] {
-        [
-            self.bridge,
-            self.entity,
-            self.pair,
-            self.replacement,
-            self.filing,
-            self.lists,
-            self.strength,
-            self.folders,
-            self.years,
-        ]
+        bytemuck::cast(*self)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Keeps a folder level with the notes: a page for each, and copies of their attachments.
+//! Keeps a folder in step with the notes: a page for each, and copies of their attachments.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;

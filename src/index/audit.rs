@@ -9,7 +9,6 @@ use tantivy::{SegmentReader, TantivyDocument};
 
 use super::schema::{self, ID, TEXT};
 use super::table::Database;
-use super::vectors::spare_of;
 use crate::base::files::children;
 use crate::model::Manifest;
 
@@ -92,13 +91,12 @@ impl Audit {
             let count = table.count().unwrap();
             if count > 0 {
                 let keys = table.read(0..count).unwrap().keys;
-                self.vector_keys.extend(keys.into_iter().flatten());
+                self.vector_keys.extend(keys);
             }
             // Rows are never deleted from a table, so one can hide only in a data file outside its fragments.
             let data_files = children(&path.join("data")).len();
             let is_the_table = name == names[0] && data_files <= table.fragments();
-            let is_its_spare = name == spare_of(&names[0]) && data_files == 0;
-            if !is_the_table && !is_its_spare {
+            if !is_the_table {
                 self.strays.push(name.to_owned());
             }
         }

@@ -1,6 +1,6 @@
 //! The one lock under which any process writes. The system releases it when a process dies.
 //!
-//! A writer of text waits at a turnstile, a second file lock. Embedding looks at the turnstile
+//! A writer of text holds a second file lock, the queue, while it waits. Embedding looks at the queue
 //! between batches and gives way, so text goes first and no one starves.
 
 use std::fs::{File, TryLockError};
@@ -11,15 +11,15 @@ use crate::base::error::{Code, Error, Result};
 
 pub struct Lock {
     _held: File,
-    turnstile: File,
+    queue: File,
 }
 
 impl Lock {
     /// Goes ahead of background work.
     pub(super) fn take(stem: &Path, patience: Duration) -> Result<Self> {
-        let (held, turnstile) = open(stem)?;
+        let (held, queue) = open(stem)?;
         let deadline = Instant::now() + patience;
-        for file in [&turnstile, &held] {
+        for file in [&queue, &held] {
             while !acquired(file.try_lock(), stem)? {
                 if Instant::now() > deadline {
                     return Err(Error::new(
@@ -31,33 +31,24 @@ impl Lock {
                 std::thread::sleep(Duration::from_millis(3));
             }
         }
-        turnstile.unlock().map_err(Error::io(stem))?;
-        Ok(Self {
-            _held: held,
-            turnstile,
-        })
+        queue.unlock().map_err(Error::io(stem))?;
+        Ok(Self { _held: held, queue })
     }
 
     /// For background work: `None` if anyone has the lock or waits for it.
     pub(super) fn try_take(stem: &Path) -> Result<Option<Self>> {
-        let (held, turnstile) = open(stem)?;
-        let is_ours = !is_occupied(&turnstile) && acquired(held.try_lock(), stem)?;
-        Ok(is_ours.then_some(Self {
-            _held: held,
-            turnstile,
-        }))
+        let (held, queue) = open(stem)?;
+        let is_ours = !is_occupied(&queue) && acquired(held.try_lock(), stem)?;
+        Ok(is_ours.then_some(Self { _held: held, queue }))
     }
 
     pub fn is_wanted(&self) -> bool {
-        is_occupied(&self.turnstile)
+        is_occupied(&self.queue)
     }
 }
 
-fn is_occupied(turnstile: &File) -> bool {
-    turnstile
-        .try_lock_shared()
-        .map(|()| turnstile.unlock())
-        .is_err()
+fn is_occupied(queue: &File) -> bool {
+    queue.try_lock_shared().map(|()| queue.unlock()).is_err()
 }
 
 fn open(stem: &Path) -> Result<(File, File)> {
@@ -68,7 +59,7 @@ fn open(stem: &Path) -> Result<(File, File)> {
             .open(stem.with_extension(extension))
             .map_err(Error::io(stem))
     };
-    Ok((file("lock")?, file("turnstile")?))
+    Ok((file("lock")?, file("queue")?))
 }
 
 fn acquired(attempt: Result<(), TryLockError>, stem: &Path) -> Result<bool> {

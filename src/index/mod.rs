@@ -256,22 +256,22 @@ impl Index {
             .sum()
     }
 
-    fn table_of(&self, model: &Manifest) -> &OpenTable {
+    fn table_of(&self, model: &'static Manifest) -> &OpenTable {
         match model.is_deep() {
             true => &self.deep_table,
             false => &self.first_table,
         }
     }
 
-    fn folder_of(&self, model: &Manifest) -> PathBuf {
+    fn folder_of(&self, model: &'static Manifest) -> PathBuf {
         self.folder.join("vectors").join(model.id())
     }
 
-    pub fn has_vectors_of(&self, model: &Manifest) -> bool {
+    pub fn has_vectors_of(&self, model: &'static Manifest) -> bool {
         self.folder_of(model).exists()
     }
 
-    pub fn vectors(&self, model: &Manifest) -> Arc<Vectors> {
+    pub fn vectors(&self, model: &'static Manifest) -> Arc<Vectors> {
         let (table, folder) = (self.table_of(model), self.folder_of(model));
         let mut cached = table.vectors.lock();
         cached.take_if(|vectors| vectors.folder() != folder);
@@ -284,14 +284,14 @@ impl Index {
         vectors.clone()
     }
 
-    pub fn add_vectors(&self, _: &Lock, model: &Manifest, rows: Rows) -> Result<()> {
+    pub fn add_vectors(&self, _: &Lock, model: &'static Manifest, rows: Rows) -> Result<()> {
         self.change_vectors(model, |vectors| vectors.append(rows))
     }
 
     pub fn keep_vectors(
         &self,
         _: &Lock,
-        model: &Manifest,
+        model: &'static Manifest,
         keep: &dyn Fn(u64) -> bool,
     ) -> Result<()> {
         self.change_vectors(model, |vectors| vectors.rewrite(keep))
@@ -300,7 +300,7 @@ impl Index {
     /// Works on a copy that shares the rows, so that searches go on meanwhile.
     fn change_vectors(
         &self,
-        model: &Manifest,
+        model: &'static Manifest,
         change: impl FnOnce(&mut Vectors) -> Result<()>,
     ) -> Result<()> {
         let mut vectors = Vectors::clone(&self.vectors(model));
@@ -312,7 +312,11 @@ impl Index {
     }
 
     /// The vectors, matched to the passages of a commit.
-    pub fn vector_reader(&self, commit: &Arc<Commit>, model: &Manifest) -> Arc<VectorReader> {
+    pub fn vector_reader(
+        &self,
+        commit: &Arc<Commit>,
+        model: &'static Manifest,
+    ) -> Arc<VectorReader> {
         let vectors = self.vectors(model);
         let mut cached = self.table_of(model).reader.lock();
         cached.take_if(|reader| !reader.is_of(commit, &vectors));

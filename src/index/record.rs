@@ -25,7 +25,6 @@ pub struct Record {
     pub body_words: u32,
     pub body_passages: u32,
     /// How many passages of long attachments get no vector.
-    #[serde(default)]
     pub keyword_passages: u32,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
@@ -191,7 +190,6 @@ pub struct AttachmentRecord {
     pub id: String,
     pub name: String,
     pub kind: AttachmentKind,
-    #[serde(default)]
     pub uti: String,
     /// The names of a spreadsheet's pages.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -214,6 +212,6 @@ pub struct AttachmentRecord {
 pub struct State {
     pub outline: Outline,
     pub synced: Timestamp,
-    /// Text that must be forgotten may still be in our files. A crash cannot cancel the debt.
-    pub erase_owed: bool,
+    /// Text that must be forgotten may still be in our files. It is saved, so an erase follows even after a crash.
+    pub needs_erase: bool,
 }

@@ -21,34 +21,39 @@ pub const BATCH_ROWS: usize = 4096;
 /// Vectors laid end to end, with their keys.
 #[derive(Clone, Default)]
 pub struct Rows {
-    /// `None` where a row is damaged.
-    pub keys: Vec<Option<u64>>,
+    pub keys: Vec<u64>,
     pub values: Vec<f32>,
 }
 
 impl Rows {
     pub fn push(&mut self, key: u64, vector: &[f32]) {
-        self.keys.push(Some(key));
+        self.keys.push(key);
         self.values.extend_from_slice(vector);
     }
 
-    fn damaged(count: usize, dimensions: usize) -> Self {
-        Self {
-            keys: vec![None; count],
-            values: vec![0.0; count * dimensions],
+    pub fn only(&self, mut keep: impl FnMut(u64) -> bool) -> Self {
+        let dimensions = self.values.len().checked_div(self.keys.len()).unwrap_or(1);
+        let mut kept = Self::default();
+        for (key, vector) in self.keys.iter().zip(self.values.chunks_exact(dimensions)) {
+            if keep(*key) {
+                kept.push(*key, vector);
+            }
         }
+        kept.values.shrink_to_fit();
+        kept
     }
 
+    /// A row whose checksum fails is left out.
     fn extend_from_batch(&mut self, batch: &RecordBatch, dimensions: usize) {
         let keys = batch.column(0).as_primitive::<UInt64Type>().values();
         let checksums = batch.column(1).as_primitive::<UInt32Type>().values();
         let vectors = batch.column(2).as_fixed_size_list().values();
         let values = vectors.as_primitive::<Float32Type>().values();
         for (row, vector) in values.chunks_exact(dimensions).enumerate() {
-            let is_intact = checksum(keys[row], vector) == checksums[row];
-            self.keys.push(is_intact.then_some(keys[row]));
+            if checksum(keys[row], vector) == checksums[row] {
+                self.push(keys[row], vector);
+            }
         }
-        self.values.extend_from_slice(values);
     }
 }
 
@@ -85,16 +90,6 @@ impl Database {
     /// The handle stays at the version that it opened, plus its own appends.
     pub fn open(&self, name: &str) -> Result<Table> {
         self.table(self.connection.open_table(name).execute())
-    }
-
-    /// Makes a table that lists the rows which `source` has now. No row is copied.
-    pub fn shallow_clone(&self, source: &Table, name: String) -> Result<Table> {
-        let connection = self.connection.clone();
-        let source = source.table.clone();
-        self.table(async move {
-            let uri = source.uri().await?;
-            connection.clone_table(name, uri).execute().await
-        })
     }
 
     /// Removes all the table's files, whatever state they are in.
@@ -162,32 +157,10 @@ impl Table {
             }
             Ok(rows)
         })?;
-        let is_whole =
-            rows.keys.len() == range.len() && rows.values.len() == range.len() * dimensions;
-        if !is_whole {
-            return Err(Error::io(&self.folder)("rows are missing"));
+        if rows.keys.len() != range.len() {
+            return Err(Error::io(&self.folder)("rows are missing or damaged"));
         }
         Ok(rows)
-    }
-
-    /// As `read`, but what cannot be read comes back as damaged rows.
-    pub fn salvage(&self, range: Range<usize>) -> Rows {
-        self.salvage_by_halves(range, 6)
-    }
-
-    fn salvage_by_halves(&self, range: Range<usize>, splits_left: u32) -> Rows {
-        if let Ok(rows) = self.read(range.clone()) {
-            return rows;
-        }
-        if splits_left == 0 || range.len() == 1 {
-            return Rows::damaged(range.len(), self.dimensions);
-        }
-        let middle = range.start + range.len() / 2;
-        let mut rows = self.salvage_by_halves(range.start..middle, splits_left - 1);
-        let second_half = self.salvage_by_halves(middle..range.end, splits_left - 1);
-        rows.keys.extend(second_half.keys);
-        rows.values.extend(second_half.values);
-        rows
     }
 }
 
@@ -209,7 +182,7 @@ fn checksum(key: u64, vector: &[f32]) -> u32 {
 }
 
 fn to_batch(rows: &Rows, dimensions: usize) -> Result<RecordBatch> {
-    let keys: Vec<u64> = rows.keys.iter().flatten().copied().collect();
+    let keys: Vec<u64> = rows.keys.clone();
     let checks: Vec<u32> = keys
         .iter()
         .zip(rows.values.chunks_exact(dimensions))

@@ -1,10 +1,8 @@
 //! The vectors of one model, keyed by the hash of their chunk.
 //!
-//! They live in one append-only table, which `head.json` names. Erasing, compacting and repairing
-//! are one operation: copy the rows worth keeping to a new table, name that, and drop the rest.
-//!
-//! LanceDB cannot open any version of a table whose newest version is damaged. So each table has a
-//! spare: a shallow clone, through which the rows that the table began with can still be read.
+//! They live in one append-only table, which `head.json` names. Erasing and compacting are one operation:
+//! copy the rows worth keeping to a new table, name that, and drop the rest. It is a cache, so a damaged
+//! table is dropped, and its notes are embedded again.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -53,9 +51,7 @@ impl Wanted {
 #[derive(Clone)]
 pub struct Vectors {
     folder: PathBuf,
-    dimensions: usize,
-    /// The deep model's rows are twice as long and only compared with queries, so memory holds them coarse.
-    is_coarse: bool,
+    model: &'static Manifest,
     /// Bytes that may stay in memory. The rows past that are read again for each search.
     budget: usize,
     head: Option<Head>,
@@ -67,15 +63,10 @@ pub struct Vectors {
 }
 
 impl Vectors {
-    pub(super) fn empty(folder: PathBuf, model: &Manifest, budget: usize) -> Self {
-        Self::of_shape(folder, model.dimensions, model.is_deep(), budget)
-    }
-
-    fn of_shape(folder: PathBuf, dimensions: usize, is_coarse: bool, budget: usize) -> Self {
+    pub(super) fn empty(folder: PathBuf, model: &'static Manifest, budget: usize) -> Self {
         Self {
             folder,
-            dimensions,
-            is_coarse,
+            model,
             budget,
             head: None,
             table: None,
@@ -99,23 +90,18 @@ impl Vectors {
     }
 
     fn database(&self) -> Result<Database> {
-        Database::connect(&self.folder, self.dimensions)
+        Database::connect(&self.folder, self.model.dimensions)
     }
 
     fn emptied(&self) -> Self {
-        Self::of_shape(
-            self.folder.clone(),
-            self.dimensions,
-            self.is_coarse,
-            self.budget,
-        )
+        Self::empty(self.folder.clone(), self.model, self.budget)
     }
 
     fn table_name(&self) -> Option<String> {
         self.head.as_ref().map(|head| head.table.clone())
     }
 
-    /// Loads the rows that are new. Whatever cannot be read counts as not embedded.
+    /// Loads the rows that are new. A table that cannot be read whole counts as empty.
     pub(super) fn refresh(&mut self) {
         // A table that fails because it was just replaced is not damaged.
         for _ in 0..3 {
@@ -129,7 +115,11 @@ impl Vectors {
                 && let Err(error) = self.load(&name)
             {
                 tracing::debug!("{error}");
-                self.damaged = true;
+                *self = Self {
+                    head: self.head.take(),
+                    damaged: true,
+                    ..self.emptied()
+                };
             }
             if !self.damaged || self.is_current() {
                 return;
@@ -141,8 +131,8 @@ impl Vectors {
         let table = self.database()?.open(name)?;
         let new_rows = self.total..table.count()?;
         for ranges in batches(new_rows).chunks(READS_AT_ONCE) {
-            let reads = ranges.par_iter().map(|range| table.salvage(range.clone()));
-            for rows in reads.collect::<Vec<Rows>>() {
+            let reads = ranges.par_iter().map(|range| table.read(range.clone()));
+            for rows in reads.collect::<Result<Vec<Rows>>>()? {
                 self.absorb(rows);
             }
         }
@@ -152,24 +142,23 @@ impl Vectors {
 
     /// Takes in the next rows of the table.
     fn absorb(&mut self, rows: Rows) {
-        self.rows.reserve(rows.keys.len());
-        for key in rows.keys {
-            if let Some(key) = key {
-                self.rows.insert(key, self.total as u32);
-            } else {
-                self.damaged = true;
-            }
-            self.total += 1;
-        }
-        let value_bytes = if self.is_coarse { 1 } else { size_of::<f32>() };
-        if self.total * self.dimensions * value_bytes <= self.budget {
+        self.rows
+            .extend(rows.keys.iter().copied().zip(self.total as u32..));
+        self.total += rows.keys.len();
+        let value_bytes = if self.model.is_deep() {
+            1
+        } else {
+            size_of::<f32>()
+        };
+        if self.total * self.model.dimensions * value_bytes <= self.budget {
             self.resident.push(Arc::new(self.block(rows.values)));
         }
     }
 
+    /// The deep model's rows are twice as long and only compared with queries, so memory holds them coarse.
     fn block(&self, values: Vec<f32>) -> Block {
-        match self.is_coarse {
-            true => Block::coarse(&values, self.dimensions),
+        match self.model.is_deep() {
+            true => Block::coarse(&values, self.model.dimensions),
             false => Block::Exact(values),
         }
     }
@@ -203,7 +192,7 @@ impl Vectors {
         };
         let mut tasks = Vec::new();
         for block in &self.resident {
-            let count = block.rows(self.dimensions);
+            let count = block.rows(self.model.dimensions);
             let starts = (0..count).step_by(ROWS_OF_A_TASK);
             tasks.extend(starts.map(|start| (block, start..count.min(start + ROWS_OF_A_TASK))));
         }
@@ -229,7 +218,7 @@ impl Vectors {
     }
 
     pub(super) fn dimensions(&self) -> usize {
-        self.dimensions
+        self.model.dimensions
     }
 
     /// Gives `visit` the place and the vector of each wanted row.
@@ -242,8 +231,13 @@ impl Vectors {
         let mut left = wanted.as_slice();
         let mut first_row = 0;
         for block in &self.resident {
-            left = self.visit_block(left, first_row, &block.values(self.dimensions), &mut visit);
-            first_row += block.rows(self.dimensions);
+            left = self.visit_block(
+                left,
+                first_row,
+                &block.values(self.model.dimensions),
+                &mut visit,
+            );
+            first_row += block.rows(self.model.dimensions);
         }
         while let Some(table) = &self.table
             && let Some(next) = left.first()
@@ -263,11 +257,11 @@ impl Vectors {
         block: &[f32],
         visit: &mut impl FnMut(usize, &[f32]),
     ) -> &'a [Wanted] {
-        let end_row = first_row + block.len() / self.dimensions;
+        let end_row = first_row + block.len() / self.model.dimensions;
         let (inside, beyond) = wanted.split_at(wanted.partition_point(|next| next.row < end_row));
         for Wanted { row, place } in inside {
-            let start = (row - first_row) * self.dimensions;
-            visit(*place, &block[start..start + self.dimensions]);
+            let start = (row - first_row) * self.model.dimensions;
+            visit(*place, &block[start..start + self.model.dimensions]);
         }
         beyond
     }
@@ -288,20 +282,23 @@ impl Vectors {
         Ok(())
     }
 
-    /// Keeps one copy of each good row whose key passes, and leaves no other row behind.
+    /// Keeps one copy of each row whose key passes, and leaves no other row behind.
     pub(super) fn rewrite(&mut self, keep: &dyn Fn(u64) -> bool) -> Result<()> {
         files::private_folder(&self.folder)?;
         let database = self.database()?;
         let old_tables = database.table_names()?;
-        let sources = match self.table_name() {
-            Some(name) => vec![name],
-            None => old_tables.clone(),
-        };
+        let source = self
+            .table_name()
+            .filter(|_| !self.damaged)
+            .and_then(|name| {
+                let table = database.open(&name).ok()?;
+                Some((table.clone(), table.count().ok()?))
+            });
         // The old rows leave memory before the new ones come in.
         *self = self.emptied();
 
         let name = format!("v{:016x}", fastrand::u64(..));
-        let mut copy = match self.copy_rows(&database, &sources, &name, keep) {
+        let mut copy = match self.copy_rows(&database, source, &name, keep) {
             Ok(copy) => copy,
             Err(error) => {
                 // The disk may be full, so the space is given back.
@@ -326,55 +323,29 @@ impl Vectors {
         Ok(())
     }
 
-    /// Makes the table `name`, and its spare, from what can be read of the sources.
+    /// Makes the table `name`. Without a source it is empty.
     fn copy_rows(
         &self,
         database: &Database,
-        sources: &[String],
+        source: Option<(Table, usize)>,
         name: &str,
         keep: &dyn Fn(u64) -> bool,
     ) -> Result<Self> {
         let table = database.create(name)?;
         let mut copy = self.emptied();
         let mut copied = FxHashSet::default();
-        for source in sources {
-            let readable = open_counted(database, source)
-                .or_else(|_| open_counted(database, &spare_of(source)));
-            let Ok((source, count)) = readable else {
-                continue;
-            };
-            for range in batches(0..count) {
-                let rows = source.salvage(range);
-                let vectors = rows.values.chunks_exact(self.dimensions);
-                let mut kept = Rows::default();
-                for (key, vector) in rows.keys.iter().zip(vectors) {
-                    if let Some(key) = *key
-                        && keep(key)
-                        && copied.insert(key)
-                    {
-                        kept.push(key, vector);
-                    }
-                }
-                table.append(&kept)?;
-                kept.values.shrink_to_fit();
-                copy.absorb(kept);
-            }
+        let reads = source.iter().flat_map(|(source, count)| {
+            batches(0..*count)
+                .into_iter()
+                .map(|range| source.read(range))
+        });
+        // Damage may have come since the rows were loaded, and must not stop an erase.
+        for rows in reads.map_while(Result::ok) {
+            let kept = rows.only(|key| keep(key) && copied.insert(key));
+            table.append(&kept)?;
+            copy.absorb(kept);
         }
-        // A second version that lists every row, should the newest one go missing.
-        table.append(&Rows::default())?;
-        database.shallow_clone(&table, spare_of(name))?;
         copy.table = Some(table);
         Ok(copy)
     }
-}
-
-pub(super) fn spare_of(table: &str) -> String {
-    format!("{table}-spare")
-}
-
-/// A table, and how many rows it has.
-fn open_counted(database: &Database, name: &str) -> Result<(Table, usize)> {
-    let table = database.open(name)?;
-    let count = table.count()?;
-    Ok((table, count))
 }

@@ -281,7 +281,7 @@ impl Library {
     }
 
     /// Erases the backups of locked notes, and remembers which are of hidden ones.
-    pub fn tidy_backups(&self) -> Result<()> {
+    pub fn prune_backups(&self) -> Result<()> {
         let no_one_writes = self.try_write_lock()?;
         if no_one_writes.is_some() {
             remove_unfinished(self)?;
@@ -295,19 +295,21 @@ impl Library {
             self.identify_new_notes(&mut all, &census)?;
         }
         for backup in all.iter().filter(|backup| backup.version <= FORMAT) {
-            let (mut tidy, folder) = (backup.clone(), backup.path(self));
-            tidy.hidden = backup.is_of_hidden_note(&census);
+            let (mut updated, folder) = (backup.clone(), backup.path(self));
+            updated.hidden = backup.is_of_hidden_note(&census);
             let may_be_locked = !backup.erased && matches!(backup.fate(&census), Fate::Locked(_));
             if may_be_locked && matches!(backup.fate_among(&all, &census), Fate::Locked(_)) {
                 files::sweep(&folder, |name| name == MANIFEST)?;
-                tidy.change
+                updated
+                    .change
                     .iter_mut()
                     .for_each(|change| change.moved_to = None);
-                (tidy.erased, tidy.title, tidy.not_restorable) = (true, String::new(), Vec::new());
+                (updated.erased, updated.title, updated.not_restorable) =
+                    (true, String::new(), Vec::new());
             }
-            if tidy != *backup {
-                tidy.version = FORMAT;
-                tidy.save(self)?;
+            if updated != *backup {
+                updated.version = FORMAT;
+                updated.save(self)?;
             }
         }
         Ok(())

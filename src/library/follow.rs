@@ -1,4 +1,4 @@
-//! Keeps a server's index level with Notes: a thread each for text, the slow work and the deep model.
+//! Keeps a server's index up to date with Notes: a thread each for text, the slow work and the deep model.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;

@@ -1,6 +1,6 @@
 //! When to sync, and how much.
 //!
-//! | Who | Text | Vectors and files | An owed erase |
+//! | Who | Text | Vectors and files | A pending erase |
 //! |---|---|---|---|
 //! | Any call | first, in `Library::view` | | |
 //! | A command | | for a second, in `prepare_search` | last, in `finish_call` |
@@ -101,8 +101,8 @@ impl Library {
         Ok(())
     }
 
-    /// For a command: pays an owed erase. The call is done and may have changed a note, so it must
-    /// not be reported as failed. The erase then stays owed.
+    /// For a command: does a pending erase. The call is done and may have changed a note, so it must
+    /// not be reported as failed. The erase then stays pending.
     pub fn finish_call(&self) {
         if !self.is_command {
             return;
@@ -119,7 +119,7 @@ impl Library {
     pub(super) fn erase(&self, synced: &Synced, notes_have_changed: bool) -> Result<()> {
         self.syncer.erase(&synced.index_settings)?;
         if notes_have_changed {
-            self.tidy_backups()?;
+            self.prune_backups()?;
         }
         Ok(())
     }
@@ -136,7 +136,7 @@ impl Library {
         let synced = self.syncer.text_in_full(&[], rebuild)?;
         let visible_before = self.view_of(&synced).coverage().embedded;
         drop(synced);
-        self.tidy_backups()?;
+        self.prune_backups()?;
         self.models.allow_retry();
         let mut is_deepening = false;
         loop {

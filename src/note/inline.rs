@@ -7,9 +7,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::markdown::{Address, Addresses};
 use super::typed::is_colour;
-use super::{Marks, Span, is_safe_link, plain};
+use super::{Address, Addresses, Marks, Span, is_safe_link, plain};
 
 /// Where a line stands.
 #[derive(Clone, Copy, PartialEq)]

@@ -4,26 +4,7 @@ use itertools::Itertools;
 
 use super::inline::{self, Setting};
 use super::text::marker;
-use super::{Block, Body, Paragraph, Role, Span, Style, Table, plain};
-
-/// Gives the address to write for a link or an attachment, if it has one.
-pub type Addresses<'a> = &'a dyn Fn(&Role) -> Option<Address>;
-
-#[derive(Clone)]
-pub struct Address {
-    pub url: String,
-    /// It is shown in place, and not linked to.
-    pub is_picture: bool,
-}
-
-impl Address {
-    pub fn link(url: String) -> Self {
-        Self {
-            url,
-            is_picture: false,
-        }
-    }
-}
+use super::{Address, Addresses, Block, Body, Paragraph, Role, Span, Style, Table, plain};
 
 impl Body {
     pub fn to_markdown(&self) -> String {

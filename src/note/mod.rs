@@ -1,5 +1,6 @@
 //! Plain types for notes, and their Markdown, text and HTML forms. No I/O.
 
+mod address;
 mod attachment;
 mod folder;
 mod from_html;
@@ -12,11 +13,11 @@ mod text;
 mod todos;
 mod typed;
 
+pub use address::{Address, Addresses};
 pub use attachment::{Attachment, AttachmentKind, FileState};
 pub use folder::{Account, Folder, FolderPath, Outline};
 pub use html::{keeping_spaces, marked_html};
 pub use inline::escape as escape_markdown;
-pub use markdown::{Address, Addresses};
 pub use rule::{Period, Rule, Trait};
 pub use text::{PlainText, Tick};
 pub use todos::{ChecklistItem, may_have_typed_items};

@@ -7,8 +7,10 @@ mod entry;
 mod guidance;
 mod program;
 mod report;
+mod steps;
 
 pub use report::{InstalledClient, Method, Registration, Report};
+pub use steps::after_first_run;
 
 use std::path::Path;
 
@@ -45,9 +47,9 @@ pub struct Options {
     /// Take the server and its guidance out again
     #[arg(long, requires = "client")]
     remove: bool,
-    /// The first run has said what an assistant does with notes.
+    /// The first run gives the next steps itself, once for all its clients.
     #[arg(skip)]
-    pub has_told_of_privacy: bool,
+    pub is_first_run: bool,
 }
 
 pub fn run(options: &Options, flags: &Flags, settings: &Settings) -> Result<Report> {
@@ -83,13 +85,16 @@ pub fn run(options: &Options, flags: &Flags, settings: &Settings) -> Result<Repo
     } else {
         job.edit_files(places, is_name_taken)?
     };
-    let mut next_steps = job.next_steps(settings);
-    if let Some(copy) = program.copy.filter(|_| !options.remove) {
-        next_steps.push(format!(
-        "This applenotes runs from a cache, so the client gets a copy: {}. Use that path for commands too. To upgrade it, run `setup` from a newer version.",
-        copy.display()
-    ));
-    }
+    let next_steps = if options.remove || options.is_first_run {
+        Vec::new()
+    } else {
+        let connects = job
+            .entry
+            .args
+            .iter()
+            .any(|argument| argument == "--connect");
+        steps::after_setup(client, connects, &program, settings)
+    };
     Ok(Report::Registration(Registration {
         client: client.name(),
         command: job.entry.command,
@@ -212,54 +217,6 @@ impl Job<'_> {
             let edited = entry::edited(text, self.client.syntax(), wanted);
             edited.map(Some).map_err(|why| why.about(config))
         })
-    }
-
-    fn next_steps(&self, settings: &Settings) -> Vec<String> {
-        let mut steps = Vec::new();
-        if self.options.remove {
-            return steps;
-        }
-        if !settings.demo {
-            steps.push(format!(
-                "Give Full Disk Access to {}. This opens the pane: open \"{FULL_DISK_ACCESS_PANE}\"",
-                self.grant_holder()
-            ));
-            let prompt = "When a note is first shown or changed, macOS asks whether that program may control Notes.";
-            steps.push(prompt.into());
-        }
-        steps.push(format!(
-            "Restart {}, and say \"index my notes\". If that fails, run `applenotes doctor`.",
-            self.client.title()
-        ));
-        steps.extend((!self.options.has_told_of_privacy).then(|| format!(
-            "An assistant sends what it reads to its provider, and the index is a readable copy of your notes. \
-             To keep notes from both, tag them #noai, or set exclude_folders in {}.",
-            settings.file.path.display()
-)));
-        steps
-    }
-
-    /// The program that macOS holds responsible for the server.
-    fn grant_holder(&self) -> String {
-        if self
-            .entry
-            .args
-            .iter()
-            .any(|argument| argument == "--connect")
-        {
-            return "the terminal in which you keep `applenotes serve` running".into();
-        }
-        let title = self.client.title();
-        match self.client {
-            Client::ClaudeDesktop => {
-                let program = &self.entry.command;
-                format!("{program} itself (a grant to Claude does not count)")
-            }
-            Client::ClaudeCode | Client::Codex | Client::Hermes => {
-                format!("the terminal or editor in which you run {title}")
-            }
-            _ => title.into(),
-        }
     }
 }
 

@@ -15,7 +15,7 @@ pub struct Host {
     /// What to add in System Settings.
     pub program: String,
     pub binary: PathBuf,
-    /// Claude Desktop refuses to answer for its children, so there the binary needs its own.
+    /// Claude Desktop does not answer for the program that it starts. That may be this binary, or one above it.
     pub needs_own_grant: bool,
 }
 
@@ -29,11 +29,10 @@ impl Host {
 
     /// `ancestors` are the programs above this one, nearest first.
     pub fn among(binary: PathBuf, ancestors: &[String]) -> Self {
-        let apps: Vec<&str> = ancestors
+        let app_of = |path: &String| path.find(".app/").map(|at| path[..at + 4].to_owned());
+        let desktop = ancestors
             .iter()
-            .filter_map(|path| path.find(".app/").map(|at| &path[..at + 4]))
-            .collect();
-        let needs_own_grant = apps.iter().any(|app| app.ends_with("/Claude.app"));
+            .position(|path| path.contains("/Claude.app/"));
         let stem = |path: &str| {
             Path::new(path)
                 .file_stem()
@@ -41,24 +40,30 @@ impl Host {
                 .to_string_lossy()
                 .into_owned()
         };
-        let (name, program) = match apps.last() {
-            _ if needs_own_grant => ("Claude Desktop".into(), binary.display().to_string()),
-            Some(app) => (stem(app), (*app).to_owned()),
-            None => (
+        let outermost_app = ancestors.iter().rev().find_map(app_of);
+        let (name, program) = match (desktop, outermost_app) {
+            (Some(at), _) => {
+                let child = ancestors[..at]
+                    .last()
+                    .map(|path| app_of(path).unwrap_or(path.clone()));
+                (
+                    "Claude Desktop".into(),
+                    child.unwrap_or(binary.display().to_string()),
+                )
+            }
+            (None, Some(app)) => (stem(&app), app),
+            (None, None) => (
                 ancestors
                     .first()
                     .map_or("the program that started it".into(), |parent| stem(parent)),
-                format!(
-                    "the terminal or editor that runs applenotes (under Claude Desktop: {})",
-                    binary.display()
-                ),
+                "the terminal or editor that runs applenotes".into(),
             ),
         };
         Self {
             name,
             program,
             binary,
-            needs_own_grant,
+            needs_own_grant: desktop == Some(0),
         }
     }
 

@@ -118,7 +118,7 @@ impl Scripted {
                 .iter()
                 .map(|note| note.header.id.as_str())
                 .collect_vec();
-            let live = self.app.read_notes(&ids, false)?;
+            let live = self.app.read_notes(&ids)?;
             for (note, live) in notes.iter_mut().zip(live) {
                 match live {
                     Ok(live) => note.content = Content::Fetched(live.html),

@@ -41,8 +41,7 @@ impl StoredNote {
             Content::Fetched(_) => digest::of(&(&self.header, Content::Unfetched)),
             content => digest::of(&(&self.header, content)),
         };
-        // Version 1 adds nothing, which keeps the indexes of release 0.1 level.
-        if extract_version > 1 && self.has_files() {
+        if self.has_files() {
             digest::of(&(of_stored, extract_version))
         } else {
             of_stored

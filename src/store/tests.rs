@@ -96,21 +96,28 @@ fn a_denial_leads_to_full_disk_access() {
 }
 
 #[test]
-fn the_grant_goes_to_the_app_above_us_or_under_claude_desktop_to_the_binary() {
-    let steps = |parent: &str| {
-        Host::among(
-            "/bin/applenotes".into(),
-            &["/bin/zsh".into(), parent.into()],
-        )
-        .access_steps()
-    };
-    assert!(
-        steps("/Applications/Cursor.app/Contents/Frameworks/Helper.app/Contents/MacOS/Helper")
-            .contains("add /Applications/Cursor.app ")
-    );
-    assert!(
-        steps("/Applications/Claude.app/Contents/MacOS/Claude").contains("add /bin/applenotes ")
-    );
+fn the_grant_goes_to_the_app_above_us_or_under_claude_desktop_to_its_direct_child() {
+    const DESKTOP: [&str; 2] = [
+        "/Applications/Claude.app/Contents/Helpers/disclaimer",
+        "/Applications/Claude.app/Contents/MacOS/Claude",
+    ];
+    let cursor = ["/Applications/Cursor.app/Contents/Frameworks/Helper.app/Contents/MacOS/Helper"];
+    let code = "/Claude/claude-code/2.1/claude.app/Contents/MacOS/claude";
+    for (between, above, holder) in [
+        (&["/bin/zsh"][..], &cursor[..], "/Applications/Cursor.app"),
+        (&[], &DESKTOP, "/bin/applenotes"),
+        (&["/bin/sh", "/opt/node"], &DESKTOP, "/opt/node"),
+        (&[code], &DESKTOP, "/Claude/claude-code/2.1/claude.app"),
+    ] {
+        let ancestors: Vec<String> = between
+            .iter()
+            .chain(above)
+            .map(|&path| path.into())
+            .collect();
+        let host = Host::among("/bin/applenotes".into(), &ancestors);
+        assert!(host.access_steps().contains(&format!("add {holder} ")));
+        assert_eq!(host.needs_own_grant, between.is_empty());
+    }
 }
 
 #[test]

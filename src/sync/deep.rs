@@ -47,7 +47,7 @@ impl Syncer {
         let Some(latest) = self.current(index_settings)? else {
             return Ok(Backlog::Empty);
         };
-        self.tidy_vectors(&lock, model, &latest)?;
+        self.compact_vectors(&lock, model, &latest)?;
         let rows = still_named(rows, &latest);
         if !rows.keys.is_empty() {
             self.index.add_vectors(&lock, model, rows)?;
@@ -59,12 +59,5 @@ impl Syncer {
 /// A note may have been locked and erased meanwhile. Its vectors must not come back.
 fn still_named(rows: Rows, commit: &Commit) -> Rows {
     let named: FxHashSet<u64> = commit.records().flat_map(Record::vector_keys).collect();
-    let vectors = rows.values.chunks_exact(Manifest::deep().dimensions);
-    let mut kept = Rows::default();
-    for (key, vector) in rows.keys.iter().zip(vectors) {
-        if let Some(key) = key.filter(|key| named.contains(key)) {
-            kept.push(key, vector);
-        }
-    }
-    kept
+    rows.only(|key| named.contains(&key))
 }

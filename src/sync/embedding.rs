@@ -6,7 +6,7 @@ use std::time::Instant;
 use itertools::Itertools;
 use parking_lot::Mutex;
 
-use super::tidy::is_untidy;
+use super::cleanup::needs_compaction;
 use super::{Backlog, Syncer};
 use crate::base::error::Result;
 use crate::base::power;
@@ -89,7 +89,7 @@ impl Syncer {
         let Some(commit) = self.current(index_settings)? else {
             return Ok(Backlog::Empty);
         };
-        self.tidy_vectors(&lock, model, &commit)?;
+        self.compact_vectors(&lock, model, &commit)?;
         if let Some(embedder) = embedder {
             let reader = self.index.vector_reader(&commit, model);
             let chunks = missing_chunks(&commit, &reader);
@@ -110,7 +110,7 @@ impl Syncer {
 }
 
 pub(super) fn is_done(reader: &VectorReader) -> bool {
-    reader.coverage(|_| true).is_complete() && !is_untidy(reader)
+    reader.coverage(|_| true).is_complete() && !needs_compaction(reader)
 }
 
 /// The chunks that have no vector, in the order of their use to a search.

@@ -4,6 +4,7 @@
 mod attachments;
 mod census;
 mod chunker;
+mod cleanup;
 mod deep;
 mod document;
 mod embedding;
@@ -13,7 +14,6 @@ mod plan;
 mod survey;
 mod synced;
 mod text;
-mod tidy;
 mod write;
 
 pub use census::{Census, Earlier, Fate};

@@ -160,7 +160,7 @@ impl Plan {
     }
 
     /// Whether text that is in the commit must leave our files.
-    pub fn owes_erase(&self, commit: &Commit) -> bool {
+    pub fn needs_erase(&self, commit: &Commit) -> bool {
         let newly_locked = |note: &StoredNote| {
             let indexed = commit.record_of(&note.header.id);
             note.header.locked && indexed.is_some_and(|record| !record.header.locked)

@@ -70,12 +70,12 @@ impl Syncer {
     }
 
     /// The commit, if there is nothing to write.
-    pub(super) fn level_commit(&self, survey: &Survey) -> Option<Arc<Commit>> {
+    pub(super) fn up_to_date_commit(&self, survey: &Survey) -> Option<Arc<Commit>> {
         let commit = survey.found.commit()?;
-        let is_level = survey.plan.changes_nothing_in(commit)
+        let is_up_to_date = survey.plan.changes_nothing_in(commit)
             && !survey.changes_exclusions()
             && self.has_model_of(&survey.index_settings);
-        is_level.then(|| commit.clone())
+        is_up_to_date.then(|| commit.clone())
     }
 }
 

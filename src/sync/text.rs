@@ -1,4 +1,4 @@
-//! The first step of any sync: bring the text index level with the store, in one commit.
+//! The first step of any sync: bring the text index up to date with the store, in one commit.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -130,7 +130,7 @@ impl Syncer {
     fn sync(&self, redo: &[String], rebuild: bool, patience: Duration) -> Result<Synced> {
         // The store is read before the lock is taken, so a process without access holds no one up.
         let mut survey = self.survey(redo, rebuild, Bodies::Fetched)?;
-        if let Some(commit) = self.level_commit(&survey) {
+        if let Some(commit) = self.up_to_date_commit(&survey) {
             return Ok(survey.synced(commit));
         }
 
@@ -168,7 +168,7 @@ impl Syncer {
         if rebuild {
             self.index.remove(lock)?;
         }
-        match self.level_commit(survey) {
+        match self.up_to_date_commit(survey) {
             Some(commit) => Ok(commit),
             None => self.write(lock, survey),
         }

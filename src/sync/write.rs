@@ -36,7 +36,7 @@ impl Syncer {
         for id in &plan.remove {
             writer.remove(id);
         }
-        state.erase_owed |= self.put_notes(&mut writer, &plan.put, survey.found.commit())?;
+        state.needs_erase |= self.put_notes(&mut writer, &plan.put, survey.found.commit())?;
         self.has_written.store(true, Relaxed);
         state.outline = plan.outline.clone();
         state.synced = Timestamp::now();
@@ -62,7 +62,7 @@ impl Syncer {
                 self.index.restamp(lock, &stamp)?;
             }
             let mut state = commit.state.clone();
-            state.erase_owed |= survey.plan.owes_erase(commit);
+            state.needs_erase |= survey.plan.needs_erase(commit);
             return Ok((self.index.write_text(lock)?, state));
         }
         if let Found::Unusable(reason) = &survey.found {
@@ -72,7 +72,7 @@ impl Syncer {
         }
         let state = State {
             // What the lost index held is unknown, so any vector may be of a note to forget.
-            erase_owed: self.index.has_more_than_text(),
+            needs_erase: self.index.has_more_than_text(),
             ..State::default()
         };
         Ok((self.index.restart_text(lock, &stamp)?, state))

@@ -35,7 +35,7 @@ impl Editor<'_> {
     }
 
     pub(super) fn live(&self, note: &StoredNote) -> Result<LiveNote> {
-        let mut live = self.app()?.read_notes(&[&note.header.script_id], false)?;
+        let mut live = self.app()?.read_notes(&[&note.header.script_id])?;
         live.pop()
             .ok_or_else(|| Error::internal("The script gave no note"))?
             .map_err(Failure::of_read)

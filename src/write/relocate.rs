@@ -143,7 +143,7 @@ impl Editor<'_> {
             .iter()
             .map(|going| going.note.header.script_id.as_str())
             .collect_vec();
-        let live_notes = self.app()?.read_notes(&ids, false)?;
+        let live_notes = self.app()?.read_notes(&ids)?;
 
         let mut request = Vec::new();
         let mut sent = Vec::new();

@@ -230,11 +230,7 @@ impl Trial<'_> {
         }
         std::thread::sleep(editor.pause());
         let (app, opening) = (editor.app().ok()?, spare::opening(&self.note.title));
-        let live = app
-            .read_notes(&[&self.note.script_id], false)
-            .ok()?
-            .pop()?
-            .ok()?;
+        let live = app.read_notes(&[&self.note.script_id]).ok()?.pop()?.ok()?;
         app.rewrite_note(&self.note.script_id, live.modified, &html::of(&opening))
             .ok()?;
         let end = format!("End {}", fastrand::u32(..));

@@ -59,6 +59,25 @@ fn a_first_run_registers_the_chosen_clients_indexes_and_is_not_repeated() {
 }
 
 #[test]
+fn a_first_run_gives_each_next_step_once_and_after_the_index() {
+    let home = Home::with(&["Bread\nflour"]);
+    for folder in [".cursor", ".codex"] {
+        fs::create_dir_all(home.path("home").join(folder)).unwrap();
+    }
+    let printed = in_a_terminal(&home, "\ny\ny\nn\ny\n");
+    let (_, after) = printed.split_once("Indexed 1 note").expect(&printed);
+    for step in ["Give Full Disk Access", "may control Notes", "Restart "] {
+        assert_eq!(printed.matches(step).count(), 1, "{printed}");
+        assert!(after.contains(step), "{printed}");
+    }
+    assert!(
+        after.contains("Cursor") && after.contains("Codex"),
+        "{printed}"
+    );
+    assert!(!printed.contains("index my notes"), "{printed}");
+}
+
+#[test]
 fn a_first_run_offers_the_shortcut_only_if_writing_is_allowed() {
     for (answers, is_offered) in [("\ny\ny\ny\nn\n", true), ("\ny\nn\nn\n", false)] {
         let home = Home::with(&["Bread"]);

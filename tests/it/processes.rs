@@ -39,7 +39,7 @@ fn a_server_forgets_a_locked_note_unasked() {
     let home = Home::with(&["Bread\nflour", "Diary\nsecret"]);
     let mut server = home.server();
     server.catch_up();
-    // An erase replaces the vector table, as its last step before the commit that clears the debt.
+    // An erase replaces the vector table, as its last step before the commit that marks it done.
     let tables = || {
         walkdir::WalkDir::new(home.path("data"))
             .into_iter()

@@ -125,14 +125,110 @@ fn changing() -> Home {
     home
 }
 
+/// Scraps, lists and facts that change, for tests/web/everyday.test.js and place.test.js.
+fn everyday() -> Home {
+    let line_49 = format!("{}\nbuy a theremin for the shed\n{}", lines(47), lines(251));
+    let home = Home::with(&[
+        &format!("Jottings\n{line_49}"),
+        &format!("More jottings\n{}{line_49}", "A line above.\n".repeat(30)),
+        &format!("Fewer jottings\n{}", lines(300)),
+        &format!(
+            "Outing\n{}\n@photo.png\nWe saw a capercaillie.\n{}",
+            lines(40),
+            lines(40)
+        ),
+        "Manual\nFor the dishwasher.\n@manual.pdf",
+        "Spare\nNothing much.",
+        "Late\nLeek and potato soup with cream.",
+        "Bike lock\nIt hangs behind the mangle.",
+        "Dye\n~ madder red\nplain again",
+        &format!(
+            "Chores\n[ ] {}\n[x] Eggs",
+            "sweep the yard and the steps ".repeat(8)
+        ),
+        "Sizes\n| Who | Shoe |\n| Lena | 31 |",
+        "Dal\nFry the onions and garlic, add lentils and stock, and simmer for twenty minutes.",
+        "Risotto\nFry the onion in butter, stir in the rice, and add the stock slowly while it simmers.",
+        "Debts\nI owe Simon twenty for the taxi.",
+        "Guests\nSimon\nJulia",
+        "Van\nring simon about the tyres",
+        "Sweepstake\nSimon Sweden",
+    ]);
+    let written = |day: &str, folder: &str, source: &str| {
+        let (id, time) = (source.replace('\n', " "), format!("{day}T12:00Z"));
+        home.store
+            .add(&id, folder, time.parse().unwrap(), source)
+            .unwrap();
+    };
+    written(
+        "2021-03-01",
+        "Notes",
+        "Bins tuesday\nthe bins go out on Tuesday night",
+    );
+    written(
+        "2025-02-01",
+        "Notes",
+        "Bins now Friday\nchanged: the bins go out on Friday from now on",
+    );
+    for (day, extra) in [("01", "rice"), ("02", "tea"), ("03", "soap"), ("04", "jam")] {
+        written(
+            &format!("2024-05-{day}"),
+            "Notes",
+            &format!("Shopping\nmilk\neggs\nbread\n{extra}\napples"),
+        );
+    }
+    for dish in ["Minestrone", "Stew", "Curry"] {
+        written(
+            "2023-01-01",
+            "Recipes",
+            &format!(
+                "{dish}\nFry the onions, add the vegetables and the stock, and simmer until soft."
+            ),
+        );
+    }
+    let manual = fixture::pdf(&[
+        "Contents",
+        &format!("{}\nRefill the rinse aid monthly.", lines(35)),
+        "Index",
+    ]);
+    for (note, id, uti, bytes) in [
+        ("Outing", "photo.png", "public.png", fixture::png(600, 900)),
+        ("Manual", "manual.pdf", "com.adobe.pdf", manual),
+    ] {
+        fs::write(home.store.attach(note, id, uti, id).unwrap(), bytes).unwrap();
+    }
+    for hidden in ["More jottings", "Fewer jottings", "Late"] {
+        home.store
+            .set(hidden, &[("ZMARKEDFORDELETION", &1)])
+            .unwrap();
+    }
+    home
+}
+
+/// Thirty PDFs, and no index yet.
+fn unread() -> Home {
+    let home = Home::with(&[]);
+    for number in 0..30 {
+        let (note, file) = (format!("Scan {number}"), format!("{number}.pdf"));
+        home.add(&format!("{note}\n@{file}"));
+        let path = home
+            .store
+            .attach(&note, &file, "com.adobe.pdf", &file)
+            .unwrap();
+        fs::write(path, fixture::pdf(&[&lines(20)])).unwrap();
+    }
+    home
+}
+
 #[test]
 #[ignore = "needs Chromium: make check-web"]
 fn every_view_works_in_a_browser() {
-    let homes = [sample(), crowd(), Home::with(&[]), changing()];
+    let homes = [sample(), crowd(), Home::with(&[]), changing(), everyday()];
+    let unread = unread();
     for home in &homes {
         home.text(&["index"]);
     }
-    let [served @ .., live] = &homes;
+    let [served @ .., live, everyday] = &homes;
     let servers = served.each_ref().map(|home| Serving::start(home, &[]));
     let fails = |file: &&str| {
         let node = Command::new("node")
@@ -147,10 +243,16 @@ fn every_view_works_in_a_browser() {
                     .zip(servers.iter().map(Serving::url)),
             )
             .envs([("BINARY", binary()), ("LIVE_HOME", live.path(""))])
+            .envs([
+                ("EVERYDAY_HOME", everyday.path("")),
+                ("UNREAD_HOME", unread.path("")),
+            ])
             .spawn()
             .unwrap();
         !deadline::finish(node).status.success()
     };
-    let failed = ["app", "reader", "lists", "live"].into_iter().filter(fails);
+    let failed = ["app", "reader", "lists", "live", "everyday", "place"]
+        .into_iter()
+        .filter(fails);
     assert_eq!(failed.collect_vec(), [""; 0]);
 }

@@ -48,3 +48,9 @@ export async function search(page, query, title) {
   await page.keyboard.press("Enter");
   await page.locator("#note h1", { hasText: title }).waitFor();
 }
+
+/** Waits until the element lies inside the window. */
+export async function inSight(locator) {
+  const isInside = (part) => part.getBoundingClientRect().top >= 0 && part.getBoundingClientRect().top < innerHeight;
+  await locator.page().waitForFunction(isInside, await locator.elementHandle());
+}

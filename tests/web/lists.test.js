@@ -54,6 +54,21 @@ visit(
   { url: CROWD_URL },
 );
 
+visit(
+  "a reload keeps what Show more has shown, and the place in it",
+  async (page) => {
+    await page.getByRole("button", { name: "Show more" }).click();
+    await page.getByText("80 of 210").waitFor();
+    await page.locator(".results").evaluate(async (list) => {
+      await new Promise((resolve) => Object.assign(list, { onscroll: resolve, scrollTop: 4000 }));
+    });
+    await page.reload();
+    await page.getByText("80 of 210").waitFor();
+    assert.equal(await page.locator(".results").evaluate((list) => list.scrollTop), 4000);
+  },
+  { url: CROWD_URL },
+);
+
 visit("a hit opens in a new tab, and a page of another origin gets nothing", async (page) => {
   await search(page, "boiler pressure", "Boiler");
   const tab = await page.context().newPage();

@@ -10,10 +10,11 @@ import { open, search, settled, visitor } from "./browser.js";
 import { Server } from "./server.js";
 
 /** The user's language model. It is down while it has no answer. */
-const model = { answer: "", requests: 0 };
-const endpoint = createServer((request, response) => {
+const model = { answer: "", requests: 0, stall: Promise.resolve() };
+const endpoint = createServer(async (request, response) => {
   model.requests += 1;
   request.resume();
+  await model.stall;
   response.writeHead(model.answer ? 200 : 503).end(JSON.stringify({ choices: [{ message: { content: model.answer } }] }));
 });
 await once(endpoint.listen(0, "127.0.0.1"), "listening");
@@ -100,6 +101,27 @@ for (const [what, takeAway, bringBack] of [
     { losesRequests: true },
   );
 }
+
+visit("while the model stalls the passages show, and coming back sends nothing again", async (page) => {
+  let release;
+  model.stall = new Promise((resolve) => (release = resolve));
+  model.answer = "It needs:\n- Compost before the spring [1].\n- Compost for the allotment [1].\nThe notes do not say who digs it.";
+  const asked = [];
+  page.on("request", (request) => request.url().endsWith("/api/synthesize") && asked.push(request));
+  await open(page, "Synthesize");
+  await page.getByRole("searchbox").fill("what does the allotment need before the spring?");
+  await page.keyboard.press("Enter");
+  await page.locator(".source .row", { hasText: "Compost" }).waitFor();
+  await open(page, "Entities");
+  await page.goBack();
+  await page.getByText("is writing an answer").waitFor();
+  release();
+  await page.locator(".answer p", { hasText: "do not say" }).waitFor();
+  assert.deepEqual(await page.locator(".answer ul > li").allInnerTexts(), ["Compost before the spring [1].", "Compost for the allotment [1]."]);
+  assert.equal(await page.locator(".answer :is(.problem, .unsupported)").count(), 0);
+  assert.equal(asked.length, 1);
+  model.answer = "";
+});
 
 visit("Gather tries again, citations are links, and a locked source leaves the answer", async (page) => {
   await open(page, "Synthesize");

@@ -2,21 +2,15 @@
 
 import assert from "node:assert/strict";
 
-import { open, search, visitor } from "./browser.js";
+import { inSight, open, search, visitor } from "./browser.js";
 
 const { visit } = await visitor(process.env.SAMPLE_URL);
-
-/** Waits until the element lies inside the window. */
-async function inSight(locator) {
-  const isInside = (part) => part.getBoundingClientRect().top >= 0 && part.getBoundingClientRect().top < innerHeight;
-  await locator.page().waitForFunction(isInside, await locator.elementHandle());
-}
 
 visit("a hit and a source open at their passage, marked", async (page) => {
   const passage = page.locator("#note mark.passage", { hasText: "harpsichord" });
   await search(page, "harpsichord", "Minutes");
   await inSight(passage);
-  assert.ok((await page.locator("#note mark.passage").count()) < 20);
+  assert.equal(await page.locator("#note mark.passage").count(), 1);
 
   await open(page, "Synthesize");
   await page.getByRole("searchbox").fill("who tunes the harpsichord?");
@@ -50,7 +44,7 @@ visit("a transcript and a document can be read", async (page) => {
   await page.getByText("Transcript").click();
   assert.ok((await page.locator("#note details div").innerText()).length > 50);
   await search(page, "zeppelin", "Letter");
-  await page.locator("#note details mark", { hasText: "zeppelin" }).waitFor();
+  await page.locator("#note details mark.word", { hasText: "zeppelin" }).waitFor();
 });
 
 visit("every picture shows, also past the fortieth", async (page) => {

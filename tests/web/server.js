@@ -38,8 +38,8 @@ export class Server {
     execFileSync("python3", ["-c", EXECUTE, this.store, sql]);
   }
 
-  set(id, column) {
-    this.execute(`UPDATE ZICCLOUDSYNCINGOBJECT SET ${column} = 1 WHERE ZIDENTIFIER = '${id}'`);
+  set(id, column, value = 1) {
+    this.execute(`UPDATE ZICCLOUDSYNCINGOBJECT SET ${column} = ${value} WHERE ZIDENTIFIER = '${id}'`);
   }
 
   trash(id) {

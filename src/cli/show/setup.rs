@@ -66,14 +66,18 @@ fn registration(registration: &Registration) -> Vec<String> {
             lines.push(inert(&snippet.text));
         }
     }
-    if !registration.next_steps.is_empty() {
-        lines.push("\nNext:".into());
-    }
-    for (step, number) in registration.next_steps.iter().zip(1..) {
-        lines.push(format!("{number}. {}", one_line(step)));
-    }
+    lines.extend(next_steps(&registration.next_steps));
     lines.extend(registration.warnings.iter().map(|warning| remark(warning)));
     lines
+}
+
+pub fn next_steps(steps: &[String]) -> Vec<String> {
+    let heading = (!steps.is_empty()).then(|| "\nNext:".to_owned());
+    let numbered = steps
+        .iter()
+        .zip(1..)
+        .map(|(step, number)| format!("{number}. {}", one_line(step)));
+    heading.into_iter().chain(numbered).collect()
 }
 
 pub fn config(report: &config::Report) -> Vec<String> {

@@ -15,7 +15,7 @@ use crate::model::Embedder;
 
 const BATCH: usize = 64;
 /// A library has hundreds of capitalised words in one note each, so one of those needs this chance of its kind.
-const SURE: f32 = 0.75;
+const SURE: f32 = 2.0 / 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -65,7 +65,9 @@ impl Weights {
         let mut chances = kinds.zip([person, organisation, place]);
         let least = if notes > 1 { (1.0 - word) / 2.0 } else { SURE };
         let likely = chances.find(|(_, chance)| *chance > least);
-        (word < 0.5).then(|| likely.map_or(Kind::Name, |(kind, _)| kind))
+        // A month has its capital anywhere.
+        let is_name = word < 0.5 && (features["day or month"] == 0.0 || person > SURE);
+        is_name.then(|| likely.map_or(Kind::Name, |(kind, _)| kind))
     }
 }
 

@@ -21,13 +21,18 @@ const MOST_WORDS: usize = 5;
 const MOST_READ: f32 = 50.0;
 /// From this chance, a word that the library also writes in lower case has an ordinary meaning.
 const ORDINARY: f32 = 0.25;
+/// From this chance, a word as common as "will" or "the" is no name at all.
+const ONLY_A_WORD: f32 = 0.75;
 
 /// How often a word is written in each way.
 #[derive(Clone, Copy, Default)]
 struct Casing {
+    /// Or in capitals throughout.
     capital_at_start: u32,
     capital_inside: u32,
     lower: u32,
+    /// It follows "he" or "she" somewhere, and so is something that people do.
+    is_act: bool,
 }
 
 struct Reader<'a> {
@@ -59,7 +64,15 @@ pub fn find(view: &View, corpus: &Corpus, senses: &mut Senses) -> Result<BTreeMa
     senses.learn(longer.map(|(name, _)| name.as_str()))?;
     for tally in names.values_mut() {
         let read = tally.features["bias"];
-        tally.features.values_mut().for_each(|sum| *sum /= read);
+        let inside = tally.features["inside a sentence"].ln_1p();
+        // The root, since one possessive among twenty mentions says much.
+        tally
+            .features
+            .values_mut()
+            .for_each(|sum| *sum = (*sum / read).sqrt());
+        tally
+            .features
+            .insert("mentions inside a sentence".into(), inside);
         tally.features.insert("mentions".into(), read.ln());
     }
     Ok(names)
@@ -67,16 +80,28 @@ pub fn find(view: &View, corpus: &Corpus, senses: &mut Senses) -> Result<BTreeMa
 
 fn casings(corpus: &Corpus) -> Vec<Casing> {
     let mut casings = vec![Casing::default(); corpus.words.len()];
+    let mut before = "";
     for token in corpus.notes.iter().flat_map(|(_, tokens)| tokens) {
         let spelling = corpus.spelling(token);
         let casing = &mut casings[spelling.word as usize];
-        match (spelling.has_capital, token.joint) {
+        let is_shouted = !spelling.text.contains(char::is_lowercase);
+        match (
+            spelling.has_capital,
+            token.joint == Joint::Start || is_shouted,
+        ) {
             (false, _) => casing.lower += 1,
-            (true, Joint::Start) => casing.capital_at_start += 1,
+            (true, true) => casing.capital_at_start += 1,
             (true, _) => casing.capital_inside += 1,
         }
+        casing.is_act |= token.joint == Joint::Space && ["he", "she"].contains(&before);
+        before = &corpus.word(token).text;
     }
     casings
+}
+
+fn is_day_or_month(word: &str) -> bool {
+    let reads_as = |format| jiff::fmt::strtime::parse(format, word.trim_end_matches('s')).is_ok();
+    ["%A", "%a", "%B", "%b"].into_iter().any(reads_as)
 }
 
 /// The tokens as runs of capitalised words, and all others one by one.
@@ -161,10 +186,11 @@ impl<'a> Reader<'a> {
         let is_verb = token.joint == Joint::Start && after.is_some_and(|own| own.is_stop_word);
         let follows_preposition =
             before.is_some_and(|own| own.is_stop_word && !["with", "and"].contains(&&*own.text));
-        let is_month = || jiff::fmt::strtime::parse("%B", &word.text).is_ok();
-        let is_date = (token.is_beside_number || follows_preposition) && is_month();
+        let is_date =
+            (token.is_beside_number || follows_preposition) && is_day_or_month(&word.text);
         let has_capital = corpus.spelling(token).has_capital && casing.capital_inside > 0;
-        has_capital && word.text.len() > 2 && !is_verb && !is_date
+        let is_only_a_word = word.is_plain && chance.is_none_or(|own| own > ONLY_A_WORD);
+        has_capital && !is_only_a_word && !is_verb && !is_date
     }
 
     /// Of one mention. Lower case says nothing that the word's casing does not.
@@ -189,7 +215,12 @@ impl<'a> Reader<'a> {
         add("bias", 1.0);
         add("inside a sentence", (first.joint != Joint::Start).into());
         add("in lower case", lower_share(first).min(lower_share(last)));
-        add("plain word", self.corpus.word(last).is_plain.into());
+        add("day or month", is_day_or_month(self.text(last)).into());
+        let next = tokens.get(span.end).filter(|own| own.joint == Joint::Space);
+        add(
+            "acts",
+            next.is_some_and(|own| self.casing(own).is_act).into(),
+        );
         add("several words", (own.len() > 1).into());
         add("more than two words", (own.len() > 2).into());
         add(

@@ -18,24 +18,60 @@ const MOST_NOTES_COMPARED: usize = 5;
 type Names = BTreeMap<String, Tally>;
 
 pub fn merge(view: &View, names: &mut Names) -> Result<()> {
-    // A plural, or a possessive without its apostrophe.
     for name in names.keys().cloned().collect_vec() {
-        let notes_of = |name: &str| names.get(name).map_or(0, |tally| tally.notes.len());
-        let longer = format!("{name}s");
-        if notes_of(&longer) < notes_of(&name) {
-            give_all(names, &longer, &name);
-        }
+        take_possessive(names, &name);
+        split_if_chance(names, &name);
     }
     for (part, wholes) in parts(names) {
-        merge_part(view, names, &part, wholes)?;
+        merge_part(view, names, &part, &wholes)?;
     }
     names.retain(|_, tally| !tally.notes.is_empty());
     Ok(())
 }
 
+/// One without its apostrophe. In lower case it is as likely the plural of something else.
+fn take_possessive(names: &mut Names, name: &str) {
+    let longer = format!("{name}s");
+    let spellings = names.get(&longer).map_or(&[][..], |own| &own.spellings);
+    let capitalised = spellings
+        .iter()
+        .filter(|own| own.0.starts_with(char::is_uppercase));
+    let notes = capitalised.map(|(_, note)| *note).collect_vec();
+    if !notes.is_empty() && 3 * notes.len() <= names[name].notes.len() {
+        for note in notes {
+            give(names, &longer, name, note);
+        }
+        names.insert(longer, Tally::default());
+    }
+}
+
+/// One line of a list can put any word after the first name of someone well known.
+fn split_if_chance(names: &mut Names, whole: &str) {
+    let first = whole.split_once(' ').map_or("", |(first, _)| first);
+    let person = names
+        .get(first)
+        .filter(|own| own.kind == Some(Kind::Person));
+    let only_note = names[whole].notes.keys().copied().exactly_one().ok();
+    if let Some((person, note)) = person.zip(only_note)
+        && names[whole].notes[&note] == 1
+        && is_much_commoner(person, &names[whole])
+    {
+        names.entry(whole.to_owned()).or_default().spellings.clear();
+        give(names, whole, first, note);
+    }
+}
+
+fn is_much_commoner(part: &Tally, whole: &Tally) -> bool {
+    let other_notes = part
+        .notes
+        .keys()
+        .filter(|own| !whole.notes.contains_key(own));
+    other_notes.count() > NOTES_PER_MENTION * whole.notes.values().sum::<u32>() as usize
+}
+
 /// The names of one word, each with the longer names that it could stand for.
 fn parts(names: &Names) -> BTreeMap<String, Vec<String>> {
-    let mut parts = BTreeMap::<String, Vec<String>>::new();
+    let mut parts = Vec::new();
     for (whole, tally) in names.iter().filter(|(name, _)| name.contains(' ')) {
         let ends = [whole.split(' ').next(), whole.rsplit(' ').next()];
         let short_forms = match tally.kind {
@@ -46,34 +82,20 @@ fn parts(names: &Names) -> BTreeMap<String, Vec<String>> {
         for part in short_forms.iter().flatten() {
             let kind = names.get(*part).and_then(|own| own.kind);
             if kind == tally.kind || kind == Some(Kind::Name) {
-                parts
-                    .entry((*part).to_owned())
-                    .or_default()
-                    .push(whole.clone());
+                parts.push(((*part).to_owned(), whole.clone()));
             }
         }
     }
-    parts
+    parts.into_iter().into_group_map().into_iter().collect()
 }
 
-fn merge_part(view: &View, names: &mut Names, part: &str, wholes: Vec<String>) -> Result<()> {
+fn merge_part(view: &View, names: &mut Names, part: &str, wholes: &[String]) -> Result<()> {
     let notes = names[part].notes.keys().copied().collect_vec();
     let is_first_name = |names: &Names, whole: &str| {
         names[whole].kind == Some(Kind::Person) && whole.split(' ').next() == Some(part)
     };
-    let mut owners = Vec::new();
-    for whole in wholes {
-        let own = &names[&whole].notes;
-        let mentions = own.values().sum::<u32>() as usize;
-        let other_notes = notes.iter().filter(|note| !own.contains_key(note)).count();
-        if other_notes <= NOTES_PER_MENTION * mentions {
-            owners.push(whole);
-        } else if mentions == 1 && is_first_name(names, &whole) {
-            // One line of a list can put any word after a first name.
-            names.entry(whole.clone()).or_default().spellings.clear();
-            give_all(names, &whole, part);
-        }
-    }
+    let mut owners = wholes.to_vec();
+    owners.retain(|whole| !is_much_commoner(&names[part], &names[whole]));
     for note in notes {
         let has_note = |whole: &&String| names[*whole].notes.contains_key(&note);
         let mut fitting = owners.iter().filter(has_note).collect_vec();
@@ -113,13 +135,6 @@ fn is_on_its_subject(
         }
     }
     Ok(false)
-}
-
-fn give_all(names: &mut Names, from: &str, to: &str) {
-    let notes = names.get(from).into_iter().flat_map(|own| own.notes.keys());
-    for note in notes.copied().collect_vec() {
-        give(names, from, to, note);
-    }
 }
 
 /// The mentions in one note turn out to be of another name.

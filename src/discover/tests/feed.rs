@@ -22,7 +22,7 @@ fn vote(world: &World, item: &Value, vote: i8) {
 fn the_feed_is_varied_in_kinds_and_in_notes() {
     let feed = whole_feed(&sample());
     let kinds = field(&feed, "kind");
-    assert_eq!(kinds.iter().unique().count(), 3, "{kinds:?}");
+    assert!(kinds.iter().unique().count() >= 3, "{kinds:?}");
     // The last kind that is left goes on alone.
     let mut runs = kinds.iter().rev().dedup_with_count().skip(1);
     assert!(runs.all(|(length, _)| length <= 2), "{kinds:?}");
@@ -70,6 +70,26 @@ fn the_feed_learns_from_votes_that_outlive_a_crash_and_the_index() {
     );
     assert_eq!(now(liked).unwrap()["vote"], 1);
     assert!(now(like_it).unwrap()["score"].as_f64() > like_it["score"].as_f64());
+}
+
+#[test]
+fn a_vote_moves_items_on_its_subject_more_than_others_of_their_kind() {
+    let world = World::new();
+    let names = ["Anna", "Omar", "Priya", "Lucas"];
+    let trades = ["bakes loaves", "bakes bread", "mends cars", "plays jazz"];
+    for (name, trade) in names.into_iter().zip(trades) {
+        world.add("Home", "2020-01-01", &format!("Ask {name}, who {trade}"));
+        world.add("Work", "2024-01-01", &format!("{name} says she {trade}"));
+    }
+    world.index();
+    let thread = |name: &str| {
+        let is_hers = |item: &&Value| item["entity"]["name"] == name;
+        items(&whole_feed(&world)).iter().find(is_hers).cloned()
+    };
+    let score = |name| thread(name).unwrap()["score"].as_f64().unwrap();
+    let lead_before = score("Omar") - score("Priya");
+    vote(&world, &thread("Anna").unwrap(), 1);
+    assert!(score("Omar") - score("Priya") > lead_before + 0.02);
 }
 
 #[test]

@@ -66,6 +66,17 @@ fn a_first_name_joins_a_full_name_only_on_evidence() {
 }
 
 #[test]
+fn a_list_and_lower_case_name_a_person_and_one_line_makes_no_full_name() {
+    let notes = [
+        "a\nI owe Simon twenty. Havent paid yet.",
+        "b\nSimon\nmilk",
+        "c\nring simon about the van",
+        "d\nSimon Sweden\nAugust EMPTY",
+    ];
+    assert_eq!(people(&notes), ["Simon: a b c d"]);
+}
+
+#[test]
 fn formats_are_not_people() {
     let notes = [
         "a\nI emailed PDF copies. The JSON says otherwise.",

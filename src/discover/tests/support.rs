@@ -34,3 +34,12 @@ fn ranges_headings_and_labels_are_not_flagged() {
     );
     assert_eq!(sentences[2].citations, [1, 2, 3]);
 }
+
+#[test]
+fn saying_that_the_notes_do_not_answer_is_not_flagged_and_a_denial_is() {
+    let is_fine = |answer| support::check(answer, &[], &[])[0].supported;
+    assert!(is_fine("The passages do not mention your rent."));
+    assert!(is_fine("Unfortunately, there is no information on that."));
+    assert!(!is_fine("The notes do not say, but the rent is 900."));
+    assert!(!is_fine("Your landlord does not provide heating."));
+}

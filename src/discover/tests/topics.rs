@@ -86,6 +86,27 @@ fn the_same_notes_give_the_same_topics_and_map() {
 }
 
 #[test]
+fn a_new_note_moves_no_dot_and_renames_no_topic() {
+    let world = sample();
+    let map = || {
+        let map = world.call("list-topics", json!({ "map": true }));
+        let place = |own: &Value| json!([own["id"], own["x"], own["y"]]);
+        let labels = field(&map["topics"], "label").into_iter().sorted();
+        (
+            items(&map["points"]).iter().map(place).collect_vec(),
+            labels.collect_vec(),
+        )
+    };
+    let (places, labels) = map();
+    world.add("Notes", "2026-01-01", "A soup\nleeks, potatoes and cream");
+    world.index();
+    let (new_places, new_labels) = map();
+    assert_eq!(new_places.len(), places.len() + 1);
+    assert!(places.iter().all(|own| new_places.contains(own)));
+    assert_eq!(new_labels, labels);
+}
+
+#[test]
 fn a_topic_is_named_after_its_folder() {
     let topics = sample().call("list-topics", json!({}))["topics"].take();
     let labels = field(&topics, "label");

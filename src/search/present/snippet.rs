@@ -98,7 +98,7 @@ pub fn short(view: &View, note: NoteNumber, passage: usize, clues: &Clues) -> Re
     let span = without_title(record, &text, record.passages[passage].span());
     let line = clues.best_line(view, note, passage, &text);
     let start = line.map_or(span.start, |line| line.start);
-    let whole = tidy_lines(&record.with_ticks(&text, start..span.end)).join(" · ");
+    let whole = trimmed_lines(&record.with_ticks(&text, start..span.end)).join(" · ");
     Ok(lines::shortened(&whole, LONGEST))
 }
 
@@ -119,15 +119,15 @@ fn shown(
         .map(|heading| &text[heading])
         .into_iter()
         .chain(table_header(record, text, start))
-        .flat_map(|line| tidy_lines(&line[..line.floor_char_boundary(LONGEST_HEADING)]))
+        .flat_map(|line| trimmed_lines(&line[..line.floor_char_boundary(LONGEST_HEADING)]))
         .collect_vec();
     let above = record.with_ticks(text, span.start..start);
-    let above = tidy_lines(&above)
+    let above = trimmed_lines(&above)
         .filter(|line| !on_top.contains(line))
         .collect_vec();
 
     let mut lines = on_top.clone();
-    lines.extend(tidy_lines(&record.with_ticks(text, start..span.end)));
+    lines.extend(trimmed_lines(&record.with_ticks(text, start..span.end)));
     lines.extend((!above.is_empty()).then(|| ABOVE.to_owned()));
     lines.extend(above);
     let mut shown = lines.join("\n");
@@ -147,7 +147,7 @@ fn without_title(record: &Record, text: &str, span: Range<usize>) -> Range<usize
     }
 }
 
-fn tidy_lines(text: &str) -> impl Iterator<Item = String> {
+fn trimmed_lines(text: &str) -> impl Iterator<Item = String> {
     let lines = text.lines().map(|line| line.split_whitespace().join(" "));
     lines.filter(|line| !line.is_empty())
 }

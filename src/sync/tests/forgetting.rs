@@ -101,7 +101,7 @@ fn with_an_exclusion_the_trash_shows_only_notes_seen_elsewhere() {
 }
 
 #[test]
-fn an_erase_that_fails_after_a_command_is_a_warning_and_stays_owed() {
+fn an_erase_that_fails_after_a_command_is_a_warning_and_stays_pending() {
     let world = World::with(&["Secret\nquokka", "Other"]).indexed();
     let command = Library::for_command(world.library.settings().clone());
     world.store.lock("Secret", "locked", "").unwrap();

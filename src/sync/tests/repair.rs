@@ -86,9 +86,7 @@ fn any_damaged_or_missing_file_is_repaired() {
         damage.inflict(victim);
         let embedded = world.index()["embedded"].as_u64().unwrap();
         assert_eq!(contents(&world.library), wanted, "{victim:?}, {damage:?}");
-        let holds_vectors = victim
-            .extension()
-            .is_some_and(|extension| extension == "lance");
+        let holds_vectors = victim.starts_with(root.join("vectors"));
         assert!(
             embedded == 0 || holds_vectors,
             "{victim:?}, {damage:?}: {embedded} embedded again"

@@ -20,8 +20,8 @@ pub const TOOL: Tool<Args, Output> = Tool {
     run,
 };
 
-const NONE_FOUND: &str = "No such name or recurring concept was found. Names are found by their \
-    capital letters; a search finds any word.";
+const NONE_FOUND: &str = "No such name or recurring concept was found. A name needs its capital \
+    letter in some note; a search finds any word.";
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Args {

@@ -104,3 +104,34 @@ fn other_ticks_or_another_picture_of_the_same_name_make_no_duplicate() {
     }
     assert_eq!(ids(&world, json!({ "duplicates": true })), ["copy", "one"]);
 }
+
+#[test]
+fn near_copies_are_a_group_that_says_so() {
+    let world = World::new();
+    let letter = "Letter\nThe boiler has been broken since Monday, and I ask you to have it repaired this week";
+    add(&world, "first", letter);
+    add(&world, "second", &letter.replace("Monday", "Tuesday"));
+    add(
+        &world,
+        "other",
+        "Letter\nThe window has been broken since Monday, so the rain comes in at night",
+    );
+    let listed = world.call("list-notes", json!({ "duplicates": true }))["notes"].take();
+    assert_eq!(field(&listed, "id"), ["first", "second"]);
+    assert!(
+        listed[0]["differs"] == true && listed[1]["group"] == 1,
+        "{listed}"
+    );
+}
+
+#[test]
+fn the_start_of_a_note_keeps_its_lines_and_its_words_whole() {
+    let long = format!("Long\n{}", "We bought a pomegranate, ".repeat(9));
+    let world = World::with(&["List\n[ ] Oranges\n[x] Eggs\n| a | b |\n| c | d |", &long]);
+    let listed = world.call("list-notes", json!({ "sort": "title" }))["notes"].take();
+    let [list, long] = &field(&listed, "snippet")[..] else {
+        panic!("{listed}")
+    };
+    assert_eq!(list, "[ ] Oranges\n[x] Eggs\na | b\nc | d");
+    assert!(long.ends_with(" We bought…"), "{long}");
+}

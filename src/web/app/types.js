@@ -19,10 +19,11 @@
  *   "feed": { args: { folder?: string, account?: string, limit?: number, cursor?: string, dismissed?: boolean }, output: { items: Array<FeedItem>, nextCursor?: string, reason?: string, end?: string, dismissed?: number, index?: IndexState, warnings?: Array<string> } },
  *   "synthesize": { args: { query: string, also?: Array<string>, folder?: string, account?: string }, output: { sources: Array<Source>, confidence: Confidence, reason?: string, languages?: Array<string>, index: IndexState, answer?: string, sentences?: Array<Sentence>, unsupported?: number, llmError?: string, warnings?: Array<string> } },
  *   "index-notes": { args: { rebuild?: boolean }, output: { notes: number, skippedTotal: number, skipped: Array<SkippedNote>, state: Readiness, chunks: number, embeddedChunks: number, reason?: string, filesPending?: number, filesUnreadable?: number, deep?: DeepState, embedded: number, rebuilt?: Array<string>, seconds: number, warnings?: Array<string> } },
- *   "index-health": { args: {  }, output: { state: Readiness, chunks: number, embeddedChunks: number, reason?: string, notes: number, skippedTotal: number, skipped: Array<SkippedNote>, filesPending?: number, filesUnreadable?: number, locked?: number, trashed?: number, attachments?: number, accounts?: Array<AccountSummary>, largestFolders?: Array<FolderCount>, changed?: RecentChanges, lastSync?: string, iCloud?: Cloud, languages?: Array<string>, indexBytes?: number, suggestion?: string, hiddenBackups?: number, pending: PendingChanges, model: Model, deep?: DeepState, store: string, dataDir: string, rebuilt?: Array<string>, device: Device, deviceFallback?: string, warnings?: Array<string> } },
+ *   "index-health": { args: {  }, output: { state: Readiness, chunks: number, embeddedChunks: number, reason?: string, notes: number, skippedTotal: number, skipped: Array<SkippedNote>, filesPending?: number, filesUnreadable?: number, locked?: number, trashed?: number, attachments?: number, accounts?: Array<AccountSummary>, largestFolders?: Array<FolderCount>, changed?: RecentChanges, lastSync?: string, iCloud?: Cloud, languages?: Array<string>, indexBytes?: number, suggestion?: string, hiddenBackups?: number, progress?: Completion, pending: PendingChanges, model: Model, deep?: DeepState, store: string, dataDir: string, rebuilt?: Array<string>, device: Device, deviceFallback?: string, warnings?: Array<string> } },
  *   "doctor": { args: { bench?: boolean }, output: { healthy: boolean, version: string, checks: Array<Check>, warnings?: Array<string> } },
  *   "vote": { args: { id: string, vote: number, folder?: string, account?: string }, output: Receipt },
- *   "passage": { args: { id: string, at: number }, output: Passage },
+ *   "overlay": { args: { id: string, at?: number, words?: Array<string>, exact?: boolean, key?: number }, output: Overlay },
+ *   "sources": { args: { query: string, also?: Array<string>, folder?: string, account?: string }, output: Sources },
  * }} Tools
  */
 
@@ -44,7 +45,7 @@
 /** @typedef {"pdf" | "image" | "drawing" | "audio" | "video" | "text" | "link" | "other" | "document" | "spreadsheet" | "presentation"} AttachmentKind */
 /** @typedef {{ url?: string, id?: string, title?: string, missing?: boolean, truncated?: boolean }} Link */
 /** @typedef {{ id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean, content: string, nextCursor?: string, revision: string, newer?: Array<NewerNote>, citation: string, attachments?: Array<NoteAttachment> }} OneOfSeveral */
-/** @typedef {{ id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean, group?: number }} ListedNote */
+/** @typedef {{ id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean, group?: number, differs?: boolean }} ListedNote */
 /** @typedef {{ id: string, name: string, type: string, count: number, defaultFolder?: string }} AccountSummary */
 /** @typedef {{ id: string, path: string, account: string, count: number, total: number, default?: boolean, shared?: boolean, smart?: boolean, trash?: boolean }} FolderSummary */
 /** @typedef {{ name: string, count: number }} Tag */
@@ -64,15 +65,16 @@
 /** @typedef {"person" | "organisation" | "place" | "name" | "concept"} Kind */
 /** @typedef {{ id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean, mentions: number, at: number, citation: string }} MentioningNote */
 /** @typedef {{ id: string, kind: Kind2, title: string, score: number, notes: Array<NoteReference>, evidence: Array<Quotation>, entity?: Entity, vote?: number }} FeedItem */
-/** @typedef {"bridge" | "entity" | "pair"} Kind2 */
+/** @typedef {"bridge" | "entity" | "pair" | "replacement" | "filing" | "lists"} Kind2 */
 /** @typedef {{ noteId: string, text: string, at: number }} Quotation */
 /** @typedef {{ n: number, id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean, relevance: number, date: string, newer?: Array<NewerNote>, at: number, citation: string, attachment?: InAttachment }} Source */
-/** @typedef {{ text: string, citations: Array<number>, supported: boolean, problem?: string }} Sentence */
+/** @typedef {{ text: string, line: number, citations: Array<number>, supported: boolean, problem?: string }} Sentence */
 /** @typedef {{ id: string, title: string, reason: string }} SkippedNote */
 /** @typedef {{ model: string, chunks: number, embeddedChunks: number, inUse: boolean, reason?: string }} DeepState */
 /** @typedef {{ account: string, path: string, count: number }} FolderCount */
 /** @typedef {{ lastDay: number, lastWeek: number, lastMonth: number }} RecentChanges */
 /** @typedef {{ notUploaded: number, notDownloaded: number }} Cloud */
+/** @typedef {{ items: number, itemsDone: number, files: number, filesDone: number }} Completion */
 /** @typedef {{ total: number, added: number, changed: number, removed: number, notes: Array<PendingNote> }} PendingChanges */
 /** @typedef {{ id: string, title: string, change: string }} PendingNote */
 /** @typedef {{ name: string, downloaded: boolean, loaded: boolean }} Model */
@@ -80,7 +82,13 @@
 /** @typedef {{ name: string, status: Status, detail?: string, fix?: string }} Check */
 /** @typedef {"ok" | "warning" | "failed" | "skipped"} Status */
 /** @typedef {{ id: string, vote: number }} Receipt */
-/** @typedef {{ start: number, end: number, attachment?: InAttachment, text?: string }} Passage */
+/** @typedef {{ found?: Found, colours: Array<Coloured>, pictures: Array<PictureSize> }} Overlay */
+/** @typedef {{ key: number, text: string, letters?: Range_of_uint, attachment?: InAttachment, regions: Array<Region> }} Found */
+/** @typedef {{ start: number, end: number }} Range_of_uint */
+/** @typedef {{ left: number, top: number, width: number, height: number, isWord: boolean }} Region */
+/** @typedef {{ letters: Range_of_uint, colour: Array<number> }} Coloured */
+/** @typedef {{ id: string, width: number, height: number }} PictureSize */
+/** @typedef {{ sources: Array<Source>, confidence: Confidence, reason?: string, languages?: Array<string>, index: IndexState, answer?: string, sentences?: Array<Sentence>, unsupported?: number, llmError?: string, hasModel: boolean }} Sources */
 /** @typedef {{ id: string, title: string, folder: string, account: string, created: string, modified: string, link?: string, snippet: string, pinned?: boolean, shared?: boolean, locked?: boolean, trashed?: boolean }} Summary */
 
 export {};

@@ -7,7 +7,8 @@ use serde_json::json;
 use super::NONE;
 use crate::app::stand_in::StandIn;
 use crate::base::error::Code;
-use crate::testing::World;
+use crate::config::Flags;
+use crate::testing::{self, World, field};
 
 /// The store and the data folder are inside its save folder.
 fn world_with_file() -> (World, StandIn) {
@@ -91,4 +92,16 @@ fn a_file_that_notes_saves_late_is_not_taken_for_the_user_s_own() {
     notes.save();
     assert_eq!(world.undo(2)["failed"], 0);
     assert_eq!(world.titles(), ["Lease"]);
+}
+
+#[test]
+fn a_save_that_comes_a_second_late_is_waited_for() {
+    let (world, notes) = world_with_file();
+    let id = world.call("create-note", json!({ "title": "New" }))["id"].take();
+    let mut settings = testing::settings(&world.folder, "data", Flags::default());
+    settings.save_time = std::time::Duration::from_secs(30);
+    notes.set("delay", 1);
+    let arguments = json!({ "id": id, "files": [world.path("terms.txt")] });
+    testing::call(&notes.library_with(settings), "append-note", arguments).unwrap();
+    assert_eq!(field(&world.note(id)["attachments"], "name"), ["terms.txt"]);
 }

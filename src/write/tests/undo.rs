@@ -276,7 +276,7 @@ fn move_with_progress(world: &World, ids: &[String], folder: &str, most: u64) ->
     (moved.output.succeeded, reports.into_inner())
 }
 
-fn tidy_up_and_undo(count: usize, folder_count: usize) {
+fn reorganise_and_undo(count: usize, folder_count: usize) {
     let ids: Vec<String> = (0..count).map(|number| format!("Note {number}")).collect();
     let (world, _) = saving_at_once(&ids.iter().map(String::as_str).collect::<Vec<_>>());
     let (first_folders, started) = (folders(&world), std::time::Instant::now());
@@ -304,15 +304,15 @@ fn tidy_up_and_undo(count: usize, folder_count: usize) {
 }
 
 #[test]
-fn a_tidy_up_reports_its_progress_and_is_undone_in_one_call() {
-    tidy_up_and_undo(50, 2);
+fn a_reorganisation_reports_its_progress_and_is_undone_in_one_call() {
+    reorganise_and_undo(50, 2);
 }
 
 #[test]
 #[ignore = "takes minutes: make check-writes"]
-fn large_tidy_ups_are_made_whole_and_undone_in_one_call() {
-    tidy_up_and_undo(216, 9);
-    tidy_up_and_undo(500, 1);
+fn large_reorganisations_are_made_whole_and_undone_in_one_call() {
+    reorganise_and_undo(216, 9);
+    reorganise_and_undo(500, 1);
 }
 
 #[test]

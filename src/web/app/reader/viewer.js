@@ -18,7 +18,8 @@ const problem = (text) => element("small", {}, text);
 
 export class Viewer {
   hasFailed = false;
-  #id;
+  #id = "";
+  /** @type {Found | undefined} */
   #found;
   #page;
   #pageCount = 1;

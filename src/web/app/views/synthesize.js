@@ -47,7 +47,7 @@ async function requestFor(parameters) {
       Object.assign(request, revisions ? { gathered, revisions } : { failure: "A source has changed. Press Gather to ask again." });
     })
     .catch((error) => (request.failure = inPlainWords(error).message))
-    .then(() => current().view === "synthesize" && results.redraw());
+    .then(() => (current().view === "synthesize" ? results.redraw() : undefined));
   return request;
 }
 

@@ -20,18 +20,18 @@ const MOST_APPENDS_AT_WORK: usize = 200;
 const LEAST_WASTE_AT_WORK: usize = 64;
 
 impl Syncer {
-    /// Pays an owed erase. Without one it reads no vector, so every command can afford it.
+    /// Erases what is marked for that. With nothing to erase it reads no vector, so every command can afford it.
     pub fn erase(&self, index_settings: &IndexSettings) -> Result<()> {
         self.remove_other_source()?;
-        let owing = || {
+        let unerased = || {
             let commit = self.current(index_settings)?;
-            Ok(commit.filter(|commit| commit.state.erase_owed))
+            Ok(commit.filter(|commit| commit.state.needs_erase))
         };
-        if owing()?.is_none() {
+        if unerased()?.is_none() {
             return Ok(());
         }
         let lock = self.index.lock()?;
-        let Some(commit) = owing()? else {
+        let Some(commit) = unerased()? else {
             return Ok(());
         };
         let mut writer = self.index.write_text(&lock)?;
@@ -45,7 +45,7 @@ impl Syncer {
         }
         crash::point()?;
         writer.commit(&State {
-            erase_owed: false,
+            needs_erase: false,
             ..commit.state.clone()
         })?;
         writer.close()
@@ -63,19 +63,19 @@ impl Syncer {
     }
 
     /// Rewrites the vector table if it is damaged or wasteful.
-    pub(super) fn tidy_vectors(
+    pub(super) fn compact_vectors(
         &self,
         lock: &Lock,
-        model: &Manifest,
+        model: &'static Manifest,
         commit: &Arc<Commit>,
     ) -> Result<()> {
         let vector_reader = self.index.vector_reader(commit, model);
         if vector_reader.vectors.needs_repair() {
             self.report_repair(
-                "Some vectors were damaged. They are embedded again; the rest are kept.".into(),
+                "The table of vectors was damaged. The notes are embedded again.".into(),
             );
         }
-        if is_untidy(&vector_reader) {
+        if needs_compaction(&vector_reader) {
             drop(vector_reader);
             self.collect_garbage(lock, model, commit)?;
         }
@@ -83,7 +83,12 @@ impl Syncer {
     }
 
     /// A commit is always a complete sync, so whatever it does not name is garbage.
-    fn collect_garbage(&self, lock: &Lock, model: &Manifest, commit: &Commit) -> Result<()> {
+    fn collect_garbage(
+        &self,
+        lock: &Lock,
+        model: &'static Manifest,
+        commit: &Commit,
+    ) -> Result<()> {
         let files = commit
             .records()
             .flat_map(|record| &record.attachments)
@@ -95,7 +100,7 @@ impl Syncer {
     }
 }
 
-pub(super) fn is_untidy(vector_reader: &VectorReader) -> bool {
+pub(super) fn needs_compaction(vector_reader: &VectorReader) -> bool {
     let vectors = &vector_reader.vectors;
     if vectors.needs_repair() {
         return true;
