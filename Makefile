@@ -11,14 +11,15 @@ PYTHON := $(VENV)/bin/python
 SHARED ?= ../shared
 WORK ?= $(CACHE)/bench
 BENCH := PYTHONPATH=$(SHARED)/tools $(PYTHON)
-BINARY := $(CARGO_TARGET_DIR)/dist/applenotes
+BINARY := $(CARGO_TARGET_DIR)/release/applenotes
 CLIENT_TOOLS := $(CACHE)/client-tools
 INSTALL_ROOT := $(or $(CARGO_INSTALL_ROOT),$(CARGO_HOME),$(HOME)/.cargo)
 DIST_TOOLS := $(CACHE)/dist-tools
 PACKAGER := env PATH="$(DIST_TOOLS)/bin:$$PATH" python -B
 
-.PHONY: demo test install dist tools build release generate screenshot lint-python lint-javascript
-.PHONY: bench-embedding bench-speed bench-discover relevance fit fit-secrets check-masking check-pdf check-documents check-sdk check-web check-llm check-writes check-arm check-clients check-install
+.PHONY: demo test install dist tools build release generate screenshot lint-python lint-javascript lint-shell
+.PHONY: bench-embedding bench-speed bench-discover relevance fit fit-secrets fit-names
+.PHONY: check-masking check-pdf check-documents check-sdk check-web check-llm check-writes check-arm check-clients check-install
 
 demo: build
 	$(DEMO) index
@@ -29,7 +30,7 @@ test:
 	env cargo test --locked
 
 install: tools
-	env cargo install --locked --profile dist --path . --root "$(INSTALL_ROOT)"
+	env cargo install --locked --path . --root "$(INSTALL_ROOT)"
 	packaging/sign "$(INSTALL_ROOT)/bin/applenotes"
 
 $(DIST_TOOLS)/ready: packaging/requirements.txt
@@ -49,7 +50,7 @@ build: tools
 	env cargo build --locked
 
 release: tools
-	env cargo build --locked --profile dist --features bench --bins --examples
+	env cargo build --locked --release --features bench --bins --examples
 
 generate: tools
 	APPLENOTES_GENERATE=1 cargo test --locked --lib generated
@@ -80,6 +81,11 @@ lint-python: $(VENV)/ready
 	$(VENV)/bin/ruff format --check benches models packaging tests
 	$(VENV)/bin/mypy benches models packaging
 
+# Whatever runs on a Mac is POSIX sh, since its bash is 3.2.
+lint-shell:
+	@scripts/install-tools shellcheck
+	shellcheck $$(git grep -lE '^#!.*sh$$')
+
 bench-embedding: release $(VENV)/ready
 	$(BENCH) benches/embedding.py $(BINARY) $(SHARED) $(WORK)
 	$(BENCH) benches/reranking.py $(BINARY) $(SHARED) $(WORK)
@@ -92,6 +98,7 @@ bench-speed: release $(VENV)/ready
 bench-discover: release $(VENV)/ready
 	$(BENCH) benches/discover.py $(BINARY) $(SHARED) $(WORK)
 	$(BENCH) benches/people.py $(BINARY) $(SHARED) $(WORK)
+	$(BENCH) benches/connections.py $(BINARY) $(SHARED) $(WORK)
 
 relevance: release $(VENV)/ready
 	$(BENCH) benches/everyday.py $(BINARY) $(SHARED) $(WORK)
@@ -105,6 +112,9 @@ fit: release $(VENV)/ready
 
 fit-secrets: release $(VENV)/ready
 	$(BENCH) benches/fit_secrets.py $(BINARY) $(SHARED) $(WORK)
+
+fit-names: release $(VENV)/ready
+	$(BENCH) benches/fit_names.py $(BINARY) $(SHARED) $(WORK)
 
 check-masking: release $(VENV)/ready
 	$(BENCH) benches/masking.py $(BINARY) $(SHARED) $(WORK)

@@ -22,8 +22,6 @@ from common import (
 )
 from sets import Question
 
-COPIES = 11
-
 
 def race(runners: dict[str, tuple[list[str], list[Question]]]) -> None:
     """The servers take turns with each question. Each is new, since logits are cached."""
@@ -56,9 +54,10 @@ def of_set(name: str) -> None:
     race(runners)
 
 
-def of_large_library() -> None:
+def of_large_library(copies: int) -> None:
+    """Its vectors are generated. They make no search sure, so each takes as long as the hardest."""
     folder = empty_folder("search")
-    notestore.build(folder, sets.notes("til"), COPIES).db.close()
+    notestore.build(folder, sets.notes("til"), copies).db.close()
     internal("complete", folder)
     internal("complete-deep", folder)
     notes = command(folder, "index", "--deep", "true")["notes"]
@@ -67,6 +66,6 @@ def of_large_library() -> None:
 
 if __name__ == "__main__":
     print_row("Search", "Median", "95th percentile", "Peak memory")
-    of_set("til")
     of_set("pocket")
-    of_large_library()
+    of_large_library(1)
+    of_large_library(11)

@@ -3,6 +3,8 @@
 Arguments name some of the ways, as in WAYS.
 """
 
+from __future__ import annotations
+
 import json
 import os
 import shutil
@@ -10,21 +12,22 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from dist import DIST, MCPB, ROOT
+from dist import DIST, PACKAGE, ROOT
 
 QUESTION, ANSWER = "why am I exhausted all the time?", "Blood test results"
 CACHES = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 MODELS = os.environ.get("HF_HOME", str(CACHES / "huggingface"))
 
-Command = list[str | Path]
+Command = list[str]
 
 
-def packages(pattern: str) -> list[Path]:
-    found = sorted(DIST.glob(pattern))
+def packages(pattern: str) -> list[str]:
+    found = sorted(map(str, DIST.glob(pattern)))
     assert found, f"There is no {pattern} in {DIST}. Run make dist."
     return found
 
@@ -34,34 +37,42 @@ def install(*command: str | Path) -> None:
 
 
 def uvx(_: Path) -> Command:
-    return ["uvx", "--quiet", "--offline", "--python", sys.executable, "--from", *packages("*.whl"), "applenotes"]
+    return ["uvx", "--quiet", "--offline", "--python", sys.executable, "--find-links", str(DIST), PACKAGE, "mcp"]
 
 
 def pipx(_: Path) -> Command:
-    return ["pipx", "run", "--quiet", "--spec", *packages("*.whl"), "applenotes"]
+    return ["pipx", "run", "--quiet", "--spec", *packages("*.whl"), "applenotes", "mcp"]
 
 
 def npx(_: Path) -> Command:
-    return ["npx", "--yes", "--offline", *(f"--package={package}" for package in packages("*.tgz")), "applenotes"]
+    both = [f"--package={package}" for package in packages("*.tgz")]
+    return ["npx", "--yes", "--offline", *both, "applenotes", "mcp"]
 
 
 def archive(home: Path) -> Command:
     install("tar", "-xf", *packages("*.tar.xz"), "-C", home)
-    return [home / "applenotes"]
+    return [str(home / "applenotes"), "mcp"]
 
 
 def mcpb(home: Path) -> Command:
-    install("npx", "--yes", MCPB, "unpack", *packages("*.mcpb"), home / "bundle")
-    manifest = json.loads((home / "bundle/manifest.json").read_text())
-    return [manifest["server"]["mcp_config"]["command"].replace("${__dirname}", str(home / "bundle"))]
+    """Unpacks as Claude Desktop does: into a path with spaces, and every file at mode 0600."""
+    folder = home / "Claude Extensions"
+    with zipfile.ZipFile(packages("*.mcpb")[0]) as bundle:
+        bundle.extractall(folder)
+    for path in filter(Path.is_file, folder.rglob("*")):
+        path.chmod(0o600)
+    manifest = json.loads((folder / "manifest.json").read_text())
+    start, allow = manifest["server"]["mcp_config"], manifest["user_config"]["allow"]["default"]
+    words = [start["command"], *start["args"]]
+    return [word.replace("${__dirname}", str(folder)).replace("${user_config.allow}", allow) for word in words]
 
 
 def git(home: Path) -> Command:
-    # The packages have tried an optimised build, and a second one would take most of an hour.
-    install("cargo", "install", "--locked", "--debug", "--root", home, "--git", ROOT.as_uri(), "applenotes")
-    return [home / "bin/applenotes"]
+    install("cargo", "install", "--locked", "--root", home, "--git", ROOT.as_uri(), "applenotes")
+    return [str(home / "bin/applenotes"), "mcp"]
 
 
+# Each installs into a home folder, and gives the command that starts the server.
 WAYS: dict[str, Callable[[Path], Command]] = {way.__name__: way for way in (uvx, pipx, npx, archive, mcpb, git)}
 FROM_A_CACHE = ("uvx", "pipx", "npx")
 
@@ -70,7 +81,7 @@ def as_new_user(home: Path) -> dict[str, Any]:
     """Arguments for a subprocess that has the models, but no Rust and none of our settings."""
     folders = [folder for folder in os.get_exec_path() if not (Path(folder) / "cargo").exists()]
     variables = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "APPLENOTES_"))}
-    variables |= {"HOME": str(home), "HF_HOME": MODELS, "PATH": os.pathsep.join(folders)}
+    variables |= {"HOME": str(home), "HF_HOME": MODELS, "PATH": os.pathsep.join(folders), "APPLENOTES_DEMO": "true"}
     # A temporary folder counts as a cache, and the home lies in one.
     variables["TMPDIR"] = tempfile.mkdtemp(dir=home)
     return {"env": variables, "cwd": home, "text": True}
@@ -104,7 +115,8 @@ def check_answer(command: Command, home: Path) -> None:
 
 def check_lasting_copy(command: Command, home: Path) -> None:
     """What `setup` registers must answer after the package manager's cache is gone."""
-    printed = subprocess.check_output([*command, "--demo", "setup", "cursor", "--json"], **as_new_user(home))
+    program = command[: command.index("mcp")]
+    printed = subprocess.check_output([*program, "setup", "cursor", "--json"], **as_new_user(home))
     entry = json.loads(printed)
     for cache in (".cache", ".npm", "Library/Caches", ".local/pipx"):
         shutil.rmtree(home / cache, ignore_errors=True)
@@ -116,7 +128,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as name:
             home, started = Path(name), time.perf_counter()
             command = WAYS[way](home)
-            check_answer([*command, "--demo", "mcp"], home)
+            check_answer(command, home)
             print(f"{way}: installed, indexed and answered in {time.perf_counter() - started:.1f} s", flush=True)
             if way in FROM_A_CACHE:
                 check_lasting_copy(command, home)

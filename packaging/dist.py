@@ -1,5 +1,7 @@
 """Builds every package for this machine into dist/. They all hold the same signed binary."""
 
+from __future__ import annotations
+
 import json
 import os
 import platform
@@ -19,9 +21,11 @@ MCPB = "@anthropic-ai/mcpb@2.1.2"
 # In Node's words, since the npm launcher looks its package up by them.
 SYSTEM = sys.platform
 CPU = {"x86_64": "x64", "aarch64": "arm64", "arm64": "arm64"}[platform.machine()]
-NAME = f"applenotes-{SYSTEM}-{CPU}"
+PLATFORM = f"{SYSTEM}-{CPU}"
 # A release has these two. Any other machine gets a package for itself only.
-RELEASED = {"applenotes-darwin-arm64", "applenotes-darwin-x64"}
+RELEASED_PLATFORMS = {"darwin-arm64", "darwin-x64"}
+# The name on PyPI and npm. The command is `applenotes`.
+PACKAGE = "applenotes-recall"
 
 # OWNER/NAME, which GitHub's workflows set. The MCP registry looks for its name in each package.
 REPOSITORY = os.environ.get("GITHUB_REPOSITORY")
@@ -49,12 +53,16 @@ def new_package(folder: Path, program: Path, place: str) -> Path:
 
 def wheel(scratch: Path) -> Path:
     """Gives the binary. maturin builds and packs in one step, so its wheel is opened to sign that."""
-    run("maturin", "build", "--profile", "dist", "--locked", "--out", scratch)
+    run("maturin", "build", "--release", "--locked", "--out", scratch)
     (unsigned,) = scratch.glob("*.whl")
     run("wheel", "unpack", unsigned, "--dest", scratch / "wheel")
     (content,) = (scratch / "wheel").iterdir()
     (binary,) = content.glob("*.data/scripts/applenotes")
     run(PACKAGING / "sign", binary)
+    # `uvx PACKAGE`, as clients of the MCP registry write it, looks for a command with the package's name.
+    alias = binary.with_name(PACKAGE)
+    alias.write_text('#!/bin/sh\nexec "$(dirname "$0")/applenotes" "$@"\n')
+    alias.chmod(0o755)
     if REPOSITORY:
         (metadata,) = content.glob("*.dist-info/METADATA")
         with metadata.open("a") as description:
@@ -66,16 +74,18 @@ def wheel(scratch: Path) -> Path:
 def npm(scratch: Path, binary: Path, version: str) -> None:
     shared: dict[str, Any] = {"version": version, "license": "MIT"}
     if REPOSITORY:
-        shared["repository"] = f"github:{REPOSITORY}"
+        shared["repository"] = {"type": "git", "url": f"git+https://github.com/{REPOSITORY}.git"}
 
-    own = new_package(scratch / NAME, binary, "bin/applenotes")
-    description = "The binary for one platform. Install the package applenotes."
-    write_json(own / "package.json", {"name": NAME, "description": description, "os": [SYSTEM], "cpu": [CPU]} | shared)
+    own = new_package(scratch / PLATFORM, binary, "bin/applenotes")
+    about = {"name": f"{PACKAGE}-{PLATFORM}", "description": f"The binary for one platform. Install {PACKAGE}."}
+    write_json(own / "package.json", about | {"os": [SYSTEM], "cpu": [CPU]} | shared)
 
     launcher = new_package(scratch / "launcher", PACKAGING / "npm/applenotes.js", "bin/applenotes.js")
     shutil.copy(ROOT / "README.md", launcher)
     manifest = template("npm/package.json") | shared
-    manifest["optionalDependencies"] = dict.fromkeys(sorted(RELEASED | {NAME}), version)
+    manifest["optionalDependencies"] = {
+        f"{PACKAGE}-{name}": version for name in sorted(RELEASED_PLATFORMS | {PLATFORM})
+    }
     if REPOSITORY:
         manifest["mcpName"] = REGISTRY_NAME
     write_json(launcher / "package.json", manifest)
@@ -83,17 +93,18 @@ def npm(scratch: Path, binary: Path, version: str) -> None:
 
 
 def archive(binary: Path) -> None:
-    with tarfile.open(DIST / f"{NAME}.tar.xz", "w:xz") as packed:
+    with tarfile.open(DIST / f"applenotes-{PLATFORM}.tar.xz", "w:xz") as packed:
         packed.add(binary, "applenotes")
         packed.add(ROOT / "LICENSE", "LICENSE")
 
 
 def bundle(scratch: Path, binary: Path) -> None:
+    """Claude Desktop unpacks it without the execute bit, so the manifest starts a shell that sets the bit."""
     manifest = template("manifest.json")
     manifest["compatibility"]["platforms"] = [SYSTEM]
     folder = new_package(scratch / "bundle", binary, manifest["server"]["entry_point"])
     write_json(folder / "manifest.json", manifest)
-    run("npx", "--yes", MCPB, "pack", folder, DIST / f"{NAME}.mcpb")
+    run("npx", "--yes", MCPB, "pack", folder, DIST / f"applenotes-{PLATFORM}.mcpb")
 
 
 def registry_entry(version: str) -> None:
@@ -103,6 +114,7 @@ def registry_entry(version: str) -> None:
     for package in entry["packages"]:
         package["version"] = version
     write_json(DIST / "server.json", entry)
+    run("check-jsonschema", "--schemafile", os.environ.get("SERVER_SCHEMA", entry["$schema"]), DIST / "server.json")
 
 
 def main() -> None:

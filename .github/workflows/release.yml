@@ -7,15 +7,21 @@ on:
 permissions:
   contents: read
 
+concurrency: release-${{ github.ref }}
+
 jobs:
   build:
     strategy:
+      fail-fast: false
       matrix:
-        os: [macos-15, macos-15-intel]
+        include:
+          - { cpu: arm64, os: macos-15 }
+          - { cpu: x64, os: macos-15-intel }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 180
     env:
       HAS_CERTIFICATE: ${{ secrets.SIGNING_CERTIFICATE != '' }}
+      CAN_NOTARISE: ${{ secrets.SIGNING_CERTIFICATE != '' && secrets.NOTARY_PASSWORD != '' }}
       SIGNING_IDENTITY: ${{ secrets.SIGNING_IDENTITY }}
       MACOSX_DEPLOYMENT_TARGET: "12.0"
     steps:
@@ -25,7 +31,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: rustup default 1.95
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - name: Import the Developer ID certificate
         if: env.HAS_CERTIFICATE == 'true'
         env:
@@ -41,57 +47,107 @@ jobs:
           security set-key-partition-list -S apple-tool:,apple: -s -k "$PASSWORD" release.keychain
       - name: Build the packages, and try each
         run: make check-install WAYS="uvx pipx npx archive mcpb"
+      - name: Notarise
+        if: env.CAN_NOTARISE == 'true'
+        env:
+          NOTARY_APPLE_ID: ${{ secrets.NOTARY_APPLE_ID }}
+          NOTARY_TEAM_ID: ${{ secrets.NOTARY_TEAM_ID }}
+          NOTARY_PASSWORD: ${{ secrets.NOTARY_PASSWORD }}
+        run: packaging/notarise dist/*.tar.xz
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.os }}
+          name: ${{ matrix.cpu }}
           path: dist
+          overwrite: true
 
-  # Each registry is skipped until its secret exists.
-  publish:
+  # Each job from here on runs after a failed Intel build too, and can be run again.
+  github:
     needs: build
-    runs-on: macos-15
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
-      id-token: write
-    env:
-      TO_PYPI: ${{ secrets.PYPI_TOKEN != '' }}
-      TO_NPM: ${{ secrets.NPM_TOKEN != '' }}
     steps:
       - uses: actions/checkout@v5
-      # Both builds make the same npm launcher and server.json, so those are taken from one.
+      - uses: actions/download-artifact@v5
+        continue-on-error: true
+        with:
+          name: x64
+          path: dist
+      # Both builds make the same npm launcher and server.json. Without this build, nothing is published.
       - uses: actions/download-artifact@v5
         with:
-          name: macos-15-intel
+          name: arm64
           path: dist
-      - uses: actions/download-artifact@v5
-        with:
-          name: macos-15
-          path: dist
-      - name: Draft the release
+      - run: packaging/publish github "${GITHUB_REF_NAME#v}"
         env:
           GH_TOKEN: ${{ github.token }}
-        run: |
-          packaging/formula "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "${GITHUB_REF_NAME#v}" dist >dist/applenotes.rb
-          gh release create "$GITHUB_REF_NAME" dist/* --draft --generate-notes
-      - name: Publish to PyPI
-        if: env.TO_PYPI == 'true'
+
+  # The registries take their files from the release, so all of them hold the same binary.
+  pypi:
+    needs: github
+    if: ${{ !cancelled() && needs.github.result == 'success' && vars.PUBLISH_TO_PYPI == 'true' }}
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: read
+      id-token: write
+    steps:
+      - run: gh release download "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --pattern '*.whl' --dir dist
         env:
-          TWINE_PASSWORD: ${{ secrets.PYPI_TOKEN }}
-        run: pipx run twine upload --non-interactive dist/*.whl
-      - name: Publish to npm, the platforms before the launcher that needs them
-        if: env.TO_NPM == 'true'
+          GH_TOKEN: ${{ github.token }}
+      - uses: pypa/gh-action-pypi-publish@release/v1
+        with:
+          skip-existing: true
+
+  npm:
+    needs: github
+    if: ${{ !cancelled() && needs.github.result == 'success' && vars.PUBLISH_TO_NPM == 'true' }}
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: read
+      id-token: write
+    steps:
+      - uses: actions/checkout@v5
+      # Trusted publishing needs npm 11.5.1.
+      - uses: actions/setup-node@v5
+        with:
+          node-version: "24"
+          check-latest: true
+      - run: gh release download "$GITHUB_REF_NAME" --pattern '*.tgz' --dir dist
         env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+          GH_TOKEN: ${{ github.token }}
+      - run: packaging/publish npm "${GITHUB_REF_NAME#v}"
+
+  tap:
+    needs: github
+    if: ${{ !cancelled() && needs.github.result == 'success' && vars.HOMEBREW_TAP != '' }}
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/checkout@v5
+        with:
+          repository: ${{ vars.HOMEBREW_TAP }}
+          token: ${{ secrets.TAP_TOKEN }}
+          path: tap
+      - env:
+          GH_TOKEN: ${{ github.token }}
         run: |
-          registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
-          for package in ./dist/applenotes-darwin-*.tgz "./dist/applenotes-${GITHUB_REF_NAME#v}.tgz"; do
-            npm publish "$package"
-          done
-      - name: Publish to the MCP registry, which points to both
-        if: env.TO_PYPI == 'true' && env.TO_NPM == 'true'
-        working-directory: dist
-        run: |
-          brew install mcp-publisher
-          mcp-publisher login github-oidc
-          mcp-publisher publish
+          git -C tap config user.name "github-actions[bot]"
+          git -C tap config user.email "github-actions[bot]@users.noreply.github.com"
+          packaging/publish tap "${GITHUB_REF_NAME#v}"
+
+  # The MCP registry points to both packages.
+  registry:
+    needs: [pypi, npm]
+    if: ${{ !cancelled() && needs.pypi.result == 'success' && needs.npm.result == 'success' }}
+    runs-on: macos-15
+    permissions:
+      contents: read
+      id-token: write
+    steps:
+      - uses: actions/checkout@v5
+      - run: brew install mcp-publisher
+      - run: gh release download "$GITHUB_REF_NAME" --pattern server.json --dir dist
+        env:
+          GH_TOKEN: ${{ github.token }}
+      - run: packaging/publish registry "${GITHUB_REF_NAME#v}"

@@ -18,7 +18,7 @@ function fail(message) {
 
 /** @returns {string} */
 function findBinary() {
-  const name = `applenotes-${process.platform}-${process.arch}`;
+  const name = `applenotes-recall-${process.platform}-${process.arch}`;
   try {
     return createRequire(import.meta.url).resolve(`${name}/bin/applenotes`);
   } catch {

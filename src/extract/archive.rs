@@ -13,7 +13,7 @@ use crate::base::limits::INFLATED_BYTES;
 use crate::note::FileState;
 
 /// The container of the older Office formats, and of protected newer ones.
-pub const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
+const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 
 pub struct Archive<'a> {
     zip: ZipArchive<Cursor<&'a [u8]>>,
@@ -89,7 +89,12 @@ impl<'a> Archive<'a> {
     }
 }
 
-pub fn is_protected(compound_file: &[u8]) -> bool {
+/// As .doc, .xls and .ppt. A newer file with a password has the same container.
+pub fn is_older(file: &[u8]) -> bool {
+    file.starts_with(COMPOUND_FILE) && !is_protected(file)
+}
+
+fn is_protected(compound_file: &[u8]) -> bool {
     let stream: Vec<u8> = "EncryptedPackage"
         .bytes()
         .flat_map(|byte| [byte, 0])

@@ -6,7 +6,7 @@ use std::io::Cursor;
 use office_oxide::doc::{DocDocument, DocError};
 use office_oxide::ppt::{PptDocument, PptError, SlideText, TextRun};
 
-use super::archive::{Archive, COMPOUND_FILE, is_protected, resolved};
+use super::archive::{Archive, is_older, resolved};
 use super::content::Content;
 use super::reader::{FileType, Reader, Reading, lines, row, with_plain_line_ends};
 use super::xml::{self, Dialect};
@@ -91,10 +91,6 @@ fn slides(file: Vec<u8>) -> Reading {
         pages.push(parts.with_related(targets.get(&id).map_or("", String::as_str))?);
     }
     Ok(Content::of(pages).partial_if(parts.lacks_one))
-}
-
-fn is_older(file: &[u8]) -> bool {
-    file.starts_with(COMPOUND_FILE) && !is_protected(file)
 }
 
 struct Parts<'a> {

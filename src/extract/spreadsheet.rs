@@ -9,7 +9,7 @@ use office_oxide::cfb::CfbReader;
 use office_oxide::xls::{self, XlsDocument, XlsError};
 use office_oxide::xlsx::{self, XlsxDocument};
 
-use super::archive::{Archive, COMPOUND_FILE, is_protected};
+use super::archive::{Archive, is_older};
 use super::content::Content;
 use super::number_format::NumberFormats;
 use super::reader::{FileType, Reader, Reading, damaged, lines, row};
@@ -27,7 +27,7 @@ pub const FILE_TYPE: FileType = FileType {
 };
 
 pub fn read(file: Vec<u8>) -> Reading {
-    match file.starts_with(COMPOUND_FILE) && !is_protected(&file) {
+    match is_older(&file) {
         true => older(&file),
         false => newer(&file),
     }

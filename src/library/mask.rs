@@ -52,10 +52,8 @@ impl Mask {
         } else {
             body
         };
-        let suspects = secrets::suspects(&text, 0..text.len()).into_iter();
-        let own = suspects.filter(|suspect| suspect.is_secret_without_vector());
         let known = self.secrets.entry(id.to_owned()).or_default();
-        known.extend(own.map(|suspect| suspect.value));
+        known.extend(secrets::found_without_vectors(&text));
         Ok(())
     }
 

@@ -71,7 +71,7 @@ impl Suspect {
         }
     }
 
-    pub fn is_secret_without_vector(&self) -> bool {
+    fn is_secret_without_vector(&self) -> bool {
         self.logit >= DETECTOR.secret_without_vector_from
     }
 }
@@ -96,6 +96,13 @@ pub fn candidates(text: &str) -> impl Iterator<Item = (Range<usize>, Vec<Feature
         let features = features::of(&pieces, at)?;
         Some((pieces[at].span.clone(), features))
     })
+}
+
+/// The secrets of a text that is not in the index, and so has no vectors.
+pub fn found_without_vectors(text: &str) -> impl Iterator<Item = String> {
+    let suspects = suspects(text, 0..text.len()).into_iter();
+    let secrets = suspects.filter(Suspect::is_secret_without_vector);
+    secrets.map(|secret| secret.value)
 }
 
 /// Those of one stretch of a text, such as a note's body or an attachment.

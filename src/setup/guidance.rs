@@ -1,6 +1,6 @@
 //! Guidance for assistants, in each client's form. The skill is its one source.
 
-const SKILL: &str = include_str!("../../skills/apple-notes/SKILL.md");
+const SKILL: &str = include_str!("../../plugin/skills/apple-notes/SKILL.md");
 const BEGIN: &str = "<!-- apple-notes: begin -->\n";
 const END: &str = "<!-- apple-notes: end -->";
 

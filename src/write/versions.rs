@@ -92,12 +92,7 @@ impl Editor<'_> {
         if !self.is_person && self.library.settings().secrets != Secrets::Show {
             found.extend_from_slice(known_secrets);
             for text in bodies.iter().map(|body| body.searchable().text) {
-                let suspects = secrets::suspects(&text, 0..text.len()).into_iter();
-                found.extend(
-                    suspects
-                        .filter(|own| own.is_secret_without_vector())
-                        .map(|own| own.value),
-                );
+                found.extend(secrets::found_without_vectors(&text));
             }
         }
         let secrets: Values = found.iter().collect();

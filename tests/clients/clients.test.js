@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -102,7 +102,11 @@ test("the conformance suite", async (context) => {
 test("Claude Code connects to what setup wrote, and accepts the plugin", async () => {
   await run(BINARY, "setup", "claude-code");
   assert.match(await run("claude", "mcp", "list"), /apple-notes: .*Connected/);
-  for (const manifest of ["plugin", "marketplace"]) await run("claude", "plugin", "validate", "--strict", join(ROOT, `.claude-plugin/${manifest}.json`));
+  for (const folder of [ROOT, join(ROOT, "plugin")]) await run("claude", "plugin", "validate", "--strict", folder);
+  await run("claude", "plugin", "marketplace", "add", ROOT);
+  await run("claude", "plugin", "install", "apple-notes@applenotes");
+  const [{ installPath }] = JSON.parse(await run("claude", "plugin", "list", "--json"));
+  assert.ok(readdirSync(installPath).includes("skills") && !readdirSync(installPath).includes("package-lock.json"));
 });
 
 test("Codex lists what setup wrote, and the plugin", async () => {

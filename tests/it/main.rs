@@ -38,6 +38,7 @@ mod layers;
 mod llm;
 mod mcp;
 mod processes;
+mod publishing;
 mod random_writes;
 mod recognition;
 mod released;

@@ -262,8 +262,8 @@ fn doctor_fails_with_a_fix() {
 fn every_manifest_has_the_crates_version() {
     for manifest in [
         include_str!("../../packaging/manifest.json"),
-        include_str!("../../.claude-plugin/plugin.json"),
-        include_str!("../../.codex-plugin/plugin.json"),
+        include_str!("../../plugin/.claude-plugin/plugin.json"),
+        include_str!("../../plugin/.codex-plugin/plugin.json"),
     ] {
         assert_eq!(
             serde_json::from_str::<Value>(manifest).unwrap()["version"],

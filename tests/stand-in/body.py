@@ -1,5 +1,7 @@
 """A note's stored body to the stand-in's lines, and back. A run that came from the store keeps its bytes."""
 
+from __future__ import annotations
+
 import gzip
 import struct
 import zlib
