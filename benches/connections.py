@@ -8,8 +8,7 @@ from typing import Any
 
 import notestore
 import sets
-from client import Mcp
-from common import empty_folder, print_row, program
+from common import command, empty_folder, print_row
 
 NEW_NOTES = 10
 ENTITIES, CARDS = 30, 10
@@ -21,10 +20,10 @@ def hide(folder: Path, notes: list[dict[str, Any]], is_hidden: bool) -> None:
         store.executemany(update, [(is_hidden, notestore.identifier(note["id"])) for note in notes])
 
 
-def fresh_map(server: Mcp) -> tuple[set[str], set[tuple[str, float, float]]]:
-    server.call("index-notes")
-    while "warnings" in (found := server.call("list-topics", map=True)):
-        pass
+def fresh_map(folder: Path) -> tuple[set[str], set[tuple[str, float, float]]]:
+    """From a command, since a server would give the last map while it makes the new one."""
+    command(folder, "index")
+    found = command(folder, "call", "list-topics", '{"map": true}')
     return {topic["label"] for topic in found["topics"]}, {(own["id"], own["x"], own["y"]) for own in found["points"]}
 
 
@@ -35,17 +34,14 @@ def stillness(name: str) -> None:
     notestore.build(folder, sets.notes(name)).db.close()
     hide(folder, newest, True)
     renamed = topics = moved = 0
-    with program(folder).mcp() as server:
-        while server.call("index-notes")["state"] != "ready":
-            pass
-        labels, points = fresh_map(server)
-        for note in newest:
-            hide(folder, [note], False)
-            new_labels, new_points = fresh_map(server)
-            assert len(new_points) == len(points) + 1
-            renamed, topics = renamed + len(labels - new_labels), topics + len(labels)
-            moved += len(points - new_points)
-            labels, points = new_labels, new_points
+    labels, points = fresh_map(folder)
+    for note in newest:
+        hide(folder, [note], False)
+        new_labels, new_points = fresh_map(folder)
+        assert len(new_points) == len(points) + 1
+        renamed, topics = renamed + len(labels - new_labels), topics + len(labels)
+        moved += len(points - new_points)
+        labels, points = new_labels, new_points
     print_row(name, f"{renamed} of {topics} labels changed", f"{moved} dots moved")
 
 
@@ -61,7 +57,7 @@ def to_judge(name: str) -> None:
             print_row(item["title"], *(note["title"] for note in item["notes"][:5]))
         for bridge in server.call("bridge-notes", limit=CARDS)["bridges"]:
             print_row("Bridge", *(bridge[end]["title"] for end in "abc"))
-        for note in sets.notes(name)[::36]:
+        for note in sets.notes(name)[5::12]:
             related = server.call("related-notes", id=notestore.identifier(note["id"]), limit=1)["results"]
             print_row("Related", note["title"], *(own["title"] for own in related))
 

@@ -14,7 +14,7 @@ use super::suggestions::Suggestion;
 use super::votes::{Features, Votes};
 use crate::base::digest;
 use crate::base::error::Result;
-use crate::index::{NoteNumber, Record, View};
+use crate::index::{NoteNumber, View};
 use crate::library::Served;
 use crate::math::simd;
 
@@ -151,15 +151,9 @@ impl Connection<'_> {
             }
             Self::Suggestion { notes, .. } => {
                 for note in notes.iter().take(THREAD_NOTES) {
-                    let Record {
-                        snippet, header, ..
-                    } = view.record(*note);
-                    let opening = if snippet.is_empty() {
-                        &header.title
-                    } else {
-                        snippet
-                    };
-                    quote(*note, opening.clone());
+                    let record = view.record(*note);
+                    let opening = Some(&record.snippet).filter(|text| !text.is_empty());
+                    quote(*note, opening.unwrap_or(&record.header.title).clone());
                 }
             }
         }
@@ -171,16 +165,10 @@ impl Connection<'_> {
         let identity = match self {
             Self::Thread { entity, .. } => entity.name().to_lowercase(),
             // These keep their vote while notes come and go.
-            Self::Suggestion {
-                kind: Kind::Filing,
-                anchor,
-                ..
-            } => header(anchor).folder_id.clone(),
-            Self::Suggestion {
-                kind: Kind::Lists,
-                anchor,
-                ..
-            } => header(anchor).id.clone(),
+            Self::Suggestion { kind, anchor, .. } if *kind != Kind::Replacement => match kind {
+                Kind::Filing => header(anchor).folder_id.clone(),
+                _ => header(anchor).id.clone(),
+            },
             _ => self
                 .notes()
                 .iter()

@@ -23,14 +23,11 @@ pub fn best_clustering(space: &Space, count: usize) -> Vec<Assignment> {
         .into_par_iter()
         .map(|seed| clustering(space, first_centres(space, count, seed)))
         .collect();
+    let fit = |clustering: &[Assignment]| clustering.iter().map(|own| own.cosine).sum::<f32>();
     clusterings
         .into_iter()
         .max_by(|a, b| fit(a).total_cmp(&fit(b)))
         .unwrap_or_default()
-}
-
-fn fit(clustering: &[Assignment]) -> f32 {
-    clustering.iter().map(|assignment| assignment.cosine).sum()
 }
 
 /// An assignment for each vector, once the centres have settled.

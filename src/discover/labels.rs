@@ -113,7 +113,7 @@ pub fn of(
                 .values()
                 .find(|own| own.phrase.0 == *text)
                 .map_or(0, |own| own.notes);
-            uses[&text.to_lowercase()] == 1 && 5 * notes >= members.len().min(MOST_NOTES)
+            uses[&text.to_lowercase()] == 1 && 3 * notes >= members.len().min(MOST_NOTES)
         };
         if label.parts.first().is_some_and(is_enough) {
             label.parts.truncate(1);

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::prose;
 use super::space::DUPLICATE;
 use crate::base::error::Result;
 use crate::index::{NoteNumber, Record, View};
@@ -9,8 +10,9 @@ use crate::math::simd;
 use crate::note::Header;
 use crate::text::case::same_name;
 
-/// Below this, meaning alone relates nothing.
+/// Below this, meaning relates nothing. Any two scraps may reach it, so up to `CLOSE` it also takes a rare word.
 const SIMILAR: f32 = 0.4;
+const CLOSE: f32 = 0.55;
 /// What a tag that only these two notes have, or a link, adds to their cosine.
 const TAG_WORTH: f32 = 0.25;
 const LINK_WORTH: f32 = 0.3;
@@ -74,9 +76,7 @@ pub fn to(view: &View, note: NoteNumber, most: usize) -> Result<Vec<Related<'_>>
 
         let is_linked_to = links(own, &record.header);
         let links_back = links(record, &own.header);
-        let link_bonus = LINK_WORTH * f32::from(is_linked_to || links_back);
-
-        let bonus = tag_bonus + link_bonus;
+        let bonus = tag_bonus + LINK_WORTH * f32::from(is_linked_to || links_back);
         let score = similarity.unwrap_or(0.0) + bonus;
         (bonus > 0.0 || score >= SIMILAR).then_some(Related {
             note: other,
@@ -90,10 +90,18 @@ pub fn to(view: &View, note: NoteNumber, most: usize) -> Result<Vec<Related<'_>>
     let best_first =
         |a: &Related, b: &Related| b.score.total_cmp(&a.score).then(a.note.cmp(&b.note));
     let others = view.notes().filter(|(other, _)| *other != note);
-    Ok(others
-        .filter_map(relate)
-        .k_smallest_by(most, best_first)
-        .collect())
+    let opening = |record: &Record| format!("{}\n{}", record.header.title, record.snippet);
+    let mut related = Vec::new();
+    for other in others.filter_map(relate).sorted_by(best_first) {
+        let is_sure = other.score >= CLOSE || other.score > other.similarity.unwrap_or(0.0);
+        let theirs = view.record(other.note);
+        if related.len() == most {
+            break;
+        } else if is_sure || prose::rare_words_shared(view, &opening(own), &opening(theirs))? > 0 {
+            related.push(other);
+        }
+    }
+    Ok(related)
 }
 
 fn has_tag(record: &Record, tag: &str) -> bool {

@@ -89,11 +89,14 @@ fn a_second_run_adds_what_the_first_left_out_and_replaces_nothing() {
     release.build("arm64", "second");
     assert!(release.publishes("github", "") && release.publishes("npm", ""));
     assert!(!release.path("draft").exists());
-    for folder in ["release", "npm"] {
-        let platform = format!("{folder}/applenotes-recall-darwin-arm64-1.2.3.tgz");
-        assert_eq!(release.read(&platform), "first");
-        assert_eq!(release.read(&format!("{folder}/{LAUNCHER}")), "second");
-    }
+    let read = |name: &str| release.read(name);
+    assert_eq!(read("release/applenotes-darwin-arm64.tar.xz"), "first");
+    assert_eq!(
+        read("npm/applenotes-recall-darwin-arm64-1.2.3.tgz"),
+        "first"
+    );
+    assert_eq!(read(&format!("release/{LAUNCHER}")), "second");
+    assert_eq!(read(&format!("npm/{LAUNCHER}")), "second");
 }
 
 #[test]

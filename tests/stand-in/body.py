@@ -98,7 +98,7 @@ def text_message(runs: list[tuple[Line, dict[str, Any]]]) -> bytes:
     """Of runs, each with its line."""
     string = "".join(run["text"] for _, run in runs)
     lengths = (len(run["text"].encode("utf-16-le")) // 2 for _, run in runs)
-    stored = (field(5, field(1, length) + attributes(*run)) for length, run in zip(lengths, runs, strict=True))
+    stored = (field(5, field(1, length) + attributes(*run)) for length, run in zip(lengths, runs))
     return field(2, string.encode()) + b"".join(stored)
 
 

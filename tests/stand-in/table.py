@@ -48,7 +48,7 @@ def encode(rows: list[list[Cell]]) -> bytes:
     column_set, column_keys = graph.ordered_set(max(map(len, rows)))
     columns = []
     for x, column_key in enumerate(column_keys):
-        cells = [(key, row[x]) for key, row in zip(row_keys, rows, strict=True) if x < len(row)]
+        cells = [(key, row[x]) for key, row in zip(row_keys, rows) if x < len(row)]
         texts = [(key, graph.add(10, text_message([({"style": "body"}, run) for run in cell]))) for key, cell in cells]
         columns.append((column_key, graph.add(6, dictionary(texts))))
     cell_columns = graph.add(6, dictionary(columns))

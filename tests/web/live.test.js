@@ -67,7 +67,7 @@ visit("the map keeps its zoom, and the remark on a refresh goes by itself", asyn
   server.set("Spare", "ZMARKEDFORDELETION");
   await page.locator("#before").waitFor({ state: "detached" });
   await leaves(page, "being refreshed");
-  assert.equal(await page.evaluate(async () => (await import("/results.js")).kept.get("chart").zoom), 1.5);
+  assert.equal(await page.evaluate(async () => (await import("/results.js")).kept.get("chart").viewport.zoom), 1.5);
 });
 
 visit("a filter on a folder since excluded is dropped, and its menu entry too", async (page) => {

@@ -91,6 +91,13 @@ fn an_empty_note_relates_to_nothing_and_labels_nothing() {
 }
 
 #[test]
+fn scraps_that_only_look_alike_are_not_related() {
+    let world = World::with(&["Ingrid\n0161 496 0000", "Plumber\n0113 555 0199"]).indexed();
+    let related = world.call("related-notes", json!({ "title": "Ingrid" }));
+    assert_eq!(related["results"], json!([]));
+}
+
+#[test]
 fn a_list_that_stops_short_says_why() {
     assert!(
         notes_around_a_dog().call("related-notes", json!({ "title": "Dog" }))["end"].is_string()

@@ -15,7 +15,7 @@ use crate::tools::{Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "entity-notes",
     title: "Notes about an entity",
-    description: "List the notes that mention a name, in any variant.",
+    description: "List the notes that mention a name.",
     group: Group::Read,
     needs: Needs::Text,
     run,

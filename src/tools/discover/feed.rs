@@ -16,7 +16,7 @@ use crate::tools::{Caller, Context, Group, Needs, Tool};
 pub const TOOL: Tool<Args, Output> = Tool {
     name: "feed",
     title: "Feed of connections",
-    description: "Show ranked connections that the user may have forgotten.",
+    description: "Rank connections that the user may have forgotten.",
     group: Group::Read,
     needs: Needs::Vectors,
     run,

@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long)]
     #[serde(default)]
     empty: bool,
-    /// Only notes that have a copy or near copy, each with its group
+    /// Only notes with a copy or near copy, grouped
     #[arg(long)]
     #[serde(default)]
     duplicates: bool,

@@ -27,7 +27,8 @@ export function highlighted(text, words = []) {
 
 /** @param {Element} root */
 function textNodes(root) {
-  const [walker, nodes] = [document.createTreeWalker(root, NodeFilter.SHOW_TEXT), []];
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  const nodes = [];
   while (walker.nextNode()) nodes.push(/** @type {Text} */ (walker.currentNode));
   return nodes;
 }

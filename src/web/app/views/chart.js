@@ -27,8 +27,7 @@ export class Chart {
   chosen;
   /** @type {number | undefined} The topic whose notes stand out. */
   marked;
-  zoom = 1;
-  centre = { x: 0.5, y: 0.5 };
+  viewport = { zoom: 1, centre: { x: 0.5, y: 0.5 } };
   #frame = 0;
   /** @type {{ x: number, y: number, half: number, point?: Point }[]} The middle of each text that is drawn. */
   #texts = [];
@@ -60,13 +59,13 @@ export class Chart {
   /** Pixels for the map's whole width and height. It stretches a little to fill the canvas. */
   get #scale() {
     const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight].map((side) => Math.max(1, side - 2 * MARGIN));
-    return [Math.min(width, 1.6 * height) * this.zoom, Math.min(height, 1.6 * width) * this.zoom];
+    return [Math.min(width, 1.6 * height) * this.viewport.zoom, Math.min(height, 1.6 * width) * this.viewport.zoom];
   }
 
   /** @returns {(place: { x: number, y: number }) => [number, number]} */
   #projection() {
     const [[across, down], { clientWidth, clientHeight }] = [this.#scale, this.canvas];
-    return ({ x, y }) => [clientWidth / 2 + (x - this.centre.x) * across, clientHeight / 2 + (y - this.centre.y) * down];
+    return ({ x, y }) => [clientWidth / 2 + (x - this.viewport.centre.x) * across, clientHeight / 2 + (y - this.viewport.centre.y) * down];
   }
 
   /**
@@ -88,12 +87,12 @@ export class Chart {
    * @param {number} y
    */
   step(x, y) {
-    const from = this.chosen ?? this.centre;
+    const from = this.chosen ?? this.viewport.centre;
     const next = cheapest(this.points, (point) => {
       const [ahead, aside] = [(point.x - from.x) * x + (point.y - from.y) * y, (point.x - from.x) * y + (point.y - from.y) * x];
       return ahead > 0 ? ahead + 2 * Math.abs(aside) : Infinity;
     });
-    if (next && this.zoom > 1) this.centre = { x: next.x, y: next.y };
+    if (next && this.viewport.zoom > 1) this.viewport.centre = { x: next.x, y: next.y };
     return next ?? this.chosen;
   }
 
@@ -110,25 +109,25 @@ export class Chart {
   move(x, y) {
     const [across, down] = this.#scale;
     const inside = (/** @type {number} */ value) => Math.min(1, Math.max(0, value));
-    this.centre = { x: inside(this.centre.x - x / across), y: inside(this.centre.y - y / down) };
+    this.viewport.centre = { x: inside(this.viewport.centre.x - x / across), y: inside(this.viewport.centre.y - y / down) };
     this.#redraw();
   }
 
   /** @param {number} factor The place at `x` and `y` stays where it is. */
   zoomBy(factor, x = this.canvas.clientWidth / 2, y = this.canvas.clientHeight / 2) {
-    const zoom = Math.min(MOST_ZOOM, Math.max(1, this.zoom * factor));
-    const growth = zoom / this.zoom - 1;
-    this.zoom = zoom;
+    const zoom = Math.min(MOST_ZOOM, Math.max(1, this.viewport.zoom * factor));
+    const growth = zoom / this.viewport.zoom - 1;
+    this.viewport.zoom = zoom;
     this.move((this.canvas.clientWidth / 2 - x) * growth, (this.canvas.clientHeight / 2 - y) * growth);
-    if (zoom === 1) this.centre = { x: 0.5, y: 0.5 };
+    if (zoom === 1) this.viewport.centre = { x: 0.5, y: 0.5 };
   }
 
   /** @param {number} topic Most of its notes then fill the canvas. */
   zoomTo(topic) {
     const { x, y } = this.topics[topic];
     const distances = this.points.filter((point) => point.topic === topic).map((point) => Math.hypot(point.x - x, point.y - y));
-    this.zoom = Math.min(MOST_ZOOM / 4, Math.max(1.5, 0.2 / median(distances)));
-    this.centre = { x, y };
+    this.viewport.zoom = Math.min(MOST_ZOOM / 4, Math.max(1.5, 0.2 / median(distances)));
+    this.viewport.centre = { x, y };
     this.choose(undefined);
   }
 

@@ -85,8 +85,8 @@ export default {
     const canvas = element("canvas", { tabindex: "0", role: "application", "aria-label": `A map of the topics: ${labels.join("; ")}` });
     const [chart, caption] = [new Chart(canvas, found.points, labels), element("p", { class: "caption", role: "status" }, HINT)];
     listen(chart, caption);
-    const earlier = kept.get("chart");
-    if (earlier) [chart.zoom, chart.centre] = [earlier.zoom, earlier.centre];
+    // It is shared and not copied, since the last chart may have been too late to be shown.
+    chart.viewport = kept.get("chart")?.viewport ?? chart.viewport;
     kept.set("chart", chart);
     const chosen = labels.indexOf(kept.get("topic"));
     chart.marked = chosen < 0 ? undefined : chosen;
