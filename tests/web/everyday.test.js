@@ -11,6 +11,11 @@ const { browser, visit } = await visitor(server.url);
 
 const rowOf = (page, title) => page.locator("main .row", { has: page.locator("strong", { hasText: title }) });
 
+visit("a row does not lead with a line of tags", async (page) => {
+  const shown = await page.evaluate(async () => (await import("/rows.js")).snippet("Heat the steel.\n#baking", ["baking"])[0].textContent);
+  assert.equal(shown, "Heat the steel. · #baking");
+});
+
 visit("the start screen has ticks, tables and whole words", async (page) => {
   await settled(page);
   assert.equal(await rowOf(page, "Chores").locator(".tick").count(), 1);
