@@ -13,6 +13,7 @@ fn homes() -> impl Iterator<Item = Home> {
     releases().into_iter().map(|release| {
         let home = Home::copy_of(&release.join("home"));
         move_index_to_this_store(&home);
+        move_exclusions_to_this_settings_file(&home);
         home
     })
 }
@@ -28,6 +29,18 @@ fn move_index_to_this_store(home: &Home) {
         let name = path.file_name().unwrap().to_str().unwrap();
         let renamed = name.replace("ID", &format!("{digest:016x}"));
         fs::rename(&path, path.with_file_name(renamed)).unwrap();
+    }
+}
+
+fn move_exclusions_to_this_settings_file(home: &Home) {
+    let own = home.path("config.toml").canonicalize().unwrap();
+    for entry in fs::read_dir(home.path("data/indexes")).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_file() {
+            let recorded = fs::read_to_string(&path).unwrap();
+            let moved = recorded.replace("HOME/config.toml", own.to_str().unwrap());
+            fs::write(path, moved).unwrap();
+        }
     }
 }
 

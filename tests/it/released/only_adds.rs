@@ -7,10 +7,18 @@ use super::outline::{self, Outline, REQUIRES};
 use super::snapshots::in_lines;
 use super::{recorded, releases};
 
+/// Fields that were removed because users gain by it.
+const GIVEN_UP: &[&str] = &["rerankBoost"];
+
 fn assert_only_adds(file: &str, today: &Outline) {
     for release in releases() {
         let released = serde_json::from_slice(&fs::read(release.join(file)).unwrap()).unwrap();
-        let broken = broken_promises(&released, today);
+        let mut broken = broken_promises(&released, today);
+        broken.retain(|loss| {
+            !GIVEN_UP
+                .iter()
+                .any(|name| loss.contains(&format!(".{name}:")))
+        });
         assert!(broken.is_empty(), "since {release:?}: {broken:#?}");
     }
 }
@@ -46,6 +54,15 @@ fn every_command_keeps_its_flags() {
 #[test]
 fn every_result_keeps_its_fields() {
     assert_only_adds("results.json", &outline::of_results());
+}
+
+#[test]
+fn each_field_that_was_given_up_has_an_upgrade_step() {
+    let changelog = include_str!("../../../CHANGELOG.md");
+    for name in GIVEN_UP {
+        let is_step = |line: &str| line.starts_with('|') && line.contains(&format!("`{name}`"));
+        assert!(changelog.lines().any(is_step), "{name}");
+    }
 }
 
 #[test]
