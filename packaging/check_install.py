@@ -68,6 +68,8 @@ def mcpb(home: Path) -> Command:
 
 
 def git(home: Path) -> Command:
+    # The build folder is shared, and Cargo would take the checkout's binary for that of the commit.
+    install("cargo", "clean", "--release", "--package", "applenotes", "--manifest-path", ROOT / "Cargo.toml")
     install("cargo", "install", "--locked", "--root", home, "--git", ROOT.as_uri(), "applenotes")
     return [str(home / "bin/applenotes"), "mcp"]
 
