@@ -68,9 +68,11 @@ def mcpb(home: Path) -> Command:
 
 
 def git(home: Path) -> Command:
-    # The build folder is shared, and Cargo would take the checkout's binary for that of the commit.
-    install("cargo", "clean", "--release", "--package", "applenotes", "--manifest-path", ROOT / "Cargo.toml")
+    # The build folder is shared, and Cargo takes the binary of the checkout and that of the commit for each other.
+    clean = ["cargo", "clean", "--release", "--package", "applenotes", "--manifest-path", str(ROOT / "Cargo.toml")]
+    install(*clean)
     install("cargo", "install", "--locked", "--root", home, "--git", ROOT.as_uri(), "applenotes")
+    install(*clean)
     return [str(home / "bin/applenotes"), "mcp"]
 
 
