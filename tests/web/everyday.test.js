@@ -16,6 +16,11 @@ visit("a row does not lead with a line of tags", async (page) => {
   assert.equal(shown, "Heat the steel. · #baking");
 });
 
+visit("a row shows a line that starts with a long run of #", async (page) => {
+  const line = `${"#".repeat(80)} rule`;
+  assert.equal(await page.evaluate(async (text) => (await import("/rows.js")).snippet(text)[0].textContent, line), line);
+});
+
 visit("the start screen has ticks, tables and whole words", async (page) => {
   await settled(page);
   assert.equal(await rowOf(page, "Chores").locator(".tick").count(), 1);

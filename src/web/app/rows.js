@@ -75,7 +75,7 @@ export function snippet(text, words = [], leadsWithItsLine = false) {
   const hasTable = tableRows.length > 1;
   const prose = lines.filter((line) => !(hasTable && isRow(line)));
   // A line of tags says nothing of the note, so it never leads.
-  const matches = prose.map((line) => (/^(#\S+\s*)+$/.test(line) ? 0 : splitAtWords(line, words).length));
+  const matches = prose.map((line) => (/^#\S+(\s+#\S+)*\s*$/.test(line) ? 0 : splitAtWords(line, words).length));
   const shown = prose.slice(leadsWithItsLine ? 0 : matches.indexOf(Math.max(...matches)));
   const parts = shown.flatMap((line, at) => [at > 0 && " · ", ...ticked(at ? line : fromNearMatch(line, words), words)]);
   return [parts.length > 0 && element("p", { dir: "auto" }, ...parts), hasTable && table(tableRows, words)];
